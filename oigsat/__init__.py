@@ -1,0 +1,40 @@
+"""Exact, certified answers about the one-inclusion graphs of finite hypothesis classes.
+
+The names in ``__all__`` are the public API. Each is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from oigsat.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from oigsat.classes.core import HypothesisClass as HypothesisClass
+    from oigsat.classes.load import load as load
+    from oigsat.errors import EngineError as EngineError
+    from oigsat.errors import InputError as InputError
+    from oigsat.errors import LimitError as LimitError
+    from oigsat.errors import OigsatError as OigsatError
+    from oigsat.sizes import limits as limits
+
+# No module may share a public name: importing it would put the module in that name's place.
+_HOMES = {
+    "HypothesisClass": "classes.core",
+    "load": "classes.load",
+    "limits": "sizes",
+    "OigsatError": "errors",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "EngineError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'oigsat' has no attribute {name!r}")
+    return getattr(import_module(f"oigsat.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Hypothesis classes: the canonical form, the families and the readers."""

@@ -1,0 +1,189 @@
+"""The options that commands share, and the way from a command to the library and back."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from oigsat import sizes
+from oigsat.errors import InputError
+from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
+from oigsat.words import split_list
+
+if TYPE_CHECKING:
+    from oigsat.result import Result
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def stack(*decorators: Decorator) -> Decorator:
+    """Several options as one, listed in this order."""
+
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def list_option(flag: str, metavar: str, help: str) -> Decorator:
+    """A comma-separated list, which may be repeated; None if it is not given."""
+
+    def split(_context: object, _option: object, texts: tuple[str, ...]) -> list[str] | None:
+        return [item for text in texts for item in split_list(text)] if texts else None
+
+    return click.option(flag, metavar=metavar, multiple=True, callback=split, help=help)
+
+
+class OutputFile(click.Path):
+    """A file that the command writes. It may not be one that the command reads."""
+
+
+def flag(name: str, help: str) -> Decorator:
+    return click.option(name, is_flag=True, help=help)
+
+
+def output_option(*names: str, help: str, required: bool = False) -> Decorator:
+    return click.option(
+        *names, type=OutputFile(readable=False), metavar="FILE", required=required, help=help
+    )
+
+
+sample = list_option("--sample", "P,Q,…", "Points by name; they may repeat. [default: all, once]")
+setting = stack(
+    flag("--agnostic", "Allow every labelling, and count mistakes beyond the best hypothesis."),
+    list_option("--labels", "L,…", "The label set. [default: the labels in the class]"),
+)
+fractional = flag("--fractional", "Allow randomized learners; α is then an exact fraction.")
+acyclic = flag("--acyclic", "Allow only orientations that follow one order of the vertices.")
+time_limit = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop then, and give the bounds so far."
+)
+cardinality = click.option(
+    "--cardinality",
+    type=click.Choice(CARDINALITY_ENCODINGS),
+    help=f"How CNF expresses counting. [default: {DEFAULT_CARDINALITY}]",
+)
+engine = stack(
+    click.option(
+        "--engine",
+        type=click.Choice(ENGINES),
+        default="auto",
+        help="auto takes the fastest; all runs every one that applies and compares them.",
+    ),
+    click.option(
+        "--solver",
+        metavar="NAME|PATH",
+        help=f"A PySAT solver, or the path of any DIMACS solver. [default: {DEFAULT_SOLVER}]",
+    ),
+    cardinality,
+    time_limit,
+)
+certificate = output_option("--certificate", help="Write evidence that anyone can check.")
+proof = output_option(
+    "--proof", help="Keep the DRAT refutation of a SAT 'no', with its CNF in FILE.cnf."
+)
+
+reading = stack(
+    click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
+    list_option("--drop", "COLUMN,…", "Columns to leave out."),
+    click.option("--header/--no-header", default=None, help="Whether row one names the points."),
+    flag("--transpose", "The table has a row per point and a column per hypothesis."),
+    click.option(
+        "--input-format",
+        type=click.Choice(["table", "json", "npy", "words", "sets"]),
+        help="How the class is written. [default: by the file's suffix]",
+    ),
+)
+_READING = ("names", "drop", "header", "transpose", "input_format")
+
+
+def pop_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Take the arguments of ``load`` out of a command's options."""
+    return {name: options.pop(name) for name in _READING}
+
+
+def takes_class(command: Command) -> Command:
+    """Add CLASS and the reading options; the command gets the loaded class as its first argument."""
+
+    @wraps(command)
+    def with_class(source: str, **options: Any) -> Any:
+        from oigsat.classes.load import load
+
+        return command(load(source, **pop_reading(options)), **options)
+
+    return stack(click.argument("source", metavar="CLASS"), reading)(with_class)
+
+
+def _refuse_overwriting(context: click.Context) -> None:
+    seen: dict[Path, str] = {}
+    is_output = {p.name: isinstance(p.type, OutputFile) for p in context.command.params}
+    for parameter in sorted(context.command.params, key=lambda p: is_output[p.name]):
+        value = context.params.get(parameter.name or "")
+        is_file = isinstance(parameter, click.Argument) or isinstance(parameter.type, click.Path)
+        if not is_file or not isinstance(value, str) or value == "-":
+            continue
+        path = Path(value).resolve()
+        role = parameter.opts[-1] if isinstance(parameter, click.Option) else "the input"
+        if is_output[parameter.name] and path in seen:
+            raise InputError(f"{role} would overwrite {value}, which is {seen[path]}")
+        seen[path] = role
+
+
+def guarded(command: Command) -> Command:
+    """Add the size limits, and refuse to write over an input. ``reports`` includes this."""
+
+    @wraps(command)
+    def within_limits(**options: Any) -> Any:
+        _refuse_overwriting(click.get_current_context())
+        with sizes.limits(**{name: options.pop(name) for name in sizes.DEFAULTS}):
+            return command(**options)
+
+    limit_options = (
+        click.option(
+            f"--{name.replace('_', '-')}",
+            type=int,
+            metavar="N",
+            help=f"In {sizes.UNITS[name]}. [default: {default}]",
+        )
+        for name, default in sizes.DEFAULTS.items()
+    )
+    return stack(*limit_options)(within_limits)
+
+
+def reports(command: Callable[..., "Result"]) -> Command:
+    """Print the result that the command returns, and exit with its status.
+
+    Put it directly under ``click.command``, and ``takes_class`` under it.
+    """
+
+    @wraps(command)
+    def printing(as_json: bool, table_format: str, **options: Any) -> int:
+        if as_json and table_format != "text":
+            raise InputError(f"--json and --format {table_format} clash; give one of them")
+        result = command(**options)
+        if as_json:
+            click.echo(json.dumps(result.to_json(), ensure_ascii=False))
+        elif table_format == "text":
+            click.echo(str(result))
+        else:
+            table = result.table()
+            click.echo((table.to_csv() if table_format == "csv" else table.to_latex()).rstrip("\n"))
+        return result.exit_status
+
+    with_output = stack(
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+        click.option(
+            "--format",
+            "table_format",
+            type=click.Choice(["text", "csv", "latex"]),
+            default="text",
+            help="Print the result as a table in this form.",
+        ),
+    )(printing)
+    return guarded(with_output)

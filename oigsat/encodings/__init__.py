@@ -1,0 +1,1 @@
+"""The symbolic model, one file per question and one per lowering."""

@@ -1,0 +1,17 @@
+"""What can go wrong. Every message is one line that names the cause."""
+
+
+class OigsatError(Exception):
+    """The base of every error that oigsat raises on purpose."""
+
+
+class InputError(OigsatError, ValueError):
+    """A class, file or option cannot be used as given."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit; the message names the option that raises it."""
+
+
+class EngineError(OigsatError):
+    """A solver failed, or its answer did not survive the exact recheck."""

@@ -1,0 +1,1 @@
+"""PySAT, CBC and outside solvers. They see models and know no question."""
