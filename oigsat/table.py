@@ -32,3 +32,9 @@ class Table:
     def to_html(self) -> str:
         rows = ("".join(f"<td>{html.escape(cell)}</td>" for cell in row) for row in self._lines())
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+
+    def to_latex(self) -> str:
+        special = {ord(char): rf"\texttt{{\symbol{{{ord(char)}}}}}" for char in r"\{}$&#^_~%[<>"}
+        rows = (" & ".join(cell.translate(special) for cell in line) for line in self._lines())
+        body = "".join(f"{row} \\\\\n" for row in rows)
+        return f"\\begin{{tabular}}{{{'l' * len(self.header)}}}\n{body}\\end{{tabular}}\n"

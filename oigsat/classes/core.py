@@ -12,7 +12,15 @@ from typing import Any
 import numpy as np
 
 from oigsat.arrays import Ints, code_type, distinct_rows, lexicographic_keys
-from oigsat.errors import InputError
+from oigsat.errors import InputError, LimitError
+
+# Each point and label is a Python string, so a cell count alone would not bound the memory.
+MAX_NAMES = 4_000_000
+
+
+def require_nameable(count: int, kind: str) -> None:
+    if count > MAX_NAMES:
+        raise LimitError(f"the class is too large: no option allows over {MAX_NAMES:,} {kind}")
 
 
 def label_order(label: str) -> tuple[int, int, str]:
@@ -122,6 +130,7 @@ def from_codes(
     count, width = rows.shape
     if count == 0 or width == 0:
         raise InputError(f"the class has no {'hypotheses' if count == 0 else 'points'}")
+    require_nameable(width, "points")
     if points is None:
         points = [f"x{number}" for number in range(1, width + 1)]
     if len(points) != width:
