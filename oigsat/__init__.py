@@ -9,18 +9,30 @@ from typing import TYPE_CHECKING, Any
 from oigsat.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from oigsat.claims import check as check
     from oigsat.classes.core import HypothesisClass as HypothesisClass
     from oigsat.classes.load import load as load
     from oigsat.errors import EngineError as EngineError
     from oigsat.errors import InputError as InputError
     from oigsat.errors import LimitError as LimitError
     from oigsat.errors import OigsatError as OigsatError
+    from oigsat.single import Decision as Decision
+    from oigsat.single import Solution as Solution
+    from oigsat.single import solve as solve
     from oigsat.sizes import limits as limits
+    from oigsat.verification import Verification as Verification
+    from oigsat.verification import verify as verify
 
 # No module may share a public name: importing it would put the module in that name's place.
 _HOMES = {
     "HypothesisClass": "classes.core",
     "load": "classes.load",
+    "solve": "single",
+    "Solution": "single",
+    "check": "claims",
+    "Decision": "single",
+    "verify": "verification",
+    "Verification": "verification",
     "limits": "sizes",
     "OigsatError": "errors",
     "InputError": "errors",

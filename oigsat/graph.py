@@ -49,6 +49,11 @@ class Graph:
         """The steps that one pass over the graph takes."""
         return len(self.members) + self.vertex_count
 
+    @cached_property
+    def excess(self) -> int:
+        """The sum of out(v) − credit(v) over all vertices, which no orientation changes."""
+        return len(self.members) - self.edge_count - int(self.credit.sum())
+
     @property
     def point_names(self) -> tuple[str, ...]:
         return tuple(self.hypotheses.points[point] for point in self.sample)

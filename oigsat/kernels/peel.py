@@ -1,0 +1,71 @@
+"""Kernels that remove vertices by their margin: edges with another live vertex, less credit."""
+
+from oigsat.arrays import Bools, Ints
+from oigsat.kernels.jit import kernel
+
+
+@kernel
+def measure_subset(
+    edge_start: Ints, members: Ints, credit: Ints, inside: Bools
+) -> tuple[Ints, int]:
+    """The margins within a vertex set (meaningless outside it), and the set's excess."""
+    margin = -credit
+    excess = 0
+    for vertex in range(len(credit)):
+        excess -= int(credit[vertex]) * int(inside[vertex])
+    for edge in range(len(edge_start) - 1):
+        live = 0
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            live += int(inside[members[slot]])
+        excess += max(live - 1, 0)
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            margin[members[slot]] += live > 1
+    return margin, excess
+
+
+@kernel
+def peel_below(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    margin: Ints,
+    live: Bools,
+    gone_from: Ints,
+    threshold: int,
+    removed: Ints,
+) -> tuple[int, int]:
+    """Remove vertices until every margin is at least ``threshold``, listing them in ``removed``.
+
+    ``gone_from`` counts the removed members of each edge. Returns how many vertices went, and how
+    much excess went with them.
+    """
+    back = 0
+    for vertex in range(len(margin)):
+        if live[vertex] and margin[vertex] < threshold:
+            removed[back] = vertex
+            back += 1
+    front, lost = 0, 0
+    while front < back:
+        vertex = removed[front]
+        front += 1
+        live[vertex] = False
+        lost += int(margin[vertex])
+        for edge in incident[vertex_start[vertex] : vertex_start[vertex + 1]]:
+            first, end = edge_start[edge], edge_start[edge + 1]
+            if end - first == 2:
+                last = members[first] ^ members[first + 1] ^ vertex
+                if not live[last]:
+                    continue
+            else:
+                gone_from[edge] += 1
+                if gone_from[edge] != end - first - 1:
+                    continue
+                while not live[members[first]]:
+                    first += 1
+                last = members[first]
+            margin[last] -= 1
+            if margin[last] == threshold - 1:
+                removed[back] = last
+                back += 1
+    return back, lost

@@ -1,0 +1,147 @@
+"""Graph building and the flow kernels, against the definitions."""
+
+from fractions import Fraction
+from math import ceil, comb
+
+import brute
+import networkx as nx
+import numpy as np
+import pytest
+
+from oigsat import flow, load
+from oigsat.deadline import Deadline
+from oigsat.errors import EngineError
+from oigsat.graph import build_graph
+from oigsat.orientation import Orientation
+
+
+def graph_of(source, sample=None, labels=None):
+    hypotheses = load(source).with_labels(range(labels) if labels else None)
+    return build_graph(hypotheses, sample or range(len(hypotheses.points)), bool(labels))
+
+
+def optimum(graph, **kind):
+    bounds = flow.optimize(graph, **kind)
+    assert bounds.lower == bounds.upper
+    return bounds.lower
+
+
+def assert_matches_definition(rows, sample, labels):
+    graph = graph_of(rows, sample, labels)
+    credit, edges = brute.graph(rows, sample, labels)
+    vertices = [tuple(map(int, graph.labelling(v))) for v in range(graph.vertex_count)]
+    assert list(zip(vertices, graph.credit, strict=True)) == list(credit.items())
+    built = [
+        (graph.position_of(edge), [vertices[v] for v in graph.edge_members(edge)])
+        for edge in range(graph.edge_count)
+    ]
+    assert built == sorted((key[0], edge) for key, edge in edges.items() if len(edge) > 1)
+    codes = graph.codes(np.arange(graph.vertex_count))
+    assert [graph.find(row) for row in codes] == list(range(graph.vertex_count))
+
+
+def test_graphs_match_the_definition(kernel_mode):
+    for seed in range(60):
+        rows = brute.random_rows(seed, points=6, labels=5, rows=40)
+        sample = np.random.default_rng(seed).integers(len(rows[0]), size=3).tolist()
+        assert_matches_definition(rows, None, None)
+        assert_matches_definition(rows, sample, None)
+        assert_matches_definition(rows, sample, 5)
+
+
+def test_wide_rows_and_many_labels_cannot_collide(kernel_mode):
+    rng = np.random.default_rng(0)
+    rows = np.tile(rng.integers(1000, size=90), (400, 1))
+    rows[np.arange(400), rng.integers(90, size=400)] = np.arange(400)
+    assert_matches_definition(rows.tolist(), None, None)
+
+
+@pytest.mark.parametrize("labels", [None, 3])
+def test_optima_match_brute_force(kernel_mode, labels):
+    for seed in range(25):
+        rows = brute.random_rows(seed, points=2 if labels else 4, rows=6)
+        graph, plain = graph_of(rows, None, labels), brute.graph(rows, None, labels)
+        assert optimum(graph) == brute.integer_optimum(*plain)
+        assert optimum(graph, fractional=True) == brute.fractional_optimum(*plain)
+        if not labels:
+            assert optimum(graph, acyclic=True) == brute.acyclic_optimum(*plain)
+
+
+def feasible_by_networkx(credit, edges, alpha):
+    network = nx.DiGraph()
+    demand = dict.fromkeys(credit, 0)
+    for key, edge in edges.items():
+        network.add_edge("source", ("edge", key), capacity=alpha.denominator)
+        for vertex in edge:
+            network.add_edge(("edge", key), vertex)
+            demand[vertex] += 1
+    demand = {v: max((d - credit[v] - alpha) * alpha.denominator, 0) for v, d in demand.items()}
+    network.add_edges_from((v, "sink", {"capacity": int(d)}) for v, d in demand.items())
+    return nx.maximum_flow_value(network, "source", "sink") == sum(demand.values())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_larger_graphs_match_networkx(kernel_mode, seed):
+    rows = brute.random_rows(seed, points=5, labels=4, rows=150)
+    labels = 4 if seed % 2 and len(rows[0]) < 5 else None
+    graph, plain = graph_of(rows, None, labels), brute.graph(rows, None, labels)
+    alpha = optimum(graph, fractional=True)
+    assert feasible_by_networkx(*plain, alpha)
+    assert not feasible_by_networkx(*plain, alpha - Fraction(1, 10**6))
+    assert optimum(graph) == ceil(alpha)
+
+
+def ball(n, d):
+    return Fraction(
+        n * sum(comb(n - 1, k) for k in range(d)), sum(comb(n, k) for k in range(d + 1))
+    )
+
+
+@pytest.mark.parametrize(
+    ("family", "alpha"),
+    [
+        ("cube:13", Fraction(13, 2)),
+        ("cube:7,3", Fraction(14, 3)),
+        ("cube:1,5000", Fraction(4999, 5000)),
+        ("ball:18,5", ball(18, 5)),
+        ("thresholds:500", Fraction(500, 501)),
+        ("intervals:90", Fraction(2 * 90**2, 90**2 + 92)),
+        ("hexagon", Fraction(1)),
+    ],
+)
+def test_closed_forms(family, alpha):
+    graph = graph_of(family)
+    assert optimum(graph, fractional=True) == alpha
+    assert optimum(graph) == ceil(alpha)
+
+
+@pytest.mark.parametrize("source", ["thresholds:12", "random:13,2,40,1"])
+def test_binary_agnostic_optimum_is_half_less_the_mean_credit(source):
+    graph = graph_of(source, None, 2)
+    mean_credit = Fraction(int(graph.credit.sum()), graph.vertex_count)
+    assert optimum(graph, fractional=True) == Fraction(len(graph.sample), 2) - mean_credit
+
+
+@pytest.mark.parametrize(
+    "source", ["random:16,2,20000,1", "random:9,3,5000,2", "random:4,20,9000,3"]
+)
+def test_bounds_meet_on_large_random_graphs(source):
+    graph = graph_of(source)
+    assert ceil(optimum(graph, fractional=True)) == optimum(graph) <= optimum(graph, acyclic=True)
+
+
+@pytest.mark.parametrize("kind", [{}, {"fractional": True}, {"acyclic": True}])
+def test_a_passed_deadline_still_gives_true_bounds(kind):
+    graph = graph_of("random:9,2,200,5")
+    early = flow.optimize(graph, deadline=Deadline.after(0), **kind)
+    assert early.lower <= optimum(graph, **kind) <= early.upper
+
+
+def test_false_evidence_is_caught():
+    square = graph_of("cube:2")
+    with pytest.raises(EngineError, match="exactly one head"):
+        Orientation(square, np.ones(8, np.int8)).validate()
+    with pytest.raises(EngineError, match="cycle"):
+        flow.optimize(square).learner.with_order()
+    with pytest.raises(EngineError, match="each vertex once"):
+        Orientation.following(square, np.array([0, 1, 1, 3]))
