@@ -152,7 +152,7 @@ class Graph:
                 alike.setdefault(numbers[index] - vertex[position] * weight, []).append(index)
             self.edges += [edge for edge in alike.values() if len(edge) > 1]
             self.positions += [position] * (len(self.edges) - len(self.positions))
-        # The distance to the class is a sum over positions, and the edges come position by position.
+        # The distance to the class is a sum over positions, and the edges come by position.
         self.credit = [0 if vertex in realized else n for vertex in self.vertices]
         for edge in self.edges if agnostic else ():
             nearest = min(self.credit[v] for v in edge)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, Literal, Self
+from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from oigsat.solvers.proofs import Proof
     from oigsat.solvers.sat import SatSolver
 
+Found = TypeVar("Found", bound=Evidence)
 Verdict = Literal["holds", "fails", "unknown"]
 
 # A "no" is a pigeonhole argument that SAT may never finish. Where a witness already gives the
@@ -238,16 +239,16 @@ class Engine:
 
 
 @dataclass
-class _Search(Generic[Learner]):
+class _Search(Generic[Found]):
     """What one solver has shown so far; it survives a time-out."""
 
-    question: Question[Learner]
-    known: Bounds[Learner]
-    learner: Learner | None = None
+    question: Question[Found]
+    known: Bounds[Found]
+    learner: Found | None = None
     stated: Fraction = Fraction(0)
     proof: "Proof | None" = None
 
-    def found(self, learner: Learner, alpha: int) -> Fraction:
+    def found(self, learner: Found, alpha: int) -> Fraction:
         if learner.value > alpha:
             raise EngineError(f"the solver's answer for α = {alpha} needs α = {learner.value}")
         self.learner = learner

@@ -119,7 +119,7 @@ class VertexSet:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DenseSet(VertexSet):
-    """In every orientation, the mean of out(v) − credit(v) over this set is at least its density."""
+    """In every orientation, the mean of out(v) − credit(v) on this set is at least its density."""
 
     fractional: bool
 

@@ -99,7 +99,7 @@ class SampleQuestion:
         return [int(self.graph.edge_start[edge] + index)]
 
     def read(self, values: Ints, unit: int = 1) -> Orientation:
-        share = values[1 : len(self.graph.members) + 1].astype(np.int8 if unit == 1 else np.int32)
+        share = values[1 : len(self.graph.members) + 1].astype(np.int32)
         orientation = Orientation(self.graph, share, unit)
         orientation.validate()
         if not self._obeyed_by(orientation):

@@ -87,7 +87,7 @@ class _SampleResult(Result):
 
 @dataclass(frozen=True)
 class Solution(_SampleResult):
-    """The least α on one sample. ``alpha`` is None, and the status unknown, if the bounds differ."""
+    """The least α on one sample. If the bounds differ, ``alpha`` is None."""
 
     @property
     def alpha(self) -> Fraction | None:

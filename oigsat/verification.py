@@ -53,7 +53,7 @@ class Verification(Result):
 def verify(
     certificate: PathLike | Mapping[str, Any], hypotheses: Source | None = None
 ) -> Verification:
-    """Check a certificate, given as a file or as parsed JSON, and that it is about a given class."""
+    """Check a certificate, as a file or as parsed JSON, and that it is about a given class."""
     expected = None if hypotheses is None else load(hypotheses)
     try:
         if isinstance(certificate, Mapping):

@@ -111,7 +111,7 @@ def pop_reading(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def takes_class(command: Command) -> Command:
-    """Add CLASS and the reading options; the command gets the loaded class as its first argument."""
+    """Add CLASS and the reading options; the command's first argument is the loaded class."""
 
     @wraps(command)
     def with_class(source: str, **options: Any) -> Any:

@@ -21,10 +21,10 @@ def measure_loads(
         total = np.int64(0)
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             part = np.int64(share[slot])
-            valid &= part >= 0
+            valid &= bool(part >= 0)
             total += part
             load[members[slot]] += unit - part
-        valid &= total == unit
+        valid &= bool(total == unit)
     return load, valid
 
 
