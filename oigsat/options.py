@@ -16,6 +16,17 @@ CARDINALITY_ENCODINGS = (
     "cardnetwrk",
 )
 DEFAULT_CARDINALITY = "seqcounter"
+# Short names for PySAT's solvers; its own names work too.
+SOLVERS = {
+    "cadical": "cadical195",
+    "cadical3": "cadical300",
+    "kissat": "kissat404",
+    "glucose": "glucose42",
+    "maple": "maplechrono",
+    "mergesat": "mergesat3",
+    "minisat": "minisat22",
+    "lingeling": "lingeling",
+}
 DEFAULT_SOLVER = "cadical195"
 
 

@@ -13,6 +13,15 @@ import numpy as np
 from oigsat.arrays import Ints, offsets
 from oigsat.sizes import require_within
 
+# Numbers in one piece of a lowering: enough to hide Python's overhead, few enough for the cache.
+BATCH = 1 << 16
+
+
+def batches(count: int, cost: int = 1) -> Iterator[slice]:
+    """Slices of ``count`` things of ``cost`` numbers each, about ``BATCH`` numbers at a time."""
+    step = max(BATCH // max(cost, 1), 1)
+    return (slice(first, min(first + step, count)) for first in range(0, count, step))
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -75,6 +84,10 @@ class AtMost:
     groups: Groups
     bounds: Ints
     plus_alpha: bool
+
+    def bounds_at(self, alpha: int) -> Ints:
+        # No group is as long as the cap, and a larger α would overflow.
+        return self.bounds.astype(np.int64) + (min(alpha, 2**31) if self.plus_alpha else 0)
 
 
 @dataclass(frozen=True)

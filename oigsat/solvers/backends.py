@@ -1,0 +1,159 @@
+"""The two ways to a SAT solver: PySAT in a child process, and any program that reads DIMACS."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oigsat.arrays import Ints
+from oigsat.deadline import Deadline
+from oigsat.encodings.cnf import Cnf
+from oigsat.encodings.formats import dimacs
+from oigsat.errors import EngineError, InputError
+from oigsat.files import read_bytes
+from oigsat.options import SOLVERS
+from oigsat.solvers.outputs import read_report
+from oigsat.solvers.process import Child, run_to_end, workspace
+
+# Kissat aborts on a second solve or a later clause.
+_ONE_SHOT = ("kissat",)
+_DECIDED = (10, 20)
+
+
+class Embedded:
+    """One of PySAT's solvers. After any exception, ``close`` it; ``start`` then revives it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._child: Child | None = None
+        self._has_empty_clause = self._has_clause = False
+
+    @property
+    def extendable(self) -> bool:
+        """Whether the formula of the last ``start`` is still there, and may be added to."""
+        return self._alive and not self.name.startswith(_ONE_SHOT)
+
+    @property
+    def _alive(self) -> bool:
+        return self._child is not None and self._child.process.poll() is None
+
+    def start(self, with_proof: bool = False) -> None:
+        if not self._alive:
+            self.close()
+            worker = Path(__file__).with_name("pysat_worker.py")
+            command = [sys.executable, "-P", str(worker)]
+            self._child = Child(command, subprocess.PIPE, subprocess.PIPE)
+        self._has_empty_clause = self._has_clause = False
+        self._send("start", self.name, with_proof)
+
+    def solve(self, cnf: Cnf, primary: int, deadline: Deadline) -> Ints | None:
+        """Add the clauses; then the first ``primary`` variables of a solution, if there is one."""
+        assert self._child is not None
+        with self._child.until(deadline):
+            for table in cnf.tables():
+                if table.size:
+                    self._has_clause = True
+                    self._send("add", table.shape[1], table.tobytes())
+                else:
+                    self._has_empty_clause = True
+            # Some of the solvers crash on an empty clause or an empty formula.
+            if self._has_empty_clause:
+                return None
+            if not self._has_clause:
+                return np.zeros(primary + 1, np.int8)
+            reply = self._send("solve", primary, answered=True)
+        return None if reply is None else np.frombuffer(reply, np.int8)
+
+    def proof(self, deadline: Deadline) -> str:
+        """The DRAT refutation after an unsatisfiable ``solve``, ending in its one empty clause."""
+        assert self._child is not None
+        with self._child.until(deadline):
+            logged = [] if self._has_empty_clause else self._send("proof", answered=True)
+        lines = [*(line.strip() for line in logged), "0"]
+        return "\n".join(lines[: lines.index("0") + 1]) + "\n"
+
+    def _send(self, *request: object, answered: bool = False) -> Any:
+        assert self._child is not None
+        requests, replies = self._child.process.stdin, self._child.process.stdout
+        assert requests is not None and replies is not None
+        try:
+            pickle.dump(request, requests)
+            if not answered:
+                return None
+            requests.flush()
+            return pickle.load(replies)
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            raise EngineError(f"the solver {self.name} failed ({self._child.ending()})") from None
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.close()
+
+
+class Outside:
+    """A program called as ``PROGRAM FILE.cnf``, or like MiniSat with a result file after that."""
+
+    extendable = False
+
+    def __init__(self, path: str) -> None:
+        self.name = path
+        self._wants_result_file = False
+
+    def start(self) -> None:
+        """Each call is a new process, so there is nothing to forget."""
+
+    def close(self) -> None:
+        """No process outlives ``solve``."""
+
+    def solve(self, cnf: Cnf, primary: int, deadline: Deadline) -> Ints | None:
+        with workspace("question.cnf", dimacs(cnf), deadline) as formula:
+            try:
+                return self._ask(formula, primary, cnf.variable_count, deadline)
+            except InputError as error:
+                raise EngineError(f"cannot use the answer of {self.name}: {error}") from None
+
+    def _ask(self, formula: Path, primary: int, total: int, deadline: Deadline) -> Ints | None:
+        printed, result = formula.with_name("printed"), formula.with_name("result")
+        command = [self.name, str(formula), *([str(result)] if self._wants_result_file else [])]
+        status, ending = run_to_end(command, printed, deadline)
+        report = read_report(read_bytes(result if result.exists() else printed))
+        if report.status == "unsatisfiable":
+            return None
+        if report.status == "satisfiable" and (report.lines or not total):
+            return report.assignment(primary, total, needed=0)
+        # The second argument cannot be given at first: to CaDiCaL it means a proof file.
+        if status in _DECIDED and not self._wants_result_file:
+            self._wants_result_file = True
+            return self._ask(formula, primary, total, deadline)
+        raise EngineError(f"the solver {self.name} gave no answer ({ending})")
+
+
+def _pysat_name(name: str) -> str | None:
+    if name in SOLVERS or name in SOLVERS.values():
+        return SOLVERS.get(name, name)
+    from pysat.solvers import SolverNames
+
+    for known, aliases in vars(SolverNames).items():
+        if isinstance(aliases, tuple) and name in aliases:
+            if known == "cryptosat":
+                return aliases[0] if find_spec("pycryptosat") else None
+            return known if known in aliases else str(aliases[0])
+    return None
+
+
+def backend(solver: str) -> Embedded | Outside:
+    """The solver that ``--solver`` names: PySAT's of that name, or else a program."""
+    if name := _pysat_name(solver.lower()):
+        return Embedded(name)
+    if path := shutil.which(solver):
+        return Outside(str(Path(path).absolute()))
+    raise InputError(
+        f"unknown --solver {solver!r}: it is neither a program that can be run "
+        f"nor a PySAT solver, such as {', '.join(SOLVERS)}"
+    )

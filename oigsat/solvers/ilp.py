@@ -1,0 +1,122 @@
+"""Solving a model with the CBC that comes with PuLP.
+
+CBC gets the same MPS that ``export`` writes. PuLP's own ``solve`` cannot be stopped, leaks files
+when it fails, and keeps eight digits.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from oigsat.arrays import Floats, Ints
+from oigsat.deadline import Deadline, OutOfTime
+from oigsat.encodings import linear
+from oigsat.encodings.evaluate import violation
+from oigsat.encodings.formats import mps
+from oigsat.encodings.model import Model
+from oigsat.errors import EngineError
+from oigsat.solvers.outputs import cbc_status
+from oigsat.solvers.process import run_to_end, workspace
+
+# Seconds past its own limit in which CBC may still write its incumbent before it is killed.
+_GRACE = 0.5
+# No count of literals reaches this, so as a ceiling on α it never binds.
+_NO_CEILING = 2**31
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """The best solution found. If ``proved`` it is optimal, or, if None, there is none."""
+
+    values: Ints | None
+    proved: bool
+
+
+@cache
+def _cbc_path() -> str:
+    from pulp import PULP_CBC_CMD
+
+    return str(PULP_CBC_CMD.pulp_cbc_path)
+
+
+def _run(
+    program: linear.Program, action: str, deadline: Deadline, *, incumbent: bool = False
+) -> tuple[Floats | None, bool]:
+    """The columns (index 0 is unused) if CBC found any, and whether it finished."""
+    with workspace("question.mps", mps(program), deadline) as question:
+        # CBC runs in this folder and gets bare names, as it cannot take a path with a space.
+        command = [_cbc_path(), question.name, "-log", "0"]
+        kill_at = deadline
+        if incumbent and deadline.remaining is not None:
+            command += ["-timeMode", "elapsed", "-sec", f"{deadline.remaining + 0.001:.3f}"]
+            kill_at = Deadline(deadline.at + _GRACE)
+        command += [action, "-solution", "status", "-saveSolution", "doubles"]
+        _, ending = run_to_end(command, question.with_name("printed"), kill_at)
+        # CBC can call a feasible problem infeasible when its limit falls in preprocessing.
+        in_time = not (incumbent and deadline.expired)
+        try:
+            with question.with_name("status").open("rb") as stream:
+                status, optimal = cbc_status(stream.readline()) or ("unknown", False)
+            if status != "satisfiable":
+                return None, in_time and status == "unsatisfiable"
+            # Two 32-bit counts and the objective; rows and their duals; columns and theirs.
+            doubles = np.fromfile(question.with_name("doubles"), np.float64)
+        except OSError:
+            raise EngineError(f"CBC gave no answer ({ending})") from None
+    columns = program.column_count
+    if len(doubles) != 2 * (1 + sum(map(len, program.blocks)) + columns):
+        raise EngineError(f"CBC's solution has the wrong length ({ending})")
+    return doubles[-2 * columns - 1 : -columns], in_time and optimal
+
+
+def _rounded(columns: Floats, model: Model) -> Ints:
+    values = (columns[: model.variable_count + 1] > 0.5).astype(np.int8)
+    values[0] = 0
+    return values
+
+
+def _finished(program: linear.Program, action: str, deadline: Deadline) -> Floats | None:
+    columns, finished = _run(program, action, deadline)
+    if not finished:
+        raise EngineError("CBC stopped without an answer")
+    return columns
+
+
+def decide(model: Model, alpha: int, deadline: Deadline) -> Ints | None:
+    """The value of each variable in a solution at α (index 0 is unused), or None."""
+    columns = _finished(linear.lower(model, alpha, deadline), "-solve", deadline)
+    if columns is None:
+        return None
+    values = _rounded(columns, model)
+    if reason := violation(model, values, alpha):
+        raise EngineError(f"CBC's assignment is wrong: {reason}")
+    return values
+
+
+def minimize(model: Model, ceiling: int, deadline: Deadline) -> Minimum:
+    """A solution with the least α from 0 to ``ceiling``; at the deadline, the best so far."""
+    try:
+        program = linear.lower(model, min(ceiling, _NO_CEILING), deadline, minimize=True)
+        columns, proved = _run(program, "-solve", deadline, incumbent=True)
+    except OutOfTime:
+        return Minimum(None, False)
+    if columns is None:
+        return Minimum(None, proved)
+    values = _rounded(columns, model)
+    reason = violation(model, values, math.floor(columns[-1] + 0.5) if proved else ceiling)
+    if reason and proved:
+        raise EngineError(f"CBC's assignment is wrong: {reason}")
+    # A search that was cut short can leave junk.
+    return Minimum(None if reason else values, proved)
+
+
+def relax(model: Model, deadline: Deadline) -> tuple[float, Floats] | None:
+    """The least α of the linear relaxation and its variables, as doubles; None if infeasible."""
+    program = linear.lower(model, _NO_CEILING, deadline, minimize=True)
+    columns = _finished(program, "-initialSolve", deadline)
+    if columns is None:
+        return None
+    columns[0] = 0
+    return max(float(columns[-1]), 0.0), columns[: model.variable_count + 1].clip(0, 1)

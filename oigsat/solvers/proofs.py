@@ -1,0 +1,140 @@
+"""DRAT refutations: made by a SAT solver, and checked by dratify against a regenerated CNF."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import dratify
+import numpy as np
+
+from oigsat.deadline import Deadline
+from oigsat.encodings.cnf import ENCODER, Cnf
+from oigsat.encodings.formats import dimacs
+from oigsat.encodings.model import Model, batches
+from oigsat.errors import EngineError
+from oigsat.files import PathLike, atomic_writer
+from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
+
+_PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
+
+_Step = tuple[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A refutation of the model's CNF at ``alpha``. As evidence it trusts the encoder."""
+
+    alpha: int
+    cardinality: str
+    drat: str
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.alpha + 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "type": "proof",
+            "alpha": str(self.alpha),
+            "encoder": ENCODER,
+            "cardinality": self.cardinality,
+            "drat": self.drat,
+        }
+
+
+class _Clauses(list[tuple[int, ...]]):
+    """A list that watches the clock while dratify, which has no time limit, goes through it."""
+
+    deadline: Deadline
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        for batch in batches(len(self), 8):
+            self.deadline.check()
+            yield from self[batch]
+
+
+def _formula(cnf: Cnf, deadline: Deadline) -> dratify.CNF:
+    formula = dratify.CNF(cnf.variable_count)
+    formula.clauses = clauses = _Clauses()
+    clauses.deadline = deadline
+    for table in cnf.tables():
+        for clause in (2 * (np.abs(table).astype(np.int64) - 1) + (table < 0)).tolist():
+            formula.add(clause)
+    return formula
+
+
+def _steps(drat: str, variable_count: int, deadline: Deadline) -> Iterator[_Step]:
+    # The checker allocates up to the highest variable, and a proof has only so many of its own.
+    past_last = 2 * (variable_count + len(drat))
+    position = 0
+    while position < len(drat):
+        end = drat.find(" 0\n", position + 100_000)
+        end = len(drat) if end < 0 else end + 3
+        for kind, literals in dratify.parse_proof(drat[position:end]):
+            deadline.check()
+            if max(literals, default=-1) >= past_last:
+                raise ValueError("a variable is out of range")
+            yield kind, literals
+        position = end
+
+
+def rejection(model: Model, proof: Proof, deadline: Deadline) -> str | None:
+    """Why the proof does not refute the model at its α, or None if it does."""
+    cnf = Cnf.of(model, proof.alpha, proof.cardinality, deadline)
+    formula = _formula(cnf, deadline)
+    # dratify keeps a literal true after the clause that forced it is deleted, so deletions and
+    # RAT steps together can "refute" a satisfiable formula. Either of them alone is sound.
+    for with_rat in (False, True):
+        checker = dratify.DRATChecker(formula, check_rat=with_rat, apply_deletions=not with_rat)
+        try:
+            outcome = checker.check(_steps(proof.drat, cnf.variable_count, deadline))
+        except ValueError as error:
+            return f"the proof is not DRAT text: {str(error).rpartition(': ')[2][:80]}"
+        if outcome.ok:
+            return None
+        if outcome.failed_step < 0:
+            return "the proof ends before it reaches the empty clause"
+    return f"step {outcome.failed_step} of the proof does not follow from the formula"
+
+
+def refute(model: Model, alpha: int, run: Run) -> Proof | None:
+    """A checked proof that the model has no solution at α, or None if it has one."""
+    from oigsat.solvers.backends import Embedded, backend
+
+    name = backend(run.solver).name
+    cnf = Cnf.of(model, alpha, run.cardinality, run.deadline)
+    with closing(Embedded(name if name in _PROOF_LOGGERS else DEFAULT_SOLVER)) as solver:
+        solver.start(with_proof=True)
+        if solver.solve(cnf, 0, run.deadline) is not None:
+            return None
+        proof = Proof(alpha, run.cardinality, solver.proof(run.deadline))
+    if reason := rejection(model, proof, run.deadline):
+        raise EngineError(f"the solver {solver.name} wrote a proof that fails: {reason}")
+    return proof
+
+
+def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
+    """Why a stored proof does not refute the model, or None if it does."""
+    if not isinstance(stored, dict) or stored.get("type") != "proof":
+        return "the evidence is not a proof"
+    alpha, encoder = stored.get("alpha"), stored.get("encoder")
+    if type(encoder) is not int or encoder != ENCODER:
+        return f"the proof is not for encoder {ENCODER}, the one that this release has"
+    if not isinstance(alpha, str) or not re.fullmatch(r"[0-9]{1,100}", alpha):
+        return "the proof's α is not a whole number written as text"
+    if stored.get("cardinality") not in CARDINALITY_ENCODINGS:
+        return "the proof names no known cardinality encoding"
+    if not isinstance(stored.get("drat"), str):
+        return "the proof has no DRAT text"
+    return rejection(model, Proof(int(alpha), stored["cardinality"], stored["drat"]), Deadline())
+
+
+def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:
+    """Write the DRAT text to ``path``, and its CNF under the comments to ``path + ".cnf"``."""
+    cnf = Cnf.of(model, proof.alpha, proof.cardinality, Deadline())
+    with atomic_writer(path) as drat, atomic_writer(f"{path}.cnf") as formula:
+        drat.write(proof.drat.encode())
+        formula.writelines(dimacs(cnf, comments))
