@@ -12,6 +12,7 @@ import json
 import math
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, combinations, combinations_with_replacement, product
@@ -24,6 +25,7 @@ MAX_CELLS = 30_000_000
 
 # Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
 ProofChecker = Callable[[dict[str, Any], dict[str, Any]], str | None]
+Labels = tuple[int, ...]
 
 
 class Invalid(Exception):
@@ -335,9 +337,142 @@ class EverySample:
         return worst
 
 
-def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample:
+class Learner:
+    """The least alpha of a kind of learner on all sets of n points, given bounds at other sizes."""
+
+    KINDS = ("optimal", "proper", "erm", "global", "local", "acyclic", "worst-erm")
+    fractional = False
+
+    def __init__(self, hypotheses: Class, question: Any) -> None:
+        question = fields(question, "the question", "kind learner n given")
+        self.hypotheses, self.rows, self.kind = hypotheses, hypotheses.rows, question["learner"]
+        require(self.kind in self.KINDS, "the learner is of no known kind")
+        self.n = positive(question["n"], "n")
+        require(self.n <= len(hypotheses.points), "n exceeds the points")
+        self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
+        require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
+        require(not self.given or self.kind in ("global", "local"), "that kind serves one size")
+        self.subject = f"the alpha of the learner kind {self.kind} on {self.n} distinct points"
+        self.subject += "".join(f", given alpha <= {a} on {n} points," for n, a in self.given)
+
+    def fitting(self, points: Labels) -> dict[Labels, list[int]]:
+        """The hypotheses that fit each labelling of some points."""
+        self.hypotheses.spend(len(self.rows) * (1 + len(points) // 8) + len(points))
+        groups: dict[Labels, list[int]] = {}
+        for h, row in enumerate(self.rows):
+            groups.setdefault(tuple([row[point] for point in points]), []).append(h)
+        return groups
+
+    def replay(self, n: int, ranks: dict[Labels, dict[int, int]] | None) -> int:
+        """The most mistakes at size n; without ranks, of any consistent choice."""
+        wrong: Counter[tuple[Labels, int]] = Counter()
+        every_point = range(len(self.hypotheses.points))
+        for points in combinations(every_point, n - 1):
+            for labels, fit in self.fitting(points).items():
+                # A learner that must fit the training set cannot err if only the truth does.
+                if len(fit) == 1 and (*points, *labels) not in (ranks or ()):
+                    continue
+                self.hypotheses.spend(len(every_point) * (len(fit) + n))
+                for x in set(every_point).difference(points):
+                    sample = tuple(sorted((*points, x)))
+                    keys = {"global": (), "local": (x,), "acyclic": sample}
+                    key = keys.get(self.kind, (*points, *labels, *[x] * (self.kind == "optimal")))
+                    rank = (ranks or {}).get(key, {})
+                    pick = min(fit, key=lambda h: rank.get(h, len(rank)))
+                    pick = next(iter(rank), pick) if self.kind == "proper" else pick
+                    # A labelling of the sample goes by the first hypothesis that gives it.
+                    truths = {self.rows[h][x]: h for h in reversed(fit)}
+                    for y, h in truths.items():
+                        missed = len(truths) > 1 if ranks is None else self.rows[pick][x] != y
+                        wrong[sample, h] += missed
+        return max(wrong.values(), default=0)
+
+    def ranks(self, evidence: Any) -> dict[Labels, dict[int, int]]:
+        require(type_of(evidence) == "preferences", "that type of learner proves nothing here")
+        ranks: dict[Labels, dict[int, int]] = {}
+        names = max(len(self.hypotheses.points), len(self.hypotheses.labels))
+        for entry in listed(fields(evidence, "the learner", "type table")["table"], "the table"):
+            require(len(listed(entry, "an entry")) == 2, "an entry is not [key, hypotheses]")
+            key, order = tuple(indices(entry[0], "a key", names)), entry[1]
+            rank = {h: i for i, h in enumerate(indices(order, "hypotheses", len(self.rows)))}
+            require(key not in ranks and len(rank) == len(order), "the table has a repeat")
+            ranks[key] = rank
+        return ranks
+
+    def upper(self, evidence: Any) -> Fraction:
+        if self.kind == "worst-erm":
+            require(evidence == {"type": "every choice"}, "that evidence proves nothing here")
+            return Fraction(self.replay(self.n, None))
+        ranks = self.ranks(evidence)
+        for n, alpha in self.given:
+            require(self.replay(n, ranks) <= alpha, f"the learner breaks the bound at n = {n}")
+        return Fraction(self.replay(self.n, ranks))
+
+    def cases(self, stored: Any, sizes: Iterable[int]) -> list[tuple[Labels, Labels]]:
+        """Samples in increasing order, each with its labels under some hypothesis."""
+        cases, allowed = [], set(sizes)
+        for case in listed(stored, "cases"):
+            require(len(listed(case, "a case")) == 2, "a case is not [sample, hypothesis]")
+            sample = self.hypotheses.sample(case[0])
+            require(sample == sorted(set(sample)) and len(sample) in allowed, "a sample is wrong")
+            row = self.rows[indices(case[1:], "a case's hypothesis", len(self.rows))[0]]
+            self.hypotheses.spend(len(sample) ** 2)
+            cases.append((tuple(sample), tuple(row[point] for point in sample)))
+        require(len(set(cases)) == len(cases), "a case is listed twice")
+        return cases
+
+    def hollow(self, evidence: Any) -> Fraction:
+        """No hypothesis fits all these labels, but any n of them are fitted.
+
+        Take the shortest prefix of the order that no n - 1 of them rule out. Some n do rule it
+        out, so with any one of those held out the learner picks from the prefix, and errs.
+        """
+        evidence = fields(evidence, "the witness", "type points labels")
+        points = tuple(self.hypotheses.sample(evidence["points"]))
+        labels = tuple(indices(evidence["labels"], "labels", len(self.hypotheses.labels)))
+        require(len(set(points)) == len(points) == len(labels) > self.n, "the points are wrong")
+        require(labels not in self.fitting(points), "a hypothesis fits the hollow labelling")
+        for some in zip(combinations(points, self.n), combinations(labels, self.n), strict=True):
+            require(some[1] in self.fitting(some[0]), "no hypothesis fits n of the hollow labels")
+        return Fraction(self.n)
+
+    def lower(self, evidence: Any) -> Fraction:
+        if self.kind == "worst-erm":
+            return Fraction(self.replay(self.n, self.ranks(evidence)))
+        if self.kind == "global" and type_of(evidence) == "hollow":
+            return self.hollow(evidence)
+        core = self.kind in ("acyclic", "global") and type_of(evidence) == "core"
+        require(core or type_of(evidence) == "weights", "that type of witness proves nothing here")
+        evidence = fields(evidence, "the witness", "type cases" if core else "type cases weights")
+        cases = self.cases(evidence["cases"], [self.n])
+        # The held-out points and labels of the cases, by the one pick that answers them.
+        asked: dict[tuple[Labels, Labels, int], list[tuple[int, int, int]]] = {}
+        sees_x = core or self.kind in ("optimal", "local", "acyclic")
+        for case, (sample, labels) in enumerate(cases):
+            for i, x in enumerate(sample):
+                key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], x * sees_x
+                asked.setdefault(key, []).append((case, x, labels[i]))
+        require(cases, "the witness has no cases")
+        if core:
+            # On each sample, the last case in the order loses every edge that it shares.
+            shared = Counter(case for tests in asked.values() if tests[1:] for case, _, _ in tests)
+            return Fraction(min(shared[case] for case in range(len(cases))))
+        # Some case gets at least the weighted mean number of mistakes.
+        weights = indices(evidence["weights"], "weights", 2**63)
+        require(len(weights) == len(cases) and any(weights), "the weights are wrong")
+        lost = 0
+        for (points, labels, _), tests in asked.items():
+            fit = range(len(self.rows)) if self.kind == "proper" else self.fitting(points)[labels]
+            self.hypotheses.spend(len(fit) * len(tests))
+            lost += min(sum(weights[c] for c, x, y in tests if self.rows[h][x] != y) for h in fit)
+        return Fraction(math.ceil(Fraction(lost, sum(weights))))
+
+
+def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample | Learner:
     kind = question.get("kind") if isinstance(question, dict) else None
-    require(kind in ("sample", "hall"), "the question is of no known kind")
+    require(kind in ("sample", "hall", "learner"), "the question is of no known kind")
+    if kind == "learner":
+        return Learner(hypotheses, question)
     return (
         OneSample(hypotheses, question) if kind == "sample" else EverySample(hypotheses, question)
     )
@@ -373,9 +508,14 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
             require(not question.fractional, "a DRAT proof says nothing about fractions")
             require(not isinstance(question, EverySample), "a DRAT proof needs a single formula")
             lower = number(evidence.get("alpha")) + 1
+            refuted = statement["question"]
+            if isinstance(question, Learner) and "cases" in evidence:
+                # What no learner does on some of the cases, none does on all of them.
+                question.cases(evidence["cases"], [question.n, *(n for n, _ in question.given)])
+                refuted = refuted | {"cases": evidence["cases"]}
             if check_proof is None:
                 raise NeedsProofChecker("the evidence includes a DRAT proof; use `oigsat verify`")
-            complaint = check_proof(statement["question"], evidence)
+            complaint = check_proof(refuted, evidence)
             require(complaint is None, f"the DRAT proof fails: {complaint}")
             sentence += "; the lower bound is a DRAT proof, and this evidence trusts the encoder"
         else:

@@ -1,0 +1,1 @@
+"""Restricted learners: which kind of regularizer or proper learner is enough for a class."""
