@@ -16,9 +16,16 @@ if TYPE_CHECKING:
     from oigsat.errors import InputError as InputError
     from oigsat.errors import LimitError as LimitError
     from oigsat.errors import OigsatError as OigsatError
+    from oigsat.exchange.decoding import Decoding as Decoding
+    from oigsat.exchange.decoding import decode as decode
+    from oigsat.exchange.exporting import Export as Export
+    from oigsat.exchange.exporting import export as export
     from oigsat.single import Decision as Decision
     from oigsat.single import Solution as Solution
     from oigsat.single import solve as solve
+    from oigsat.sweep.job import hall as hall
+    from oigsat.sweep.results import HallDecision as HallDecision
+    from oigsat.sweep.results import HallTable as HallTable
     from oigsat.sizes import limits as limits
     from oigsat.verification import Verification as Verification
     from oigsat.verification import verify as verify
@@ -33,6 +40,13 @@ _HOMES = {
     "Decision": "single",
     "verify": "verification",
     "Verification": "verification",
+    "export": "exchange.exporting",
+    "Export": "exchange.exporting",
+    "decode": "exchange.decoding",
+    "Decoding": "exchange.decoding",
+    "hall": "sweep.job",
+    "HallTable": "sweep.results",
+    "HallDecision": "sweep.results",
     "limits": "sizes",
     "OigsatError": "errors",
     "InputError": "errors",

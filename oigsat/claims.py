@@ -7,6 +7,7 @@ from oigsat.classes.load import Source
 from oigsat.errors import InputError
 from oigsat.files import PathLike
 from oigsat.options import EngineOptions
+from oigsat.predictions import Predictions
 from oigsat.single import Decision, check_sample
 from oigsat.words import Exact
 
@@ -26,7 +27,11 @@ def check(
     labels: Iterable[object] | None = None,
     fractional: bool = False,
     acyclic: bool = False,
+    require: Predictions | None = None,
+    forbid: Predictions | None = None,
+    enumerate: int | None = None,
     certificate: PathLike | None = None,
+    proof: PathLike | None = None,
     **options: Unpack[EngineOptions],
 ) -> "Decision | HallDecision":
     """Whether the sample's graph is α-coorientable; with ``n``, whether all of that size are.
@@ -42,7 +47,13 @@ def check(
         "certificate": certificate,
         **options,
     }
-    one_sample: dict[str, Any] = {"sample": sample}
+    one_sample: dict[str, Any] = {
+        "sample": sample,
+        "require": require,
+        "forbid": forbid,
+        "enumerate": enumerate,
+        "proof": proof,
+    }
     every_sample = {"distinct": distinct, "exhaustive": exhaustive}
     if n is None:
         if needs_n := [name for name, given in every_sample.items() if given]:

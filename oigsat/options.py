@@ -15,6 +15,7 @@ CARDINALITY_ENCODINGS = (
     "sortnetwrk",
     "cardnetwrk",
 )
+FORMATS = ("cnf", "opb", "lp", "mps")
 DEFAULT_CARDINALITY = "seqcounter"
 # Short names for PySAT's solvers; its own names work too.
 SOLVERS = {

@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from oigsat import checker
+from oigsat.certificate import statements_of
 from oigsat.classes.core import HypothesisClass, from_json
 from oigsat.classes.load import Source, load
 from oigsat.errors import InputError, LimitError
 from oigsat.files import PathLike, read_bytes
+from oigsat.question import Bounds
 from oigsat.result import Provenance, Result
 from oigsat.sizes import limit
 from oigsat.table import Table
@@ -51,15 +55,19 @@ class Verification(Result):
 
 
 def verify(
-    certificate: PathLike | Mapping[str, Any], hypotheses: Source | None = None
+    certificate: PathLike | Mapping[str, Any],
+    hypotheses: Source | None = None,
+    *,
+    proof: PathLike | None = None,
 ) -> Verification:
-    """Check a certificate, as a file or as parsed JSON, and that it is about a given class."""
+    """Check a certificate, as a file or as parsed JSON, and that it is about a given class.
+
+    The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
+    solver's DRAT file as ``proof``.
+    """
     expected = None if hypotheses is None else load(hypotheses)
     try:
-        if isinstance(certificate, Mapping):
-            document = dict(certificate)
-        else:
-            document = checker.parse(read_bytes(certificate))
+        document = _document(certificate, proof)
         claims = checker.check(document, limit("max_certificate_size"), _proof_checker(document))
         inside = from_json(document["class"])
         if expected is not None:
@@ -73,6 +81,39 @@ def verify(
     questions = [statement["question"] for statement in document["statements"]]
     provenance = Provenance.of(inside, "exact", questions=questions)
     return Verification(True, tuple(claims), provenance=provenance)
+
+
+def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None) -> Any:
+    if isinstance(certificate, Mapping):
+        if proof is not None:
+            raise InputError("--proof goes with an exported CNF file, not with a certificate")
+        return dict(certificate)
+    path = str(certificate)
+    if proof is not None:
+        return _proof_document(path, proof)
+    content = read_bytes(path)
+    if not content.lstrip().startswith(b"{"):
+        if Path(f"{path}.cnf").exists():
+            return _proof_document(f"{path}.cnf", path)
+        if path.endswith(".cnf"):
+            if not Path(path.removesuffix(".cnf")).is_file():
+                raise InputError(f"{path} is a formula; give its DRAT proof with --proof")
+            return _proof_document(path, path.removesuffix(".cnf"))
+    return checker.parse(content)
+
+
+def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
+    """The certificate that a CNF and its proof amount to."""
+    from oigsat.exchange.reading import read_exported
+    from oigsat.solvers.proofs import Proof, read_drat
+
+    exported = read_exported(formula)
+    checker.require(exported.form == "cnf", "a DRAT proof needs a formula in CNF")
+    proof = Proof(exported.greatest_alpha, exported.cardinality, read_drat(drat))
+    statements = statements_of(exported.question.to_json(), Bounds(proof), Fraction(proof.alpha))
+    stored = exported.question.hypotheses.to_json()
+    head = {"format": checker.FORMAT, "version": checker.VERSION}
+    return {**head, "class": stored, "statements": statements}
 
 
 def _proof_checker(document: Any) -> checker.ProofChecker:

@@ -18,6 +18,8 @@ _COMMANDS = {
     "check": "single",
     "hall": "sweep",
     "verify": "single",
+    "export": "exchange",
+    "decode": "exchange",
 }
 _ERROR = 2
 _INTERRUPTED = 128 + signal.SIGINT

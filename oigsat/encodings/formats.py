@@ -1,11 +1,11 @@
 """DIMACS, OPB, LP and MPS as streams of bytes. Column or variable ``i`` is ``xi`` in all of them.
 
-Each writer sizes its formula when it is called, so a refusal comes before the first byte.
 Comments must be single lines of ASCII.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -23,6 +23,15 @@ COMMENT_MARKS = {"cnf": "c", "opb": "*", "lp": "\\", "mps": "*"}
 
 # Readers of LP files limit the length of a line.
 _TERMS_PER_LINE = 10
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A lowered model that is within the limits; ``text(comments)`` streams its file."""
+
+    variable_count: int
+    constraint_count: int
+    text: Callable[[Iterable[str]], Iterator[bytes]]
 
 
 def _commented(form: str, comments: Iterable[str]) -> Iterator[bytes]:
@@ -75,7 +84,7 @@ def _opb_lines(rows: Rows) -> bytes:
     return records(choice(inner, b"", b" "), _terms(rows, b"+", b"-"), _endings(rows, b" ;\n"))
 
 
-def opb(model: Model, alpha: int, comments: Iterable[str] = ()) -> Iterator[bytes]:
+def _opb(model: Model, alpha: int) -> Formula:
     """OPB has no real variables, so an order takes its clauses from the CNF."""
     linear.require_linear_size(model)
     orders = [c for c in model.constraints if isinstance(c, Order)]
@@ -86,13 +95,17 @@ def opb(model: Model, alpha: int, comments: Iterable[str] = ()) -> Iterator[byte
         if not isinstance(constraint, Order)
         for rows in linear.boolean_rows(constraint, alpha)
     ] or [linear.first_column_at_least(0)]
+    variables = max(triangles.variable_count, 1)
     count = sum(map(len, blocks)) + triangles.clause_count
-    streamed = (linear.counting_rows(Groups.of_rows(t), ">=", 1)[0] for t in triangles.tables())
-    return chain(
-        [f"* #variable= {max(triangles.variable_count, 1)} #constraint= {count}\n".encode()],
-        _commented("opb", comments),
-        (_opb_lines(piece) for rows in chain(blocks, streamed) for piece in _pieces(rows)),
-    )
+
+    def text(comments: Iterable[str]) -> Iterator[bytes]:
+        yield f"* #variable= {variables} #constraint= {count}\n".encode()
+        yield from _commented("opb", comments)
+        cycles = (linear.counting_rows(Groups.of_rows(t), ">=", 1)[0] for t in triangles.tables())
+        for rows in chain(blocks, cycles):
+            yield from map(_opb_lines, _pieces(rows))
+
+    return Formula(variables, count, text)
 
 
 def _numbered_pieces(program: Program) -> Iterator[tuple[Field, Rows]]:
@@ -189,3 +202,15 @@ def mps(program: Program, comments: Iterable[str] = ()) -> Iterator[bytes]:
     if program.ceiling is not None:
         yield f" UP top x{program.column_count} {program.ceiling}\n".encode()
     yield b"ENDATA\n"
+
+
+def formula(model: Model, form: str, alpha: int, cardinality: str, minimize: bool) -> Formula:
+    """The model at α in one of the formats. LP and MPS can ``minimize`` α, up to that value."""
+    if form == "cnf":
+        cnf = Cnf.of(model, alpha, cardinality, Deadline())
+        return Formula(cnf.variable_count, cnf.clause_count, partial(dimacs, cnf))
+    if form == "opb":
+        return _opb(model, alpha)
+    program = linear.lower(model, alpha, Deadline(), minimize=minimize)
+    text = partial(lp if form == "lp" else mps, program)
+    return Formula(program.column_count, program.row_count, text)

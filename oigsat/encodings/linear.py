@@ -44,6 +44,10 @@ class Program:
     def column_count(self) -> int:
         return self.booleans + len(self.level_tops) + (self.ceiling is not None)
 
+    @property
+    def row_count(self) -> int:
+        return sum(map(len, self.blocks))
+
 
 def first_column_at_least(side: int) -> Rows:
     """A row that is always true (at 0) or never (at 2), for formats with no empty sum."""

@@ -7,6 +7,8 @@ Variable ``slot + 1`` says that the member in that slot is the head of its edge.
 3. if acyclic: in one order of the vertices, each head precedes the other members of its edge.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from oigsat.arrays import Ints, offsets
@@ -15,18 +17,36 @@ from oigsat.graph import Graph
 from oigsat.sizes import require_within
 
 
-def vertex_name(graph: Graph, vertex: int) -> str:
-    return f"({','.join(graph.labelling(vertex))})"
+class _Names:
+    """What the variables mean. An export asks for every one, so the parts are made all at once."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _vertices(self) -> list[str]:
+        labels = np.array(self._graph.hypotheses.labels, object)
+        rows = labels[self._graph.codes(np.arange(self._graph.vertex_count))]
+        return [f"({','.join(row)})" for row in rows.tolist()]
+
+    @cached_property
+    def _positions(self) -> list[str]:
+        """By slot."""
+        graph = self._graph
+        names = [f"position {i} ({point})" for i, point in enumerate(graph.point_names, 1)]
+        slots = np.diff(graph.edge_start[graph.position_start])
+        return list(np.repeat(np.array(names, object), slots))
+
+    def vertex(self, vertex: int) -> str:
+        return self._vertices[vertex]
+
+    def head(self, slot: int) -> str:
+        return f"{self._positions[slot]} points at {self._vertices[self._graph.members[slot]]}"
 
 
 def orientation_model(graph: Graph, acyclic: bool) -> Model:
-    def meaning(slot: int) -> str:
-        position = graph.position_of(int(graph.edge_start.searchsorted(slot, side="right")) - 1)
-        head = vertex_name(graph, int(graph.members[slot]))
-        return f"position {position + 1} ({graph.point_names[position]}) points at {head}"
-
-    model = Model()
-    head = model.add_variables("head", len(graph.members), meaning)
+    model, names = Model(), _Names(graph)
+    head = model.add_variables("head", len(graph.members), names.head)
     model.exactly_one(Groups(graph.edge_start, head))
     by_vertex = np.argsort(graph.members, kind="stable")
     model.at_most(Groups(offsets(graph.degree), -head[by_vertex]), graph.credit, plus_alpha=True)
@@ -37,7 +57,7 @@ def orientation_model(graph: Graph, acyclic: bool) -> Model:
             graph.vertex_count,
             graph.members[slot],
             graph.members[rival],
-            lambda vertex: vertex_name(graph, vertex),
+            names.vertex,
         )
         model.add_clauses(Groups.of_rows(np.column_stack((-head[slot], before))))
     return model

@@ -66,7 +66,7 @@ def _run(
         except OSError:
             raise EngineError(f"CBC gave no answer ({ending})") from None
     columns = program.column_count
-    if len(doubles) != 2 * (1 + sum(map(len, program.blocks)) + columns):
+    if len(doubles) != 2 * (1 + program.row_count + columns):
         raise EngineError(f"CBC's solution has the wrong length ({ending})")
     return doubles[-2 * columns - 1 : -columns], in_time and optimal
 

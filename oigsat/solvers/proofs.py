@@ -12,10 +12,11 @@ import numpy as np
 
 from oigsat.deadline import Deadline
 from oigsat.encodings.cnf import ENCODER, Cnf
+from oigsat.encodings.compression import read_content, write_pieces
 from oigsat.encodings.formats import dimacs
 from oigsat.encodings.model import Model, batches
 from oigsat.errors import EngineError
-from oigsat.files import PathLike, atomic_writer
+from oigsat.files import PathLike
 from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
@@ -123,7 +124,7 @@ def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
     alpha, encoder = stored.get("alpha"), stored.get("encoder")
     if type(encoder) is not int or encoder != ENCODER:
         return f"the proof is not for encoder {ENCODER}, the one that this release has"
-    if not isinstance(alpha, str) or not re.fullmatch(r"[0-9]{1,100}", alpha):
+    if not isinstance(alpha, str) or not re.fullmatch(r"[0-9]{1,999}", alpha):
         return "the proof's α is not a whole number written as text"
     if stored.get("cardinality") not in CARDINALITY_ENCODINGS:
         return "the proof names no known cardinality encoding"
@@ -135,6 +136,23 @@ def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
 def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:
     """Write the DRAT text to ``path``, and its CNF under the comments to ``path + ".cnf"``."""
     cnf = Cnf.of(model, proof.alpha, proof.cardinality, Deadline())
-    with atomic_writer(path) as drat, atomic_writer(f"{path}.cnf") as formula:
-        drat.write(proof.drat.encode())
-        formula.writelines(dimacs(cnf, comments))
+    write_pieces(f"{path}.cnf", dimacs(cnf, comments))
+    write_pieces(path, [proof.drat.encode()])
+
+
+def _from_binary(content: bytes) -> Iterator[str]:
+    """Binary DRAT: ``a`` or ``d``, literals at seven bits a byte with the sign lowest, then NUL."""
+    for step in content.split(b"\0")[:-1]:
+        words, number, shift = [{b"a": "", b"d": "d"}.get(step[:1], "?")], 0, 0
+        for byte in step[1:]:
+            number, shift = number | (byte & 0x7F) << shift, min(shift + 7, 63)
+            if byte < 0x80:
+                words.append(str(-(number >> 1) if number & 1 else number >> 1))
+                number = shift = 0
+        yield " ".join([*words, "0\n"]).lstrip()
+
+
+def read_drat(path: PathLike) -> str:
+    """The text of a proof file, which may be in the binary form that CaDiCaL writes by default."""
+    content = read_content(path)
+    return "".join(_from_binary(content)) if b"\0" in content else content.decode(errors="replace")

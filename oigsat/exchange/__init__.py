@@ -1,0 +1,1 @@
+"""Questions out to other solvers, and their answers back in."""

@@ -1,0 +1,211 @@
+"""``decode``: what another solver printed, as an answer that does not rest on its word."""
+
+import logging
+import sys
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from oigsat import checker
+from oigsat.arrays import Ints
+from oigsat.certificate import certify
+from oigsat.deadline import Deadline, OutOfTime
+from oigsat.encodings.cnf import Cnf
+from oigsat.encodings.compression import read_content
+from oigsat.encodings.evaluate import violation
+from oigsat.engine import Answer, Verdict
+from oigsat.errors import InputError, LimitError
+from oigsat.exchange.reading import read_exported
+from oigsat.exported import Exported
+from oigsat.files import PathLike, read_stream, require_writable
+from oigsat.question import Bounds, Evidence
+from oigsat.result import Provenance, Result, exact
+from oigsat.solvers import proofs
+from oigsat.solvers.outputs import Report, read_report
+from oigsat.table import Table
+
+Claim = Literal["satisfiable", "optimal", "unsatisfiable", "unknown"]
+Finding = Literal["confirmed", "unconfirmed", "contradicted"]
+
+_log = logging.getLogger("oigsat")
+
+
+@dataclass(frozen=True)
+class Decoding(Result):
+    """What is proved about ``alpha``, and how the solver's ``claim`` stands against that.
+
+    For a minimization, ``alpha`` is that of the solver's solution, or None if it has none.
+    """
+
+    status: Verdict
+    alpha: Fraction | None
+    claim: Claim
+    finding: Finding
+    _answer: Answer[Evidence] = field(repr=False)
+
+    @property
+    def lower(self) -> Fraction:
+        return self._answer.lower
+
+    @property
+    def upper(self) -> Fraction | None:
+        return self._answer.upper
+
+    @property
+    def exit_status(self) -> int:
+        return {"holds": 0, "fails": 1, "unknown": 3}[self.status]
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "alpha": exact(self.alpha),
+            "claim": self.claim,
+            "finding": self.finding,
+            "lower": exact(self.lower),
+            "upper": exact(self.upper),
+            "lower_evidence": self._answer.lower_evidence,
+        }
+
+    def _summary(self) -> list[str]:
+        subject = "some α" if self.alpha is None else f"α = {self.alpha}"
+        headline = {
+            "holds": f"{subject} suffices",
+            "fails": "no α suffices" if self.alpha is None else f"{subject} does not suffice",
+            "unknown": f"{subject} may or may not suffice",
+        }[self.status]
+        said = f'the solver says "{self.claim}": {self.finding}'
+        lines = [
+            f"{self.status}: {headline}",
+            "the solver's output holds no answer" if self.claim == "unknown" else said,
+        ]
+        if self.upper is not None:
+            lines.append(f"α ≤ {self.upper}: a learner, rechecked exactly")
+        if self.lower > 0:
+            lines.append(f"α ≥ {self.lower}: {self._answer.lower_evidence}")
+        return lines
+
+    def _details(self) -> None:
+        return None
+
+    def table(self) -> Table:
+        row = (self.alpha, self.status, self.claim, self.finding)
+        return Table(("alpha", "status", "solver's claim", "finding"), (row,))
+
+
+def _cnf_assignment(exported: Exported, report: Report) -> Ints:
+    """An assignment that is checked against the file's own clauses, auxiliary variables and all."""
+    model = exported.question.model()
+    cnf = Cnf.of(model, exported.greatest_alpha, exported.cardinality, Deadline())
+    last_used = max((int(np.abs(table).max(initial=0)) for table in cnf.tables()), default=0)
+    values = report.assignment(cnf.variable_count, cnf.variable_count, last_used)
+    for table in cnf.tables():
+        if not (values[np.abs(table)] == (table > 0)).any(axis=1).all():
+            raise InputError("it leaves a clause false, so it is wrong or for another formula")
+    return values[: model.variable_count + 1]
+
+
+def _learner(exported: Exported, report: Report) -> Evidence:
+    model, total = exported.question.model(), exported.formula.variable_count
+    if exported.form == "cnf":
+        values = _cnf_assignment(exported, report)
+    else:
+        values = report.assignment(model.variable_count, total, total)
+    if reason := violation(model, values, exported.greatest_alpha):
+        raise InputError(f"{reason}, so it is wrong, cut short or for another formula")
+    return exported.question.read(values)
+
+
+def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence | None]:
+    content = (
+        read_stream(sys.stdin.buffer, "standard input") if result == "-" else read_content(result)
+    )
+    try:
+        report = read_report(content)
+        if report.style is None:
+            _log.warning("%s has no 's' line and is not a result file of MiniSat or CBC", result)
+        elif (report.style == "cbc") != (exported.form in ("lp", "mps")):
+            raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
+        if report.status != "satisfiable":
+            return report.status, None
+        is_optimum = report.optimal and exported.alpha is None
+        return "optimal" if is_optimum else "satisfiable", _learner(exported, report)
+    except LimitError:
+        raise
+    except InputError as error:
+        raise InputError(f"{result} is refused: {error}") from None
+
+
+def _checked_proof(exported: Exported, path: PathLike, deadline: Deadline) -> proofs.Proof | None:
+    """None if the time ran out."""
+    proof = proofs.Proof(exported.greatest_alpha, exported.cardinality, proofs.read_drat(path))
+    try:
+        reason = proofs.rejection(exported.question.model(), proof, deadline)
+    except OutOfTime:
+        _log.warning("the time ran out before %s was checked", path)
+        return None
+    if reason:
+        raise InputError(f"{path} is refused: {reason}")
+    return proof
+
+
+def _judge_denial(
+    exported: Exported, denied: Fraction, learner: Evidence | None, deadline: Deadline
+) -> tuple[Finding, Bounds[Evidence]]:
+    """Hold the claim that α = ``denied`` does not suffice against what the kernels can show."""
+    known = exported.question.kernel_bounds(deadline)
+    if known.upper is not None and known.upper <= denied:
+        _log.warning("the solver is wrong: α = %s suffices", known.upper)
+        return "contradicted", known
+    finding: Finding = "confirmed" if known.lower > denied else "unconfirmed"
+    return finding, replace(known, learner=learner)
+
+
+def decode(
+    formula: PathLike,
+    result: PathLike,
+    *,
+    proof: PathLike | None = None,
+    certificate: PathLike | None = None,
+    time_limit: float | None = None,
+) -> Decoding:
+    """Check a solver's ``result`` (a file, or ``"-"``) for a ``formula`` that ``export`` wrote.
+
+    "Unsatisfiable" counts only if a witness confirms it, or the DRAT file ``proof`` does.
+    """
+    deadline = Deadline.after(time_limit)
+    require_writable(certificate)
+    try:
+        exported = read_exported(formula)
+    except checker.Invalid as complaint:
+        raise InputError(f"{formula} is refused: {complaint}") from None
+    if proof is not None and exported.form != "cnf":
+        raise InputError(f"--proof is for CNF, and {formula} is {exported.form.upper()}")
+    claim, learner = _read_result(exported, result)
+    alpha = Fraction(exported.greatest_alpha)
+    if learner is not None and exported.alpha is None:
+        alpha = learner.value
+
+    checked = None
+    if proof is not None and learner is None:
+        checked = _checked_proof(exported, proof, deadline)
+    finding: Finding = "unconfirmed" if claim == "unknown" else "confirmed"
+    bounds = Bounds(checked, learner)
+    if claim == "optimal":
+        finding, bounds = _judge_denial(exported, alpha - 1, learner, deadline)
+    elif claim == "unsatisfiable" and checked is None:
+        finding, bounds = _judge_denial(exported, alpha, None, deadline)
+
+    answer = Answer("outside", bounds, proof=checked)
+    status, question = answer.verdict(alpha), exported.question
+    if certificate is not None:
+        certify(certificate, question, bounds, None if exported.alpha is None else alpha)
+    provenance = Provenance.of(
+        question.hypotheses,
+        "bound" if status == "unknown" else "exact",
+        question=question.to_json(),
+    )
+    has_alpha = exported.alpha is not None or learner is not None
+    shown = alpha if has_alpha else None
+    return Decoding(status, shown, claim, finding, answer, provenance=provenance)

@@ -1,0 +1,132 @@
+"""``export``: a question as DIMACS CNF, OPB, LP or MPS."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from oigsat.classes.load import Source, load
+from oigsat.deadline import Deadline
+from oigsat.encodings.compression import content_suffix, write_pieces
+from oigsat.errors import InputError
+from oigsat.exported import Exported
+from oigsat.files import PathLike, require_writable
+from oigsat.options import FORMATS, checked_cardinality
+from oigsat.predictions import Predictions
+from oigsat.question import Evidence, Question
+from oigsat.result import Provenance, Result, exact
+from oigsat.sample import Setting
+from oigsat.single import sample_question
+from oigsat.table import Table
+from oigsat.words import Exact, exact_number
+
+
+@dataclass(frozen=True)
+class Export(Result):
+    """A file that was written. ``alpha`` is None if it asks for the least α."""
+
+    output: str
+    format: str
+    alpha: Fraction | None
+    variables: int
+    constraints: int
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "output": self.output,
+            "format": self.format,
+            "alpha": exact(self.alpha),
+            "variables": self.variables,
+            "constraints": self.constraints,
+        }
+
+    def _summary(self) -> list[str]:
+        asked = "the least α" if self.alpha is None else f"α = {self.alpha}"
+        rows = "clauses" if self.format == "cnf" else "rows"
+        where = "standard output" if self.output == "-" else self.output
+        return [
+            f"wrote {where}: {self.format.upper()} for {asked}, "
+            f"{self.variables:,} variables, {self.constraints:,} {rows}"
+        ]
+
+    def _details(self) -> None:
+        return None
+
+    def table(self) -> Table:
+        fields = self._json_fields()
+        return Table(tuple(fields), (tuple(fields.values()),))
+
+
+def _checked_format(output: PathLike, given: str | None) -> str:
+    suffix = content_suffix(output)
+    by_suffix = suffix if suffix in FORMATS else None
+    if given is None:
+        if by_suffix is None and output != "-":
+            raise InputError(f"end {output} in .{', .'.join(FORMATS)}, or give --format")
+        return by_suffix or "cnf"
+    if given not in FORMATS:
+        raise InputError(f"unknown --format {given!r}; use {', '.join(FORMATS)}")
+    if by_suffix not in (None, given):
+        raise InputError(f"--format {given} clashes with the suffix of {output}")
+    return given
+
+
+def _checked_alpha(alpha: Exact | None, form: str) -> int | None:
+    if alpha is None:
+        if form not in ("lp", "mps"):
+            raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
+        return None
+    value = exact_number(alpha, "--alpha")
+    if value.denominator != 1:
+        raise InputError(f"--alpha must be a whole number in an export, not {value}")
+    return int(value)
+
+
+def export(
+    hypotheses: Source,
+    alpha: Exact | None = None,
+    *,
+    output: PathLike,
+    format: str | None = None,
+    cardinality: str | None = None,
+    sample: Iterable[object] | None = None,
+    agnostic: bool = False,
+    labels: Iterable[object] | None = None,
+    acyclic: bool = False,
+    require: Predictions | None = None,
+    forbid: Predictions | None = None,
+) -> Export:
+    """Write whether ``alpha`` suffices as a formula; without it, the minimization of α.
+
+    ``output`` is a file, whose suffixes give the format and any compression, or ``"-"``.
+    """
+    form = _checked_format(output, format)
+    if cardinality is not None and form != "cnf":
+        raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
+    whole, encoding = _checked_alpha(alpha, form), checked_cardinality(cardinality)
+    require_writable(None if output == "-" else output)
+    loaded = load(hypotheses).with_labels(labels)
+    setting = Setting(agnostic, acyclic=acyclic)
+    question: Question[Evidence] = sample_question(
+        loaded, loaded.sample_indices(sample), setting, require, forbid, Deadline()
+    )
+    return write_export(Exported(question, whole, form, encoding), output)
+
+
+def write_export(exported: Exported, output: PathLike) -> Export:
+    formula, question = exported.formula, exported.question
+    pieces = formula.text(exported.comments())
+    if output == "-":
+        sys.stdout.writelines(piece.decode() for piece in pieces)
+        sys.stdout.flush()
+    else:
+        write_pieces(output, pieces)
+    return Export(
+        str(output),
+        exported.form,
+        None if exported.alpha is None else Fraction(exported.alpha),
+        formula.variable_count,
+        formula.constraint_count,
+        provenance=Provenance.of(question.hypotheses, "exact", question=question.to_json()),
+    )

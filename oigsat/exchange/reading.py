@@ -1,0 +1,68 @@
+"""From an exported file back to its question, provided that the formula is still that question."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from oigsat import checker
+from oigsat.encodings.cnf import ENCODER
+from oigsat.encodings.compression import read_content
+from oigsat.encodings.formats import COMMENT_MARKS
+from oigsat.errors import LimitError
+from oigsat.exported import FORMAT, MARK, VERSION, Exported
+from oigsat.files import PathLike
+from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, FORMATS
+from oigsat.sizes import limit
+from oigsat.stored import stored_class, stored_question
+
+
+def _description(content: bytes) -> dict[str, Any]:
+    packed = b"".join(re.findall(rb"\n[c*\\] " + MARK.encode() + rb" (\S+)", content))
+    checker.require(packed, "it lacks the comments that `oigsat export` writes")
+    described = checker.parse(packed)
+    ours = isinstance(described, dict) and described.get("format") == FORMAT
+    checker.require(ours, "its comments do not describe an oigsat export")
+    for key, ours_is in (("version", VERSION), ("encoder", ENCODER)):
+        if checker.positive(described.get(key), f"the {key}") > ours_is:
+            raise checker.Refused(f"the export's {key} is later than {ours_is}; upgrade oigsat")
+    keys = "format version encoder form cardinality alpha question class"
+    return checker.fields(described, "the description", keys)
+
+
+def _exported(described: dict[str, Any]) -> Exported:
+    form, cardinality = described["form"], described["cardinality"]
+    checker.require(form in FORMATS, "it is in no known format")
+    known = CARDINALITY_ENCODINGS if form == "cnf" else (None,)
+    checker.require(cardinality in known, "it names no known cardinality encoding")
+    minimizes = described["alpha"] is None and form in ("lp", "mps")
+    alpha = None if minimizes else checker.number(described["alpha"])
+    checked = checker.Class(described["class"], limit("max_certificate_size"))
+    is_fractional = checker.read_question(checked, described["question"]).fractional
+    checker.require(not is_fractional and (alpha or 0) % 1 == 0, "its question is fractional")
+    question = stored_question(stored_class(described["class"]), described["question"])
+    whole = None if alpha is None else int(alpha)
+    return Exported(question, whole, form, cardinality or DEFAULT_CARDINALITY)
+
+
+def _spells(pieces: Iterable[bytes], content: bytes, position: int) -> bool:
+    for piece in pieces:
+        if not content.startswith(piece, position):
+            return False
+        position += len(piece)
+    return not content[position:].strip()
+
+
+def read_exported(path: PathLike) -> Exported:
+    """Raises ``checker.Invalid`` unless the file is, apart from comments, as it was written."""
+    content = b"\n" + read_content(path).replace(b"\r\n", b"\n")
+    try:
+        exported = _exported(_description(content))
+    except checker.Refused as refusal:
+        raise LimitError(str(refusal)) from None
+    # OPB's first line looks like a comment and is not one.
+    comment = rf"\n{re.escape(COMMENT_MARKS[exported.form])}(?! #variable=).*"
+    checker.require(
+        _spells(exported.formula.text(()), re.sub(comment.encode(), b"", content), 1),
+        "its formula is not the one that its comments describe, so it was edited or cut short",
+    )
+    return exported
