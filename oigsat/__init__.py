@@ -20,13 +20,22 @@ if TYPE_CHECKING:
     from oigsat.exchange.decoding import decode as decode
     from oigsat.exchange.exporting import Export as Export
     from oigsat.exchange.exporting import export as export
+    from oigsat.learners.auditing import Audit as Audit
+    from oigsat.learners.auditing import audit as audit
+    from oigsat.learners.base import Learner as Learner
+    from oigsat.learners.maximum_entropy import MaximumEntropy as MaximumEntropy
+    from oigsat.learners.maximum_entropy import entropy as entropy
+    from oigsat.learners.oriented import learner as learner
+    from oigsat.learners.prior import InfeasibleError as InfeasibleError
+    from oigsat.learners.regularization import Regularizer as Regularizer
+    from oigsat.learners.regularization import regularizer as regularizer
     from oigsat.single import Decision as Decision
     from oigsat.single import Solution as Solution
     from oigsat.single import solve as solve
+    from oigsat.sizes import limits as limits
     from oigsat.sweep.job import hall as hall
     from oigsat.sweep.results import HallDecision as HallDecision
     from oigsat.sweep.results import HallTable as HallTable
-    from oigsat.sizes import limits as limits
     from oigsat.verification import Verification as Verification
     from oigsat.verification import verify as verify
 
@@ -47,6 +56,15 @@ _HOMES = {
     "hall": "sweep.job",
     "HallTable": "sweep.results",
     "HallDecision": "sweep.results",
+    "Audit": "learners.auditing",
+    "audit": "learners.auditing",
+    "Learner": "learners.base",
+    "MaximumEntropy": "learners.maximum_entropy",
+    "entropy": "learners.maximum_entropy",
+    "learner": "learners.oriented",
+    "InfeasibleError": "learners.prior",
+    "Regularizer": "learners.regularization",
+    "regularizer": "learners.regularization",
     "limits": "sizes",
     "OigsatError": "errors",
     "InputError": "errors",

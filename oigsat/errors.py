@@ -1,5 +1,7 @@
 """What can go wrong. Every message is one line that names the cause."""
 
+from typing import Any
+
 
 class OigsatError(Exception):
     """The base of every error that oigsat raises on purpose."""
@@ -15,3 +17,11 @@ class LimitError(InputError):
 
 class EngineError(OigsatError):
     """A solver failed, or its answer did not survive the exact recheck."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a job that has something to show; ``result`` holds the bounds so far."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from oigsat import sizes
-from oigsat.errors import InputError
+from oigsat.errors import InputError, Interrupted
 from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
 from oigsat.words import split_list
 
@@ -168,7 +168,11 @@ def reports(command: Callable[..., "Result"]) -> Command:
     def printing(as_json: bool, table_format: str, **options: Any) -> int:
         if as_json and table_format != "text":
             raise InputError(f"--json and --format {table_format} clash; give one of them")
-        result = command(**options)
+        try:
+            result = command(**options)
+        except Interrupted as interruption:
+            click.echo("oigsat: interrupted; these are the bounds so far", err=True)
+            result = interruption.result
         if as_json:
             click.echo(json.dumps(result.to_json(), ensure_ascii=False))
         elif table_format == "text":

@@ -1,0 +1,1 @@
+"""The maximum over samples: Hall complexities, and what follows from them."""
