@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from oigsat.arrays import Ints, code_type, distinct_rows, lexicographic_keys
+from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError, LimitError
 
 # Each point and label is a Python string, so a cell count alone would not bound the memory.
@@ -28,9 +29,14 @@ def label_order(label: str) -> tuple[int, int, str]:
     return (0, int(label), label) if re.fullmatch(r"-?[0-9]{1,18}", label) else (1, 0, label)
 
 
+def default_points(count: int) -> list[str]:
+    return [f"x{number}" for number in range(1, count + 1)]
+
+
 def shortlist(names: Sequence[str], most: int = 8) -> str:
     """A few names, for a one-line message."""
-    return ", ".join(map(repr, names[:most])) + (", …" if len(names) > most else "")
+    shown = (repr(name if len(name) <= 60 else f"{name[:59]}…") for name in names[:most])
+    return ", ".join(shown) + (", …" if len(names) > most else "")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,10 +78,10 @@ class HypothesisClass:
         return tuple(self.labels[code] for code in codes)
 
     def point_index(self, point: object) -> int:
-        return _look_up(self._point_indices, point, "point")
+        return _look_up(self._point_indices, tidy(str(point)), "point")
 
     def label_index(self, label: object) -> int:
-        return _look_up(self._label_indices, label, "label")
+        return _look_up(self._label_indices, self._label_text(label), "label")
 
     def sample_indices(self, sample: Iterable[object] | None) -> tuple[int, ...]:
         """The points of a sample by index; None stands for every point once."""
@@ -90,10 +96,12 @@ class HypothesisClass:
         """The same hypotheses over a label set that may hold unused labels."""
         if labels is None:
             return self
-        wanted = sorted(set(map(str, labels)), key=label_order)
+        wanted = sorted(set(map(self._label_text, labels)), key=label_order)
         if "" in wanted:
             raise InputError("--labels holds an empty label")
         code_of = {label: code for code, label in enumerate(wanted)}
+        if tuple(wanted) == self.labels:
+            return self
         used = self.spell(np.unique(self.columns))
         if missing := [label for label in used if label not in code_of]:
             raise InputError(f"--labels leaves out {shortlist(missing)}, which the class uses")
@@ -105,6 +113,11 @@ class HypothesisClass:
         rows = self.columns.T.tolist()
         return {"points": list(self.points), "labels": list(self.labels), "rows": rows}
 
+    def _label_text(self, label: object) -> str:
+        """A label as the readers would spell it, so that ``+1`` and ``True`` find ``1``."""
+        text = str(int(label) if isinstance(label, bool | np.bool_) else label)
+        return text if text in self._label_indices else canonical_label(text)
+
     @cached_property
     def _point_indices(self) -> dict[str, int]:
         return {point: index for index, point in enumerate(self.points)}
@@ -114,10 +127,10 @@ class HypothesisClass:
         return {label: index for index, label in enumerate(self.labels)}
 
 
-def _look_up(indices: dict[str, int], name: object, kind: str) -> int:
-    if str(name) not in indices:
-        raise InputError(f"unknown {kind} {str(name)!r}; the class has {shortlist(list(indices))}")
-    return indices[str(name)]
+def _look_up(indices: dict[str, int], name: str, kind: str) -> int:
+    if name not in indices:
+        raise InputError(f"unknown {kind} {name!r}; the class has {shortlist(list(indices))}")
+    return indices[name]
 
 
 def from_codes(
@@ -132,7 +145,7 @@ def from_codes(
         raise InputError(f"the class has no {'hypotheses' if count == 0 else 'points'}")
     require_nameable(width, "points")
     if points is None:
-        points = [f"x{number}" for number in range(1, width + 1)]
+        points = default_points(width)
     if len(points) != width:
         raise InputError(f"{len(points)} points are named, but the rows have {width} labels")
     if repeated := [point for point, times in Counter(points).items() if times > 1]:
@@ -148,12 +161,13 @@ def from_codes(
     hypothesis_of: dict[str, int] = {}
     if names is not None:
         ranks = np.unique(lexicographic_keys(columns), return_inverse=True)[1]
-        for name, rank in zip(names, ranks.tolist(), strict=True):
+        copies: Counter[str] = Counter()
+        for name, rank in dict.fromkeys(zip(names, ranks.tolist(), strict=True)):
             # Real tables reuse a name for different rows; both must stay addressable.
-            unique, copy = name, 1
+            unique = name
             while hypothesis_of.setdefault(unique, rank) != rank:
-                copy += 1
-                unique = f"{name} ({copy})"
+                copies[name] += 1
+                unique = f"{name} ({copies[name] + 1})"
     columns = columns.take(distinct_rows(columns), axis=1)
     return HypothesisClass(tuple(points), tuple(ordered), columns, hypothesis_of)
 

@@ -10,18 +10,14 @@ from numpy.typing import NDArray
 
 from oigsat.arrays import Ints, code_type, lexicographic_keys
 from oigsat.classes.core import HypothesisClass, from_codes, require_nameable
-from oigsat.classes.labels import encode_integers
+from oigsat.classes.grid import renumber, require_room
 from oigsat.errors import InputError
-from oigsat.sizes import capped_power, require_within
-
-
-def _require_room(rows: int, points: int) -> None:
-    require_within("max_graph_size", rows * points, "the class")
-    require_nameable(points, "points")
+from oigsat.sizes import capped_power
 
 
 def _from_columns(columns: Ints) -> HypothesisClass:
-    return from_codes(*encode_integers(columns.T))
+    codes, labels = renumber(columns.T)
+    return from_codes(codes, list(map(str, labels)))
 
 
 def _grid(points: int, labels: int) -> Ints:
@@ -38,7 +34,7 @@ def _subsets(points: int, size: int, *, smaller_too: bool) -> Ints:
     for ones in range(size + 1):
         count = count * smaller_too + math.comb(points, ones)
         # Checked as it grows, so that no huge binomial is ever computed.
-        _require_room(count, points)
+        require_room(count, points)
     # ways[rest, 1 + budget] counts the ways to fill the last `rest` points.
     ways = np.zeros((points, size + 2), np.int64)
     ways[0, 1 : None if smaller_too else 2] = 1
@@ -56,7 +52,7 @@ def _subsets(points: int, size: int, *, smaller_too: bool) -> Ints:
 
 
 def cube(points: int, labels: int = 2) -> HypothesisClass:
-    _require_room(capped_power(labels, points), points)
+    require_room(capped_power(labels, points), points)
     require_nameable(labels, "labels")
     return _from_columns(_grid(points, labels))
 
@@ -66,12 +62,12 @@ def ball(points: int, radius: int) -> HypothesisClass:
 
 
 def thresholds(points: int) -> HypothesisClass:
-    _require_room(points + 1, points)
+    require_room(points + 1, points)
     return _from_columns((np.arange(points)[:, None] < np.arange(points + 1)).view(np.uint8))
 
 
 def intervals(points: int) -> HypothesisClass:
-    _require_room(math.comb(points + 1, 2) + 1, points)
+    require_room(math.comb(points + 1, 2) + 1, points)
     starts, ends = (np.append(bounds, 0) for bounds in np.triu_indices(points + 1, 1))
     point = np.arange(points)[:, None]
     return _from_columns(((starts <= point) & (point < ends)).view(np.uint8))
@@ -94,7 +90,7 @@ def cantor(points: int) -> HypothesisClass:
 
 def tripartite(side: int) -> HypothesisClass:
     """A hypothesis is an edge of K(N,N,N), a point an orientation, and a label the edge's head."""
-    _require_room(3 * side**2, capped_power(2, 3 * side**2))
+    require_room(3 * side**2, capped_power(2, 3 * side**2))
     vertices = [f"{part}{number}" for part in "abc" for number in range(1, side + 1)]
     edges = [(u, v) for u, v in combinations(range(3 * side), 2) if u // side != v // side]
     heads = np.take_along_axis(np.array(edges, np.uint8), _grid(len(edges), 2), axis=1)
@@ -125,7 +121,7 @@ def _random_columns(points: int, labels: int, count: int, seed: int) -> Ints:
 
 
 def random(points: int, labels: int, rows: int, seed: int) -> HypothesisClass:
-    _require_room(rows, points)
+    require_room(rows, points)
     require_nameable(labels, "labels")
     possible = capped_power(labels, points)
     if rows > possible:

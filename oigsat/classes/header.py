@@ -1,0 +1,43 @@
+"""Whether the first row of a table holds names or labels."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from oigsat.arrays import Ints
+from oigsat.classes.spelling import canonical_label, is_number
+
+Verdict = Literal["names", "labels", "either"]
+
+
+def judge_first_row(cells: Ints, texts: Sequence[str]) -> Verdict:
+    """Names are distinct, and unlike the labels under them."""
+    code_of: dict[str, int] = {}
+    recode = [code_of.setdefault(canonical_label(text), len(code_of)) for text in texts]
+    cells = np.array(recode, np.min_scalar_type(len(recode)))[cells]
+    first, width = cells[0], cells.shape[1]
+    below = np.zeros(len(code_of), np.bool_)
+    below[cells[1:]] = True
+    new = int(np.count_nonzero(~below[first]))
+    labels = list(code_of)
+    if new == width and 2 * sum(is_number(labels[code]) for code in first) < width:
+        return "names"
+    if new == 0 or len(set(first.tolist())) < width:
+        return "labels"
+    # Numbered points, or a name that is also a label: the row must stand out from all the others.
+    if new >= 3 and 2 * new > width and new > 2 * most_own_labels(cells[1:]):
+        return "names"
+    return "either"
+
+
+def most_own_labels(cells: Ints) -> int:
+    """The most cells, in any one row, whose labels no other row uses."""
+    if cells.size == 0:
+        return cells.shape[1]
+    rows = np.broadcast_to(np.arange(len(cells), dtype=np.int32)[:, None], cells.shape)
+    user = np.zeros(int(cells.max()) + 1, np.int32)
+    user[cells] = rows
+    shared = np.zeros(len(user), np.bool_)
+    shared[cells[user[cells] != rows]] = True
+    return int(np.count_nonzero(~shared[cells], axis=1).max())

@@ -1,0 +1,36 @@
+"""When two pieces of text are the same name or the same label."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+# A leading zero marks a word such as 01, which is not the number 1.
+_NUMBER = re.compile(r"[-+−]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+# Byte-order marks and zero-width spaces survive copying and concatenation, unseen.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+
+
+def tidy(text: str) -> str:
+    """Text without the space around it, and with accents composed (NFC)."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return text.strip()
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def canonical_label(text: str) -> str:
+    """Tidy text, with a decimal number in its shortest plain form. Nothing is rounded.
+
+    >>> [canonical_label(text) for text in ("1.0", "+1", "2.50e-1", "-0.0", "01", " a ")]
+    ['1', '1', '0.25', '0', '01', 'a']
+    """
+    text = tidy(text)
+    if not is_number(text):
+        return text
+    plain = format(Decimal(text.replace("−", "-")), "f")
+    if "." in plain:
+        plain = plain.rstrip("0").rstrip(".")
+    return "0" if plain == "-0" else plain
