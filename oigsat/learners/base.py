@@ -100,7 +100,7 @@ class Learner(ABC):
 
     def _encoded(self, example: Any) -> tuple[int, int]:
         try:
-            point, label = () if isinstance(example, str) else example
+            point, label = [example] if isinstance(example, str) else example
         except (TypeError, ValueError):
             raise InputError(f"a training example is a (point, label), not {example!r}") from None
         index = self.hypotheses.point_index(point)

@@ -1,0 +1,85 @@
+"""The commands about learners: ``regularizer``, ``entropy`` and ``predict``."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import oigsat
+from oigsat.cli import shared
+from oigsat.errors import InputError
+
+if TYPE_CHECKING:
+    from oigsat.classes.core import HypothesisClass
+    from oigsat.result import Result
+
+_alpha = click.option(
+    "--alpha", metavar="A", help="The expected mistakes allowed. [default: the least α]"
+)
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@shared.stack(shared.sample, shared.setting)
+@shared.flag("--fewest-levels", "Search by SAT for a ψ with the fewest distinct values.")
+@shared.flag("--by-test-point", "Let ψ depend on the test point; it reaches the integer optimum.")
+@shared.stack(shared.engine, shared.certificate)
+def regularizer(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+    """An optimal acyclic orientation and its ψ."""
+    return oigsat.regularizer(hypotheses, **options)
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@shared.stack(_alpha, shared.sample, shared.setting, shared.fractional)
+@shared.stack(shared.engine, shared.certificate)
+def entropy(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+    """The maximum-entropy learner and its prior."""
+    return oigsat.entropy(hypotheses, **options)
+
+
+def _example(hypotheses: "HypothesisClass", text: str) -> tuple[str, str]:
+    """Split at an equals sign. A name may hold one too, so take the split that names a point."""
+    splits = [(text[:i].strip(), text[i + 1 :].strip()) for i, c in enumerate(text) if c == "="]
+    if not splits:
+        raise InputError(f"--train takes POINT=LABEL, not {text!r}")
+    return next((split for split in reversed(splits) if split[0] in hypotheses.points), splits[0])
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@shared.list_option("--train", "P=L,…", "Labelled points; they may repeat. [default: none]")
+@click.option("--at", metavar="P", required=True, help="The test point.")
+@click.option(
+    "--learner", "kind", metavar="KIND", help="optimal, acyclic or entropy. [default: optimal]"
+)
+@shared.stack(shared.setting, shared.fractional, _alpha)
+@click.option(
+    "--position",
+    type=int,
+    metavar="K",
+    help="The test point follows K training points. For optimal with --agnostic and repeats.",
+)
+@click.option("--seed", type=int, metavar="N", help="Make a randomized prediction repeatable.")
+def predict(
+    hypotheses: "HypothesisClass",
+    train: list[str] | None,
+    at: str,
+    kind: str | None,
+    position: int | None,
+    seed: int | None,
+    **options: Any,
+) -> "Result":
+    """A learner's prediction at one point."""
+    from oigsat.learners import prediction
+
+    pairs = [_example(hypotheses, text) for text in train or ()]
+    learner = oigsat.learner(hypotheses, kind or "optimal", **options)
+    made = {
+        "learner": kind or "optimal",
+        "fractional": options["fractional"],
+        "alpha": options["alpha"],
+    }
+    return prediction.predict(learner, pairs, at, position, seed, **made)
