@@ -372,7 +372,7 @@ class Learner:
                 # A learner that must fit the training set cannot err if only the truth does.
                 if len(fit) == 1 and (*points, *labels) not in (ranks or ()):
                     continue
-                self.hypotheses.spend(len(every_point) * (len(fit) + n))
+                self.hypotheses.spend(len(every_point) * (len(fit) * (1 + n // 8) + n))
                 for x in set(every_point).difference(points):
                     sample = tuple(sorted((*points, x)))
                     keys = {"global": (), "local": (x,), "acyclic": sample}

@@ -4,12 +4,11 @@ from typing import Any
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.core import from_json as class_from_json
-from oigsat.encodings.kinds import KINDS
 from oigsat.errors import InputError
 from oigsat.graph import build_graph
 from oigsat.question import Evidence, Question
 from oigsat.sample import Prediction, SampleQuestion
-from oigsat.synthesis.question import question_at
+from oigsat.synthesis.question import restored_question
 
 
 def stored_class(stored: dict[str, Any]) -> HypothesisClass:
@@ -24,10 +23,7 @@ def stored_class(stored: dict[str, Any]) -> HypothesisClass:
 def stored_question(hypotheses: HypothesisClass, stored: dict[str, Any]) -> Question[Evidence]:
     """A question that ``checker.read_question`` has accepted."""
     if stored["kind"] == "learner":
-        question = question_at(hypotheses, KINDS[stored["learner"]], stored["n"], stored["given"])
-        if "cases" not in stored:
-            return question
-        return question.within([(tuple(sample), truth) for sample, truth in stored["cases"]])
+        return restored_question(hypotheses, stored)
     if stored["kind"] != "sample":
         raise InputError(f"a question of the kind {stored['kind']!r} has no single formula")
     graph = build_graph(hypotheses, stored["sample"], stored["agnostic"])

@@ -44,3 +44,20 @@ def kind_named(name: object) -> Kind:
     if not isinstance(name, str) or name not in KINDS:
         raise InputError(f"unknown kind of learner {name!r}; use {', '.join(KINDS)}")
     return KINDS[name]
+
+
+# The hierarchy: each kind, and the next ones that can do no better.
+_ABOVE = {
+    OPTIMAL: (PROPER, LOCAL, ACYCLIC),
+    PROPER: (ERM,),
+    ERM: (GLOBAL,),
+    LOCAL: (GLOBAL,),
+    ACYCLIC: (GLOBAL,),
+    GLOBAL: (WORST_ERM,),
+    WORST_ERM: (),
+}
+
+
+def never_worse(kind: Kind, other: Kind) -> bool:
+    """Whether the hierarchy says that ``kind`` has at most the α of ``other`` on every class."""
+    return kind is other or any(never_worse(above, other) for above in _ABOVE[kind])

@@ -75,7 +75,7 @@ class LearnerModel:
             if len(cases):
                 right = self._count_mistakes(cases, bound)
                 if kind is WORST_ERM:
-                    # Some consistent choice misses any one slot, and a case's slots are independent.
+                    # A case's slots have different training sets, so one learner misses them all.
                     self.model.add_clauses(Groups.of_rows(-right[:, None]))
                 else:
                     self._pick(cases, right)

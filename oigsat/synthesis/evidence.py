@@ -57,6 +57,9 @@ class Replay:
         table = [[list(key), listed] for key, listed in sorted(self.rule.table.items())]
         return {"type": "preferences", "table": table}
 
+    def __str__(self) -> str:
+        return "a learner, replayed on every sample"
+
 
 class EveryChoice(Replay):
     """No consistent learner misses an uncontested slot; ``rule`` is the worst one."""
@@ -67,6 +70,9 @@ class EveryChoice(Replay):
 
     def to_json(self) -> dict[str, Any]:
         return {"type": "every choice"}
+
+    def __str__(self) -> str:
+        return "the worst choice on every sample"
 
 
 def stored_names(names: Iterable[CaseName]) -> list[list[Any]]:

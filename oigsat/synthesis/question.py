@@ -114,7 +114,7 @@ def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
     return dict(zip(sizes, map(int, numbers * len(sizes)), strict=False))
 
 
-def question_at(
+def _question_at(
     hypotheses: HypothesisClass, kind: Kind, n: int, given: Iterable[Sequence[int]]
 ) -> LearnerQuestion:
     """``given`` holds pairs of a smaller size and its bound."""
@@ -124,6 +124,14 @@ def question_at(
 
     smaller = tuple((cases(size), min(bound, size)) for size, bound in given)
     return LearnerQuestion(kind, cases(n), smaller)
+
+
+def restored_question(hypotheses: HypothesisClass, stored: dict[str, Any]) -> LearnerQuestion:
+    """The inverse of ``to_json``. For a proof, the checker adds the cases that it is about."""
+    question = _question_at(hypotheses, kind_named(stored["learner"]), stored["n"], stored["given"])
+    if "cases" not in stored:
+        return question
+    return question.within([(tuple(sample), truth) for sample, truth in stored["cases"]])
 
 
 def learner_question(
@@ -145,4 +153,4 @@ def learner_question(
         raise InputError("several sizes need --alpha: one formula minimizes at one size only")
     bounds = {} if alpha is None else bounds_by_size(alpha, sizes)
     last = bounds.pop(sizes[-1], None)
-    return question_at(hypotheses, kind, sizes[-1], bounds.items()), last
+    return _question_at(hypotheses, kind, sizes[-1], bounds.items()), last

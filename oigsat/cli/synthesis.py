@@ -1,0 +1,45 @@
+"""The commands about restricted learners."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import oigsat
+from oigsat.cli import shared
+from oigsat.encodings.kinds import KINDS
+
+if TYPE_CHECKING:
+    from oigsat.classes.core import HypothesisClass
+    from oigsat.result import Result
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@click.option("-n", metavar="N", required=True, help="The sample size, or a range such as 2..4.")
+@click.option(
+    "--learner", type=click.Choice([*KINDS, "all"]), required=True, help="The kind of learner."
+)
+@click.option(
+    "--alpha", metavar="A,…", help="Ask whether this suffices: one number, or one a size."
+)
+@shared.flag("--size-based", "Let a local or global regularizer change with the sample size.")
+@shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
+@shared.stack(shared.engine, shared.certificate, shared.proof)
+def synthesize(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+    """The best learner of a restricted kind."""
+    return oigsat.synthesize(hypotheses, **options)
+
+
+@click.command()
+@shared.reports
+@click.option("--points", type=int, metavar="P", required=True, help="The number of points.")
+@click.option("--labels", type=int, metavar="K", required=True, help="The most labels at a point.")
+@click.option("--gap", metavar="KIND,KIND", required=True, help="The worse kind, then the better.")
+@click.option("-n", metavar="N", required=True, help="The sample size.")
+@click.option("--max-hypotheses", type=int, metavar="M", help="Stop after classes of this size.")
+@shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
+@shared.stack(shared.engine, shared.certificate)
+def search(**options: Any) -> "Result":
+    """The smallest class that separates two kinds of learner."""
+    return oigsat.search(**options)

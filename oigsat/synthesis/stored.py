@@ -1,0 +1,46 @@
+"""From a certificate back to the learner that it vouches for."""
+
+from typing import Any
+
+from oigsat import checker
+from oigsat.classes.core import from_json
+from oigsat.encodings.kinds import KINDS, WORST_ERM
+from oigsat.errors import InputError, LimitError
+from oigsat.files import PathLike, read_bytes
+from oigsat.sizes import limit
+from oigsat.synthesis.evidence import Rule
+from oigsat.synthesis.learner import SynthesizedLearner
+
+
+def _rule(statement: dict[str, Any]) -> Rule:
+    kind = KINDS[statement["question"]["learner"]]
+    # The worst learner is what bounds its kind from below; any other keeps the upper bound.
+    evidence = statement.get("lower" if kind is WORST_ERM else "upper") or {}
+    return Rule(kind, {tuple(key): listed for key, listed in evidence.get("table", ())})
+
+
+def learner_from_certificate(path: PathLike) -> SynthesizedLearner:
+    """The learner that ``synthesize --certificate`` stored, after replaying it."""
+    try:
+        document = checker.parse(read_bytes(path))
+        # A DRAT proof is about other learners, so it is no reason to refuse this one.
+        checker.check(document, limit("max_certificate_size"), lambda _question, _proof: None)
+    except checker.Refused as refusal:
+        raise LimitError(str(refusal)) from None
+    except checker.Invalid as complaint:
+        raise InputError(f"{path} is not a valid certificate: {complaint}") from None
+    hypotheses = from_json(document["class"])
+    if hypotheses.to_json() != document["class"]:
+        raise InputError(f"{path} does not number its labels and rows as oigsat does")
+    statements = [s for s in document["statements"] if s["question"]["kind"] == "learner"]
+    if len({statement["question"]["learner"] for statement in statements}) > 1:
+        raise InputError(f"{path} is about several kinds of learner; synthesize one of them")
+    rules: dict[int, Rule] = {}
+    for statement in statements:
+        question = statement["question"]
+        if "upper" in statement or question["learner"] == WORST_ERM.name:
+            sizes = [question["n"], *(size for size, _ in question["given"])]
+            rules |= dict.fromkeys(sizes, _rule(statement))
+    if not rules:
+        raise InputError(f"{path} holds no learner; `synthesize --certificate` writes one")
+    return SynthesizedLearner(hypotheses, rules)
