@@ -36,6 +36,11 @@ if TYPE_CHECKING:
     from oigsat.sweep.job import hall as hall
     from oigsat.sweep.results import HallDecision as HallDecision
     from oigsat.sweep.results import HallTable as HallTable
+    from oigsat.synthesis.job import synthesize as synthesize
+    from oigsat.synthesis.results import Synthesis as Synthesis
+    from oigsat.synthesis.search import Separation as Separation
+    from oigsat.synthesis.search import search as search
+    from oigsat.synthesis.stored import learner_from_certificate as learner_from_certificate
     from oigsat.verification import Verification as Verification
     from oigsat.verification import verify as verify
 
@@ -47,6 +52,11 @@ _HOMES = {
     "Solution": "single",
     "check": "claims",
     "Decision": "single",
+    "synthesize": "synthesis.job",
+    "Synthesis": "synthesis.results",
+    "learner_from_certificate": "synthesis.stored",
+    "search": "synthesis.search",
+    "Separation": "synthesis.search",
     "verify": "verification",
     "Verification": "verification",
     "export": "exchange.exporting",

@@ -5,11 +5,13 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oigsat.encodings import formats
 from oigsat.encodings.cnf import ENCODER
+from oigsat.encodings.model import Block, batches
 from oigsat.errors import InputError
 from oigsat.files import PathLike, require_writable
 from oigsat.question import Evidence, Question
@@ -30,6 +32,25 @@ _log = logging.getLogger("oigsat")
 
 def _wrapped(text: str, lead: str) -> Iterator[str]:
     return (lead + text[first : first + _WIDTH] for first in range(0, len(text), _WIDTH))
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode()
+
+
+def _map_lines(block: Block, batch: slice) -> list[str]:
+    """What some of the block's variables mean."""
+    first, meaning = block.first, block.meaning
+    lines = [f"x{first + index}: {meaning(index)}" for index in range(batch.start, batch.stop)]
+    # Most maps need neither escapes nor wrapping, and finding that out is quicker all at once.
+    joined = "".join(lines)
+    if _escaped(joined) == joined and max(map(len, lines)) <= _WIDTH:
+        return lines
+    return [
+        part
+        for line in map(_escaped, lines)
+        for part in (line[:_WIDTH], *_wrapped(line[_WIDTH:], "... "))
+    ]
 
 
 @dataclass(frozen=True)
@@ -58,6 +79,11 @@ class Exported:
 
     def comments(self) -> Iterator[str]:
         """Lines of ASCII. They hold no date or release, so equal questions give equal files."""
+        blocks = self.question.model().blocks
+        maps = (_map_lines(block, batch) for block in blocks for batch in batches(block.count, 16))
+        return chain(self._description(), chain.from_iterable(maps))
+
+    def _description(self) -> Iterator[str]:
         if self.alpha is None:
             yield f"oigsat: the least alpha, which is x{self.formula.variable_count}"
         else:
@@ -75,13 +101,6 @@ class Exported:
         # With no space in it, the text survives wrapping and the trimming of lines.
         packed = json.dumps(described, separators=(",", ":")).replace(" ", r"\u0020")
         yield from _wrapped(packed, f"{MARK} ")
-        for block in self.question.model().blocks:
-            for index in range(block.count):
-                line = f"x{block.first + index}: {block.meaning(index)}"
-                line = line.encode("unicode_escape").decode()
-                yield line[:_WIDTH]
-                if len(line) > _WIDTH:
-                    yield from _wrapped(line[_WIDTH:], "... ")
 
 
 def require_proof_writable(path: PathLike | None, certificate: PathLike | None) -> None:

@@ -17,7 +17,12 @@ _COMMANDS = {
     "solve": "single",
     "check": "single",
     "hall": "sweep",
+    "synthesize": "synthesis",
+    "search": "synthesis",
     "verify": "single",
+    "regularizer": "learners",
+    "entropy": "learners",
+    "predict": "learners",
     "export": "exchange",
     "decode": "exchange",
 }

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 )
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by the suffix, or cnf]")
 @shared.stack(shared.sample, shared.setting, shared.acyclic, side_constraints, shared.cardinality)
+@click.option("-n", metavar="N", help="With --learner: the sample size, as for synthesize.")
+@click.option("--learner", metavar="KIND", help="Ask whether a learner of this kind achieves A.")
 @click.option("--json", "as_json", is_flag=True, help="Describe the file in one JSON object.")
 def export(
     hypotheses: "HypothesisClass", output: str | None, as_json: bool, **options: Any

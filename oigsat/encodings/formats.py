@@ -6,7 +6,7 @@ Comments must be single lines of ASCII.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -35,7 +35,9 @@ class Formula:
 
 
 def _commented(form: str, comments: Iterable[str]) -> Iterator[bytes]:
-    return (f"{COMMENT_MARKS[form]} {comment}\n".encode() for comment in comments)
+    lead, remaining = f"{COMMENT_MARKS[form]} ", iter(comments)
+    while lines := list(islice(remaining, 4096)):
+        yield (lead + f"\n{lead}".join(lines) + "\n").encode()
 
 
 def _clause_lines(table: Ints) -> bytes:

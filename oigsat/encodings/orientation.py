@@ -30,18 +30,20 @@ class _Names:
         return [f"({','.join(row)})" for row in rows.tolist()]
 
     @cached_property
-    def _positions(self) -> list[str]:
-        """By slot."""
+    def _slots(self) -> tuple[list[str], list[str]]:
+        """The beginning and the end of each slot's sentence."""
         graph = self._graph
-        names = [f"position {i} ({point})" for i, point in enumerate(graph.point_names, 1)]
-        slots = np.diff(graph.edge_start[graph.position_start])
-        return list(np.repeat(np.array(names, object), slots))
+        openings = [f"position {i} ({x}) points at " for i, x in enumerate(graph.point_names, 1)]
+        counts = np.diff(graph.edge_start[graph.position_start])
+        heads = np.array(self._vertices, object)[graph.members]
+        return np.repeat(np.array(openings, object), counts).tolist(), heads.tolist()
 
     def vertex(self, vertex: int) -> str:
         return self._vertices[vertex]
 
     def head(self, slot: int) -> str:
-        return f"{self._positions[slot]} points at {self._vertices[self._graph.members[slot]]}"
+        openings, heads = self._slots
+        return openings[slot] + heads[slot]
 
 
 def orientation_model(graph: Graph, acyclic: bool) -> Model:

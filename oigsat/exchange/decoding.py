@@ -16,7 +16,7 @@ from oigsat.encodings.cnf import Cnf
 from oigsat.encodings.compression import read_content
 from oigsat.encodings.evaluate import violation
 from oigsat.engine import Answer, Verdict
-from oigsat.errors import InputError, LimitError
+from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.exported import Exported
 from oigsat.files import PathLike, read_stream, require_writable
@@ -114,7 +114,10 @@ def _learner(exported: Exported, report: Report) -> Evidence:
         values = report.assignment(model.variable_count, total, total)
     if reason := violation(model, values, exported.greatest_alpha):
         raise InputError(f"{reason}, so it is wrong, cut short or for another formula")
-    return exported.question.read(values)
+    learner = exported.question.read(values)
+    if learner.value > exported.greatest_alpha:
+        raise EngineError(f"a solution of the formula needs α = {learner.value}, a bug in oigsat")
+    return learner
 
 
 def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence | None]:

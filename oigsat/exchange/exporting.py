@@ -14,7 +14,6 @@ from oigsat.exported import Exported
 from oigsat.files import PathLike, require_writable
 from oigsat.options import FORMATS, checked_cardinality
 from oigsat.predictions import Predictions
-from oigsat.question import Evidence, Question
 from oigsat.result import Provenance, Result, exact
 from oigsat.sample import Setting
 from oigsat.single import sample_question
@@ -72,10 +71,8 @@ def _checked_format(output: PathLike, given: str | None) -> str:
     return given
 
 
-def _checked_alpha(alpha: Exact | None, form: str) -> int | None:
+def _whole(alpha: Any) -> int | None:
     if alpha is None:
-        if form not in ("lp", "mps"):
-            raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
         return None
     value = exact_number(alpha, "--alpha")
     if value.denominator != 1:
@@ -85,7 +82,7 @@ def _checked_alpha(alpha: Exact | None, form: str) -> int | None:
 
 def export(
     hypotheses: Source,
-    alpha: Exact | None = None,
+    alpha: Exact | Iterable[Exact] | None = None,
     *,
     output: PathLike,
     format: str | None = None,
@@ -96,25 +93,40 @@ def export(
     acyclic: bool = False,
     require: Predictions | None = None,
     forbid: Predictions | None = None,
+    n: int | str | Iterable[int] | None = None,
+    learner: str | None = None,
 ) -> Export:
     """Write whether ``alpha`` suffices as a formula; without it, the minimization of α.
 
     ``output`` is a file, whose suffixes give the format and any compression, or ``"-"``.
+    The question is about one sample, or with ``n`` and ``learner`` is that of ``synthesize``.
     """
     form = _checked_format(output, format)
     if cardinality is not None and form != "cnf":
         raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
-    whole, encoding = _checked_alpha(alpha, form), checked_cardinality(cardinality)
+    if alpha is None and form not in ("lp", "mps"):
+        raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
+    encoding = checked_cardinality(cardinality)
     require_writable(None if output == "-" else output)
     loaded = load(hypotheses).with_labels(labels)
-    setting = Setting(agnostic, acyclic=acyclic)
-    question: Question[Evidence] = sample_question(
-        loaded, loaded.sample_indices(sample), setting, require, forbid, Deadline()
-    )
-    return write_export(Exported(question, whole, form, encoding), output)
+    if n is None and learner is None:
+        whole, points = _whole(alpha), loaded.sample_indices(sample)
+        setting = Setting(agnostic, acyclic=acyclic)
+        question = sample_question(loaded, points, setting, require, forbid, Deadline())
+        return _write(Exported(question, whole, form, encoding), output)
+
+    if n is None or learner is None:
+        raise InputError("-n and --learner go together; --learner optimal allows any learner")
+    one_sample: dict[str, object] = {"sample": sample, "require": require, "forbid": forbid}
+    one_sample |= {"agnostic": agnostic or None, "acyclic": acyclic or None}
+    if clashing := [name for name, given in one_sample.items() if given is not None]:
+        raise InputError(f"--{clashing[0]} is about one sample, so it clashes with --learner")
+    from oigsat.synthesis.question import learner_question
+
+    return _write(Exported(*learner_question(loaded, learner, n, alpha), form, encoding), output)
 
 
-def write_export(exported: Exported, output: PathLike) -> Export:
+def _write(exported: Exported, output: PathLike) -> Export:
     formula, question = exported.formula, exported.question
     pieces = formula.text(exported.comments())
     if output == "-":

@@ -1,0 +1,289 @@
+"""The solver layer against brute force, and against each way in which its libraries misbehave."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import models
+import numpy as np
+import psutil
+import pytest
+from outside_tools import program, script
+
+from oigsat.deadline import Deadline, OutOfTime
+from oigsat.encodings.model import Groups
+from oigsat.errors import EngineError, InputError
+from oigsat.options import SOLVERS, Run
+from oigsat.solvers import backends, ilp
+from oigsat.solvers.sat import SatSolver
+
+NEVER = Deadline()
+ALPHAS = (3, 2, 1, 0)
+
+
+@pytest.fixture(scope="module")
+def cases():
+    chosen = [models.blank(0), models.blank(3), *map(models.random_model, range(18, 34))]
+    return [(model, {a: models.solutions(model, a) for a in ALPHAS}) for model in chosen]
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """A temporary folder with a space in its name. No test may leave a file or process behind."""
+    folder = tmp_path / "with space"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    before = set(psutil.Process().children())
+    yield folder
+    assert set(psutil.Process().children()) <= before
+    assert not list(folder.iterdir())
+
+
+def agrees(values, solutions):
+    return not solutions if values is None else tuple(values) in solutions
+
+
+def hopeless_for_sat():
+    return models.pigeons(41, 20), 2
+
+
+def hopeless_for_cbc():
+    """Random clauses near the threshold, of which the linear relaxation knows nothing."""
+    rng, model = np.random.default_rng(0), models.blank(400)
+    literals = rng.integers(1, 401, (1760, 3)) * rng.choice((-1, 1), (1760, 3))
+    model.add_clauses(Groups.of_rows(literals))
+    return model
+
+
+def eventually(condition):
+    deadline = Deadline.after(20)
+    while not (value := condition()):
+        deadline.check()
+        time.sleep(0.02)
+    return value
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("name", [*SOLVERS, "g4", "Cadical153", "maplesat"])
+def test_every_solver_agrees_with_brute_force_as_alpha_falls_and_rises(name, cases):
+    """Kissat would abort on a second solve, and several crash on empty formulas and clauses."""
+    with SatSolver(Run(solver=name)) as solver:
+        for model, solutions in cases:
+            for alpha in (*ALPHAS, 2):
+                assert agrees(solver.decide(model, alpha, NEVER), solutions[alpha])
+
+
+@pytest.mark.parametrize("name", ["cadical", "minisat", "clasp"])
+def test_outside_solvers_agree_with_brute_force(name, cases):
+    with SatSolver(Run(solver=program(name))) as solver:
+        for model, solutions in cases:
+            assert agrees(solver.decide(model, 2, NEVER), solutions[2])
+
+
+def test_only_the_new_clauses_are_sent(monkeypatch):
+    sent, solve = [], backends.Embedded.solve
+
+    def counted(self, cnf, *rest):
+        sent.append(cnf.clause_count)
+        return solve(self, cnf, *rest)
+
+    monkeypatch.setattr(backends.Embedded, "solve", counted)
+    model = models.pigeons(4, 4)
+    with SatSolver(Run()) as solver:
+        assert solver.decide(model, 3, NEVER) is not None
+        assert solver.decide(model, 1, NEVER) is not None
+        model.add_clauses(Groups.of([[1], [5]]))
+        assert solver.decide(model, 1, NEVER) is None
+        assert solver.decide(model, 3, NEVER) is not None
+        model.constraints[-1] = models.Clauses(Groups.of([[-1]]))
+        assert solver.decide(model, 3, NEVER)[1] == 0
+    assert sent == [4 * 7 + 4, 4 * 6, 2, 4 * 7 + 4 + 2, 4 * 7 + 4 + 1]
+
+
+def test_one_child_without_numpy_serves_many_models():
+    with SatSolver(Run()) as solver:
+        before = set(psutil.Process().children())
+        seen = set()
+        for count in range(2, 8):
+            assert solver.decide(models.pigeons(count, 2), 4, NEVER) is not None
+            seen |= set(psutil.Process().children()) - before
+        (child,) = seen
+        loaded = " ".join(region.path for region in child.memory_maps())
+        assert "pysolvers" in loaded and "numpy" not in loaded
+
+
+def test_variables_that_the_solver_never_saw_get_values():
+    model = models.blank(9)
+    model.add_clauses(Groups.of_rows(np.array([[2]], np.int64)))
+    with SatSolver(Run()) as solver:
+        assert solver.decide(model, np.int64(0), NEVER)[2:].tolist() == [1] + [0] * 7
+
+
+@pytest.mark.parametrize("name", ["cadical", "kissat"])
+def test_a_solver_that_cannot_be_interrupted_stops_and_can_be_used_again(name):
+    with SatSolver(Run(solver=name)) as solver:
+        model, alpha = hopeless_for_sat()
+        with pytest.raises(OutOfTime):
+            solver.decide(model, alpha, Deadline.after(0.3))
+        assert solver.decide(models.pigeons(4, 2), 2, NEVER) is not None
+
+
+def test_a_crash_is_an_error_and_not_an_answer():
+    with SatSolver(Run()) as solver:
+        before = set(psutil.Process().children())
+        solver.decide(models.pigeons(2, 2), 1, NEVER)
+        (child,) = set(psutil.Process().children()) - before
+        threading.Timer(0.2, child.kill).start()
+        with pytest.raises(EngineError, match="signal 9"):
+            solver.decide(*hopeless_for_sat(), NEVER)
+        assert solver.decide(models.pigeons(3, 2), 1, NEVER) is None
+
+
+def test_an_unknown_solver_is_refused(tmp_path):
+    (tmp_path / "text").write_text("not a program")
+    for name in ("no-such-solver", "", str(tmp_path), str(tmp_path / "text")):
+        with pytest.raises(InputError, match="unknown --solver"):
+            SatSolver(Run(solver=name))
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("echo c UNKNOWN", "no answer"),
+        ("echo s INDETERMINATE; exit 15", "exit status 15"),
+        ("echo out of memory >&2; exit 1", "out of memory"),
+        ("exit 20", "no answer"),
+        ("echo s SATISFIABLE; exit 10", "no answer"),
+        ("echo s SATISFIABLE; echo v 1 2 3 4 0", "is wrong"),
+        ("echo s SATISFIABLE; echo v 1 -2", "cut short"),
+        ("echo s SATISFIABLE; echo v 1 -2 -3 4 99 0", "another formula"),
+    ],
+)
+def test_an_outside_solver_is_not_trusted(body, complaint, tmp_path):
+    solver = SatSolver(Run(solver=script(tmp_path, body)))
+    with solver, pytest.raises(EngineError, match=complaint):
+        solver.decide(models.pigeons(2, 2), 1, NEVER)
+
+
+def test_an_outside_solver_is_killed_with_its_children(tmp_path):
+    noted = tmp_path / "pid"
+    solver = SatSolver(Run(solver=script(tmp_path, f"sleep 60 & echo $! > '{noted}'; wait")))
+    with solver, pytest.raises(OutOfTime):
+        solver.decide(models.pigeons(2, 2), 1, Deadline.after(0.7))
+    pid = int(noted.read_text())
+    assert eventually(lambda: pid not in psutil.pids() or is_gone(psutil.Process(pid)))
+
+
+_BUSY = """
+import signal, test_solvers as t
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if {ilp}:
+    t.ilp.decide(t.hopeless_for_cbc(), 0, t.NEVER)
+with t.SatSolver(t.Run()) as solver:
+    solver.decide(*t.hopeless_for_sat(), t.Deadline.after(60))
+"""
+
+
+@pytest.mark.parametrize(
+    ("engine", "how"),
+    [("sat", "SIGINT"), ("ilp", "SIGTERM"), ("sat", "SIGKILL"), ("ilp", "SIGKILL")],
+)
+def test_no_solver_outlives_its_parent(engine, how, scratch, tmp_path):
+    # Nothing can remove its files after SIGKILL, so those go elsewhere.
+    folder = tmp_path if how == "SIGKILL" else scratch
+    environment = os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parent)}
+    command = [sys.executable, "-c", _BUSY.format(ilp=engine == "ilp")]
+    with psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL) as parent:
+        try:
+            (child,) = eventually(lambda: [c for c in parent.children() if c.cpu_times()[0] > 0.1])
+            parent.send_signal(getattr(signal, how))
+            parent.wait(10)
+        finally:
+            if parent.poll() is None:
+                parent.kill()
+    assert eventually(lambda: is_gone(child))
+
+
+def test_cbc_decides_and_minimizes_as_brute_force_does(cases):
+    for model, solutions in cases:
+        least = min((alpha for alpha in ALPHAS if solutions[alpha]), default=3)
+        for alpha in {least, max(least - 1, 0)}:
+            assert agrees(ilp.decide(model, alpha, NEVER), solutions[alpha])
+        found = ilp.minimize(model, 3, Deadline.after(60))
+        assert found.proved and agrees(found.values, solutions[least])
+
+
+def test_integer_infeasibility_is_a_no():
+    odd_ring = models.blank(3)
+    odd_ring.exactly_one(Groups.of([[1, 2], [2, 3], [3, 1]]))
+    assert ilp.relax(odd_ring, NEVER)[1][1:].tolist() == [0.5] * 3
+    assert ilp.decide(odd_ring, 0, NEVER) is None
+    assert ilp.minimize(odd_ring, 5, NEVER) == ilp.Minimum(None, True)
+
+
+def test_the_relaxation_has_all_of_a_double():
+    alpha, values = ilp.relax(models.pigeons(100, 7), NEVER)
+    assert alpha == pytest.approx(100 / 7, abs=1e-11)
+    assert values[1:].reshape(100, 7).sum(axis=0) == pytest.approx(100 / 7, abs=1e-10)
+    false = models.blank(1)
+    false.add_clauses(Groups.of([[]]))
+    assert ilp.relax(false, NEVER) is None
+
+
+def test_cbc_stops_at_the_deadline():
+    with pytest.raises(OutOfTime):
+        ilp.decide(hopeless_for_cbc(), 0, Deadline.after(0.3))
+    for seconds in (0, 0.3):
+        found = ilp.minimize(hopeless_for_cbc(), 1, Deadline.after(seconds))
+        assert found == ilp.Minimum(None, False)
+
+
+@pytest.mark.parametrize(
+    ("status", "columns", "kept"),
+    [
+        ("Infeasible", [0, 0, 0], None),
+        ("Integer infeasible", [0, 0, 0], None),
+        ("Stopped on time", [1e-9, 1 - 1e-9, 1], [0, 0, 1]),
+        ("Stopped on time", [1, 1, 1], None),
+        ("Stopped on time (no integer solution - continuous used)", [0, 1, 1], None),
+    ],
+)
+def test_what_cbc_says_after_its_limit_proves_nothing(status, columns, kept, monkeypatch):
+    def late_cbc(_command, printed, _deadline):
+        printed.with_name("status").write_text(f"{status} - objective value 1.00000000\n")
+        np.array([0.0] * 8 + columns + [0] * 3).tofile(printed.with_name("doubles"))
+        eventually(lambda: deadline.expired)
+        return 0, "exit status 0"
+
+    monkeypatch.setattr(ilp, "_cbc_path", lambda: "cbc")
+    monkeypatch.setattr(ilp, "run_to_end", late_cbc)
+    deadline = Deadline.after(0.15)
+    found = ilp.minimize(models.pigeons(1, 2), 2, deadline)
+    assert not found.proved
+    assert (None if found.values is None else found.values.tolist()) == kept
+
+
+def test_a_cbc_that_fails_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(ilp, "_cbc_path", lambda: script(tmp_path, "echo no licence >&2; exit 3"))
+    with pytest.raises(EngineError, match="exit status 3: no licence"):
+        ilp.decide(models.pigeons(2, 2), 1, NEVER)
+
+
+def test_pulp_is_not_imported_until_cbc_is_needed():
+    """PuLP imports highspy, of which some releases cannot share a process with OR-Tools."""
+    code = "import sys, oigsat; oigsat.solve('cube:3', engine='sat'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "oigsat.solvers.sat" in loaded.split()
+    assert not {"pulp", "highspy", "pysat"} & set(loaded.split())
