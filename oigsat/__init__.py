@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from oigsat.learners.prior import InfeasibleError as InfeasibleError
     from oigsat.learners.regularization import Regularizer as Regularizer
     from oigsat.learners.regularization import regularizer as regularizer
-    from oigsat.single import Decision as Decision
-    from oigsat.single import Solution as Solution
+    from oigsat.sample_results import Decision as Decision
+    from oigsat.sample_results import Solution as Solution
     from oigsat.single import solve as solve
     from oigsat.sizes import limits as limits
     from oigsat.sweep.job import hall as hall
@@ -49,9 +49,9 @@ _HOMES = {
     "HypothesisClass": "classes.core",
     "load": "classes.load",
     "solve": "single",
-    "Solution": "single",
+    "Solution": "sample_results",
     "check": "claims",
-    "Decision": "single",
+    "Decision": "sample_results",
     "synthesize": "synthesis.job",
     "Synthesis": "synthesis.results",
     "learner_from_certificate": "synthesis.stored",
