@@ -180,7 +180,7 @@ class Engine:
             witnessed = alpha < known.lower and not self._need_proof
             if witnessed and self._run.engine == "auto":
                 return
-            hurry = witnessed and goal is None
+            hurry = witnessed and (goal is None or self._run.engine == "all")
             deadline = self._deadline.sooner(_REFUTATION_PATIENCE) if hurry else self._deadline
             values = self._sat.decide(model, alpha, deadline)
             if values is None:

@@ -10,6 +10,7 @@ from oigsat import checker
 from oigsat.certificate import statements_of
 from oigsat.classes.core import HypothesisClass, from_json
 from oigsat.classes.load import Source, load
+from oigsat.encodings.compression import content_suffix
 from oigsat.errors import InputError, LimitError
 from oigsat.files import PathLike, read_bytes
 from oigsat.question import Bounds
@@ -95,10 +96,10 @@ def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None)
     if not content.lstrip().startswith(b"{"):
         if Path(f"{path}.cnf").exists():
             return _proof_document(f"{path}.cnf", path)
-        if path.endswith(".cnf"):
-            if not Path(path.removesuffix(".cnf")).is_file():
-                raise InputError(f"{path} is a formula; give its DRAT proof with --proof")
+        if path.endswith(".cnf") and Path(path.removesuffix(".cnf")).is_file():
             return _proof_document(path, path.removesuffix(".cnf"))
+        if content_suffix(path) in ("cnf", "drat"):
+            raise InputError(f"{path} is no certificate; use `verify FORMULA.cnf --proof PROOF`")
     return checker.parse(content)
 
 

@@ -306,6 +306,25 @@ def test_an_edited_formula_is_refused_but_comments_are_free(form, write, answer)
     assert oigsat.decode(formula, silent).status == "unknown"
 
 
+@pytest.mark.parametrize("form", FORMATS)
+def test_files_as_editors_save_them(form, write, answer, command):
+    formula, result = write(FIGURE, 1, f"f.{form}"), answer(_GOOD[form].decode())
+    expected = command("decode", formula, result).out
+    for path in (formula, result):
+        text = path.read_text()
+        for saved in (
+            text.rstrip(),
+            "\ufeff" + text,
+            "\n" + text,
+            *(text.replace("\n", end) for end in ("\r\n", "\r", " \t\n", "\n\n")),
+        ):
+            path.write_bytes(saved.encode())
+            assert command("decode", formula, result).out == expected
+        path.write_text(text, "utf-16")
+        assert "UTF-16" in command("decode", formula, result).error
+        path.write_text(text)
+
+
 def test_damaged_or_oversized_archives_are_refused(write, answer, command):
     formula = write("cube:6", 3, "f.cnf.gz")
     size = formula.stat().st_size

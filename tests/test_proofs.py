@@ -128,12 +128,15 @@ def test_the_kept_formula_is_the_export(kept, tmp_path, command):
     assert "--proof" in command("verify", tmp_path / "f.cnf").error
 
 
-def test_a_truncated_proof_is_rejected(kept):
-    proof, formula = kept
+def test_a_truncated_proof_is_rejected(tmp_path):
+    # Not α = 1: there one lemma is often enough, and any part of a proof that has it is a proof.
+    proof, formula = tmp_path / "p", tmp_path / "p.cnf"
+    oigsat.check("cube:5", 2, proof=proof)
     lines = proof.read_text().splitlines(keepends=True)
-    proof.write_text("".join(lines[: len(lines) // 3]) + "0\n")
+    for count in (len(lines) // 2, 0, 50):
+        proof.write_text("".join(lines[:count]) + "0\n")
+        assert "does not follow" in oigsat.verify(proof).reason
     assert not drup_accepts(formula, proof)
-    assert "does not follow" in oigsat.verify(proof).reason
     proof.write_text("".join(lines[:-1]))
     assert "ends before" in oigsat.verify(proof).reason
 
@@ -142,6 +145,23 @@ def test_a_foreign_proof_is_rejected(kept, tmp_path):
     for source, alpha in (("cube:4", 2), ("cube:7", 3)):
         oigsat.export(source, alpha, output=tmp_path / "other.cnf")
         assert "DRAT proof fails" in oigsat.verify(tmp_path / "other.cnf", proof=kept[0]).reason
+        assert not drup_accepts(tmp_path / "other.cnf", kept[0])
+
+
+def test_a_proof_as_windows_saves_it(kept, command):
+    proof, _ = kept
+    text = proof.read_text()
+    proof.write_text(text, "utf-8-sig", newline="\r\n")
+    assert oigsat.verify(proof)
+    proof.write_text(text, "utf-16")
+    assert "UTF-16" in command("verify", proof).error
+
+
+def test_half_a_pair_is_not_called_an_invalid_certificate(kept, command):
+    proof, formula = kept
+    moved = formula.rename(formula.with_name("f.cnf.gz"))
+    for half in (proof, moved):
+        assert "--proof" in command("verify", half).error
 
 
 def test_a_formula_edited_to_fit_its_proof_is_rejected(tmp_path):

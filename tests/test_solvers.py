@@ -13,8 +13,9 @@ import models
 import numpy as np
 import psutil
 import pytest
-from outside_tools import program, script
+from outside_tools import PACKAGES, program, run_tool, script
 
+import oigsat
 from oigsat.deadline import Deadline, OutOfTime
 from oigsat.encodings.model import Groups
 from oigsat.errors import EngineError, InputError
@@ -185,35 +186,74 @@ def test_an_outside_solver_is_killed_with_its_children(tmp_path):
     assert eventually(lambda: pid not in psutil.pids() or is_gone(psutil.Process(pid)))
 
 
-_BUSY = """
-import signal, test_solvers as t
-signal.signal(signal.SIGTERM, signal.default_int_handler)
-signal.signal(signal.SIGINT, signal.default_int_handler)
-if {ilp}:
-    t.ilp.decide(t.hopeless_for_cbc(), 0, t.NEVER)
-with t.SatSolver(t.Run()) as solver:
-    solver.decide(*t.hopeless_for_sat(), t.Deadline.after(60))
-"""
+# Neither question ends soon: a pigeonhole for SAT, and big-M rows for CBC.
+_PIGEONHOLE = ["check", "cube:7", "--alpha=3"]
+_NO_ORDER = ["check", "cube:7", "--alpha=6", "--acyclic"]
 
 
 @pytest.mark.parametrize(
     ("engine", "how"),
-    [("sat", "SIGINT"), ("ilp", "SIGTERM"), ("sat", "SIGKILL"), ("ilp", "SIGKILL")],
+    [
+        ("sat", "SIGINT"),
+        ("ilp", "SIGINT"),
+        ("outside", "SIGINT"),
+        ("outside", "SIGTERM"),
+        ("sat", "SIGKILL"),
+        ("ilp", "SIGKILL"),
+    ],
 )
-def test_no_solver_outlives_its_parent(engine, how, scratch, tmp_path):
+def test_a_signal_stops_the_command_and_its_solver(engine, how, scratch, tmp_path):
+    arguments = {
+        "sat": [*_PIGEONHOLE, "--engine=sat"],
+        "ilp": [*_NO_ORDER, "--engine=ilp"],
+        "outside": [*_PIGEONHOLE, "--solver", script(tmp_path, "while :; do :; done & wait")],
+    }[engine]
     # Nothing can remove its files after SIGKILL, so those go elsewhere.
-    folder = tmp_path if how == "SIGKILL" else scratch
-    environment = os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parent)}
-    command = [sys.executable, "-c", _BUSY.format(ilp=engine == "ilp")]
-    with psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL) as parent:
+    environment = os.environ | {"TMPDIR": str(tmp_path if how == "SIGKILL" else scratch)}
+    with psutil.Popen(
+        [sys.executable, "-m", "oigsat", *arguments],
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background would pass on its indifference to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as parent:
         try:
-            (child,) = eventually(lambda: [c for c in parent.children() if c.cpu_times()[0] > 0.1])
+            eventually(lambda: any(c.cpu_times()[0] > 0.2 for c in parent.children(True)))
+            solvers = parent.children(recursive=True)
             parent.send_signal(getattr(signal, how))
-            parent.wait(10)
+            out, err = parent.communicate(timeout=5)
         finally:
             if parent.poll() is None:
                 parent.kill()
-    assert eventually(lambda: is_gone(child))
+    assert eventually(lambda: all(map(is_gone, solvers)))
+    if how != "SIGKILL":
+        assert (parent.returncode, out, err.splitlines()[1:]) == (130, "", ["oigsat: interrupted"])
+
+
+def test_all_does_not_wait_for_sat_on_a_no_that_has_a_witness(monkeypatch):
+    monkeypatch.setattr("oigsat.engine._REFUTATION_PATIENCE", 0.2)
+    told = oigsat.check("cube:7", 3, engine="all").to_json()
+    assert (told["status"], told["agreeing"]) == ("fails", ["flow", "ilp"])
+
+
+def test_the_pigeonhole_is_unknown_to_an_outside_solver_in_time(command):
+    outcome = command(*_PIGEONHOLE, "--solver", program("cadical"), "--time-limit=0.5", "--json")
+    assert (outcome.status, outcome.json["status"]) == (3, "unknown")
+
+
+def test_a_false_no_from_an_outside_solver_is_an_error(tmp_path, command):
+    liar = script(tmp_path, "echo s UNSATISFIABLE; exit 20")
+    for rules in ([], ["--require", "?=1,0,0"]):
+        assert "disagree" in command("check", "cube:3", "--alpha=2", "--solver", liar, *rules).error
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_test_that_lacks_its_tool_is_skipped_with_the_package_to_install(name, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(pytest.skip.Exception, match=f"{name} is not installed.*{PACKAGES[name]}"):
+        run_tool(name, Path("f.cnf"))
 
 
 def test_cbc_decides_and_minimizes_as_brute_force_does(cases):

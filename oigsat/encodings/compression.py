@@ -1,6 +1,7 @@
 """Files that are compressed or not as their suffix says."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import zlib
@@ -45,3 +46,10 @@ def read_content(path: PathLike) -> bytes:
         return read_stream(codec(BytesIO(content), "rb"), f"{path}, once decompressed,")
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"cannot decompress {path}: {error}") from None
+
+
+def plain_text(content: bytes, name: PathLike) -> bytes:
+    """The content of a text file, without the mark that some editors put first."""
+    if b"\0" in content:
+        raise InputError(f"{name} holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8")
+    return content.removeprefix(codecs.BOM_UTF8)

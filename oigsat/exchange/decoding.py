@@ -13,7 +13,7 @@ from oigsat.arrays import Ints
 from oigsat.certificate import certify
 from oigsat.deadline import Deadline, OutOfTime
 from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.compression import read_content
+from oigsat.encodings.compression import plain_text, read_content
 from oigsat.encodings.evaluate import violation
 from oigsat.engine import Answer, Verdict
 from oigsat.errors import EngineError, InputError, LimitError
@@ -121,13 +121,13 @@ def _learner(exported: Exported, report: Report) -> Evidence:
 
 
 def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence | None]:
-    content = (
-        read_stream(sys.stdin.buffer, "standard input") if result == "-" else read_content(result)
-    )
+    name = "standard input" if result == "-" else result
+    content = read_stream(sys.stdin.buffer, str(name)) if result == "-" else read_content(result)
+    content = plain_text(content, name)
     try:
         report = read_report(content)
         if report.style is None:
-            _log.warning("%s has no 's' line and is not a result file of MiniSat or CBC", result)
+            _log.warning("%s has no 's' line and is not a result file of MiniSat or CBC", name)
         elif (report.style == "cbc") != (exported.form in ("lp", "mps")):
             raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
         if report.status != "satisfiable":
@@ -137,7 +137,7 @@ def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence 
     except LimitError:
         raise
     except InputError as error:
-        raise InputError(f"{result} is refused: {error}") from None
+        raise InputError(f"{name} is refused: {error}") from None
 
 
 def _checked_proof(exported: Exported, path: PathLike, deadline: Deadline) -> proofs.Proof | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from oigsat import checker
 from oigsat.encodings.cnf import ENCODER
-from oigsat.encodings.compression import read_content
+from oigsat.encodings.compression import plain_text, read_content
 from oigsat.encodings.formats import COMMENT_MARKS
 from oigsat.errors import LimitError
 from oigsat.exported import FORMAT, MARK, VERSION, Exported
@@ -49,12 +49,21 @@ def _spells(pieces: Iterable[bytes], content: bytes, position: int) -> bool:
         if not content.startswith(piece, position):
             return False
         position += len(piece)
-    return not content[position:].strip()
+    return position == len(content)
+
+
+def _tidied(content: bytes) -> bytes:
+    """Each line between two newlines, with no blank lines and no blanks at the end of one."""
+    content = b"\n" + content.replace(b"\r", b"\n").rstrip() + b"\n"
+    # The search is slow on a large formula, and few files need it.
+    if any(blank + b"\n" in content for blank in (b" ", b"\t", b"\n")):
+        content = re.sub(rb"(?<!\s)\s+\n", b"\n", content)
+    return content
 
 
 def read_exported(path: PathLike) -> Exported:
     """Raises ``checker.Invalid`` unless the file is, apart from comments, as it was written."""
-    content = b"\n" + read_content(path).replace(b"\r\n", b"\n")
+    content = _tidied(plain_text(read_content(path), path))
     try:
         exported = _exported(_description(content))
     except checker.Refused as refusal:

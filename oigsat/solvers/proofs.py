@@ -12,7 +12,7 @@ import numpy as np
 
 from oigsat.deadline import Deadline
 from oigsat.encodings.cnf import ENCODER, Cnf
-from oigsat.encodings.compression import read_content, write_pieces
+from oigsat.encodings.compression import plain_text, read_content, write_pieces
 from oigsat.encodings.formats import dimacs
 from oigsat.encodings.model import Model, batches
 from oigsat.errors import EngineError
@@ -155,4 +155,6 @@ def _from_binary(content: bytes) -> Iterator[str]:
 def read_drat(path: PathLike) -> str:
     """The text of a proof file, which may be in the binary form that CaDiCaL writes by default."""
     content = read_content(path)
-    return "".join(_from_binary(content)) if b"\0" in content else content.decode(errors="replace")
+    if content.startswith((b"a", b"d")) and b"\0" in content:
+        return "".join(_from_binary(content))
+    return plain_text(content, path).decode(errors="replace")
