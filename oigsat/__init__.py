@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from oigsat.claims import check as check
     from oigsat.classes.core import HypothesisClass as HypothesisClass
     from oigsat.classes.load import load as load
+    from oigsat.dimensions import Info as Info
+    from oigsat.dimensions import info as info
     from oigsat.errors import EngineError as EngineError
     from oigsat.errors import InputError as InputError
     from oigsat.errors import LimitError as LimitError
@@ -75,6 +77,11 @@ _HOMES = {
     "InfeasibleError": "learners.prior",
     "Regularizer": "learners.regularization",
     "regularizer": "learners.regularization",
+    "info": "dimensions",
+    "Info": "dimensions",
+    "draw": "report.drawing",
+    "Drawing": "report.drawing",
+    "to_networkx": "report.networks",
     "limits": "sizes",
     "OigsatError": "errors",
     "InputError": "errors",

@@ -3,11 +3,17 @@
 import csv
 import html
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oigsat.escaping import display_width, for_latex, for_spreadsheet, visible
+
 # A str is text and gets escaped; the other types are our own numbers.
 Cell = str | int | Fraction | float | None
+
+# A browser stalls on a table of many thousand rows.
+NOTEBOOK_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -15,26 +21,56 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
 
-    def _lines(self) -> list[list[str]]:
-        rows = (self.header, *self.rows)
-        return [["" if cell is None else str(cell) for cell in row] for row in rows]
+    def _lines(self, escape: Callable[[str], str], number: str = "{}") -> list[list[str]]:
+        def written(cell: Cell) -> str:
+            if isinstance(cell, str):
+                return escape(cell)
+            return "" if cell is None else number.format(str(cell))
+
+        return [list(map(written, row)) for row in (self.header, *self.rows)]
 
     def to_text(self) -> str:
-        lines = self._lines()
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        """Aligned columns."""
+        lines = self._lines(visible)
+        widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
+
+        def padded(cell: str, width: int) -> str:
+            return cell + " " * (width - display_width(cell))
+
+        return "\n".join("  ".join(map(padded, line, widths)).rstrip() for line in lines)
 
     def to_csv(self) -> str:
+        """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
         out = io.StringIO()
-        csv.writer(out, lineterminator="\n").writerows(self._lines())
+        csv.writer(out, lineterminator="\n").writerows(self._lines(for_spreadsheet))
         return out.getvalue()
 
     def to_html(self) -> str:
-        rows = ("".join(f"<td>{html.escape(cell)}</td>" for cell in row) for row in self._lines())
-        return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+        """A ``table`` element. Its classes keep a notebook's MathJax from reading ``$x$``."""
+        head, *body = self._lines(lambda text: html.escape(visible(text)))
+
+        def row(cells: list[str], tag: str) -> str:
+            return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
+
+        return (
+            f'<table class="tex2jax_ignore mathjax_ignore"><thead>{row(head, "th")}</thead>'
+            f"<tbody>{''.join(row(cells, 'td') for cells in body)}</tbody></table>"
+        )
 
     def to_latex(self) -> str:
-        special = {ord(char): rf"\texttt{{\symbol{{{ord(char)}}}}}" for char in r"\{}$&#^_~%[<>"}
-        rows = (" & ".join(cell.translate(special) for cell in line) for line in self._lines())
-        body = "".join(f"{row} \\\\\n" for row in rows)
-        return f"\\begin{{tabular}}{{{'l' * len(self.header)}}}\n{body}\\end{{tabular}}\n"
+        """A ``tabular`` that needs no package."""
+        head, *body = (" & ".join(line) + r" \\" for line in self._lines(for_latex, "${}$"))
+        alignment = "".join(
+            "l" if any(isinstance(row[column], str) for row in self.rows) else "r"
+            for column in range(len(self.header))
+        )
+        lines = (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline")
+        return "\n".join((*lines, r"\end{tabular}", ""))
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        shown = Table(self.header, self.rows[:NOTEBOOK_ROWS]).to_html()
+        more = len(self.rows) - NOTEBOOK_ROWS
+        return shown + (f"<p>and {more:,} more</p>" if more > 0 else "")

@@ -25,6 +25,8 @@ _COMMANDS = {
     "predict": "learners",
     "export": "exchange",
     "decode": "exchange",
+    "info": "inspect",
+    "draw": "inspect",
 }
 _ERROR = 2
 _INTERRUPTED = 128 + signal.SIGINT

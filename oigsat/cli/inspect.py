@@ -1,0 +1,44 @@
+"""The commands that look at a class: ``info`` and ``draw``."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import oigsat
+from oigsat.cli import shared
+
+if TYPE_CHECKING:
+    from oigsat.classes.core import HypothesisClass
+    from oigsat.result import Result
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """The library has the defaults."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@shared.time_limit
+def info(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+    """Sizes, and the VC, Natarajan and DS dimensions.
+
+    The time limit is 30 seconds by default; inf lifts it.
+    """
+    return oigsat.info(hypotheses, **_given(options))
+
+
+@click.command()
+@shared.reports
+@shared.takes_class
+@shared.output_option("-o", "--output", required=True, help="A .svg, .png, .pdf or .tex (TikZ).")
+@shared.flag("--bipartite", "Show each edge as a node: a labelling with one label hidden.")
+@shared.flag("--orientation", "Show an optimal orientation.")
+@shared.flag("--witness", "Mark the vertex set that shows no smaller α to suffice.")
+@shared.flag("--levels", "Show the regularizer's ψ and the orientation that it gives.")
+@shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
+@click.option("--max-vertices", type=int, metavar="N", help="Refuse a larger graph. [default: 300]")
+def draw(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+    """A picture of one sample's graph."""
+    return oigsat.draw(hypotheses, **_given(options))
