@@ -110,8 +110,11 @@ def synthesize(
     run, sizes = start_run(**options), sample_sizes(n)
     kinds = list(KINDS.values()) if learner == "all" else [kind_named(learner)]
     goals = dict.fromkeys(sizes) if alpha is None else bounds_by_size(alpha, sizes)
-    if proof is not None and len(kinds) * len(sizes) > 1:
-        raise InputError("--proof keeps one refutation, so give it one kind and one size")
+    one_table = len(sizes) == 1 or (kinds[0].spans_sizes and not size_based)
+    if proof is not None and not (len(kinds) == 1 and one_table):
+        raise InputError(
+            "--proof keeps one formula, so give it one kind and one size; --certificate keeps many"
+        )
     require_writable(certificate)
     require_proof_writable(proof, certificate)
     loaded = load(hypotheses)
@@ -137,16 +140,15 @@ def synthesize(
         proved += [alone for _, alone in pairs[1:] if alone]
         for step, alone in pairs:
             step, explanation = _explained(step, run) if explain else (step, None)
-            rows.append(
-                replace(_row(step), size_based=alone and _row(alone), explanation=explanation)
-            )
+            separate = _row(alone) if alone else None
+            rows.append(replace(_row(step), size_based=separate, explanation=explanation))
             proved.append(step)
         if rules := _rules([step for step, _ in pairs], shared=pairs[0][1] is not None):
             learners[kind.name] = SynthesizedLearner(loaded, rules)
     if certificate is not None:
         certify_steps(certificate, loaded, proved)
-    if proof is not None and proved[0].question is not None:
-        keep_proof(proof, proved[0].question, proved[0].answer.proof)
+    if proof is not None and proved[-1].question is not None:
+        keep_proof(proof, proved[-1].question, proved[-1].answer.proof)
 
     undecided = any(step.status == "unknown" for step in proved) or any(
         row.explanation and not row.explanation.minimal for row in rows

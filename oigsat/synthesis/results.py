@@ -6,6 +6,7 @@ from fractions import Fraction
 from textwrap import shorten
 from typing import Any
 
+from oigsat.encodings.kinds import KINDS, WORST_ERM
 from oigsat.errors import InputError
 from oigsat.result import Result, exact
 from oigsat.synthesis.learner import Preference, SynthesizedLearner
@@ -46,7 +47,8 @@ class Row:
     explanation: Explanation | None = None
 
     def to_json(self) -> dict[str, Any]:
-        stored = asdict(self) | {key: exact(vars(self)[key]) for key in ("alpha", "lower", "upper")}
+        stored = asdict(self)
+        stored |= {key: exact(stored[key]) for key in ("alpha", "lower", "upper")}
         if self.explanation:
             stored["explanation"]["alpha"] = exact(self.explanation.alpha)
         return stored | {"size_based": self.size_based and self.size_based.to_json()}
@@ -147,9 +149,10 @@ class Synthesis(Result):
             if explanation := row.explanation:
                 size = "none can be left out" if explanation.minimal else "time ran out"
                 earlier = ", and the bounds before it" * (bool(row.size_based) and row.n > first.n)
-                serves = "does not serve" if row.learner == "worst-erm" else "learners cannot serve"
+                worst = row.learner == WORST_ERM.name
+                subject = "some ERM fails" if worst else f"no {row.learner} learner serves"
                 lines.append(
-                    f"{row.learner} {serves} these with α = {explanation.alpha} "
+                    f"{subject} these with α = {explanation.alpha} "
                     f"at n = {row.n}{earlier} ({size}):"
                 )
                 lines += [f"  {_pairs(case)}" for case in explanation.cases]
@@ -201,8 +204,15 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
         return f"  {' '.join(where) or 'everywhere'}: {listed}"
 
     rest = len(preferences) - _SHOWN
+    subject = "this learner"
+    if not preferences:
+        subject = "the learner that picks the first consistent hypothesis"
+    elif not KINDS[learner.kind].spans_sizes:
+        subject += ", which elsewhere picks the first consistent hypothesis"
+    if learner.kind == WORST_ERM.name:
+        subject = f"no consistent learner does worse than {subject}"
     return [
-        f"α ≤ {upper}: this learner, which elsewhere picks the first consistent hypothesis",
+        f"α ≤ {upper}: {subject}",
         *map(line, preferences[:_SHOWN]),
         *([f"  … and {rest:,} more; --json lists them all"] if rest > 0 else []),
     ]

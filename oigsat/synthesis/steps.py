@@ -1,4 +1,4 @@
-"""Putting the questions about one class to the engine, so that each starts from the others."""
+"""Putting the questions about one class to the engine, one kind and size at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress

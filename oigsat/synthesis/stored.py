@@ -3,11 +3,11 @@
 from typing import Any
 
 from oigsat import checker
-from oigsat.classes.core import from_json
-from oigsat.encodings.kinds import KINDS, WORST_ERM
+from oigsat.encodings.kinds import KINDS, WORST_ERM, kind_named
 from oigsat.errors import InputError, LimitError
 from oigsat.files import PathLike, read_bytes
 from oigsat.sizes import limit
+from oigsat.stored import stored_class
 from oigsat.synthesis.evidence import Rule
 from oigsat.synthesis.learner import SynthesizedLearner
 
@@ -16,11 +16,16 @@ def _rule(statement: dict[str, Any]) -> Rule:
     kind = KINDS[statement["question"]["learner"]]
     # The worst learner is what bounds its kind from below; any other keeps the upper bound.
     evidence = statement.get("lower" if kind is WORST_ERM else "upper") or {}
-    return Rule(kind, {tuple(key): listed for key, listed in evidence.get("table", ())})
+    table = evidence["table"] if evidence.get("type") == "preferences" else ()
+    return Rule(kind, {tuple(key): listed for key, listed in table})
 
 
-def learner_from_certificate(path: PathLike) -> SynthesizedLearner:
-    """The learner that ``synthesize --certificate`` stored, after replaying it."""
+def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
+    """The learner that ``synthesize --certificate`` stored, after replaying it.
+
+    ``kind`` chooses among several.
+    """
+    wanted = list(KINDS) if kind is None else [kind_named(kind).name]
     try:
         document = checker.parse(read_bytes(path))
         # A DRAT proof is about other learners, so it is no reason to refuse this one.
@@ -29,12 +34,10 @@ def learner_from_certificate(path: PathLike) -> SynthesizedLearner:
         raise LimitError(str(refusal)) from None
     except checker.Invalid as complaint:
         raise InputError(f"{path} is not a valid certificate: {complaint}") from None
-    hypotheses = from_json(document["class"])
-    if hypotheses.to_json() != document["class"]:
-        raise InputError(f"{path} does not number its labels and rows as oigsat does")
-    statements = [s for s in document["statements"] if s["question"]["kind"] == "learner"]
-    if len({statement["question"]["learner"] for statement in statements}) > 1:
-        raise InputError(f"{path} is about several kinds of learner; synthesize one of them")
+    statements = [s for s in document["statements"] if s["question"].get("learner") in wanted]
+    kinds = dict.fromkeys(statement["question"]["learner"] for statement in statements)
+    if len(kinds) > 1:
+        raise InputError(f"{path} has several kinds of learner; name one of {', '.join(kinds)}")
     rules: dict[int, Rule] = {}
     for statement in statements:
         question = statement["question"]
@@ -42,5 +45,5 @@ def learner_from_certificate(path: PathLike) -> SynthesizedLearner:
             sizes = [question["n"], *(size for size, _ in question["given"])]
             rules |= dict.fromkeys(sizes, _rule(statement))
     if not rules:
-        raise InputError(f"{path} holds no learner; `synthesize --certificate` writes one")
-    return SynthesizedLearner(hypotheses, rules)
+        raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
+    return SynthesizedLearner(stored_class(document["class"]), rules)

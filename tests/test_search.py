@@ -1,0 +1,105 @@
+"""``search`` against a plain enumeration, and the separating classes that we keep."""
+
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+from brute_learners import HIERARCHY, KINDS, every_class, least, renamings
+
+import oigsat
+from oigsat.deadline import Deadline
+from oigsat.synthesis.census import grown
+
+SEPARATIONS = Path(__file__).parent.parent / "instances" / "separations"
+RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
+RULED_OUT |= {(kind, "worst-erm") for kind in KINDS}
+GAPS = [gap for gap in permutations(KINDS, 2) if gap not in RULED_OUT]
+
+
+def up_to_renaming(points, labels, size):
+    """The least member of each orbit."""
+    left = set(every_class(points, labels, size))
+    while left:
+        orbit = set(renamings(min(left), labels))
+        left -= orbit
+        yield min(orbit)
+
+
+@pytest.mark.parametrize(("points", "labels", "most"), [(3, 2, 8), (2, 3, 9), (4, 2, 5), (3, 3, 4)])
+def test_the_census_has_each_class_once(points, labels, most):
+    level = [((0,) * points,)]
+    for size in range(2, most + 1):
+        level = list(grown(level, labels, Deadline()))
+        found = sorted(min(renamings(rows, labels)) for rows in level)
+        assert found == sorted(up_to_renaming(points, labels, size))
+
+
+@pytest.mark.parametrize("gap", GAPS, ids=",".join)
+def test_search_finds_the_fewest_hypotheses(gap):
+    def values(rows):
+        return tuple(least(rows, kind, 2) for kind in gap)
+
+    classes = (rows for size in range(1, 5) for rows in up_to_renaming(4, 2, size))
+    fewest = next((len(rows) for rows in classes if values(rows)[0] > values(rows)[1]), None)
+    result = oigsat.search(points=4, labels=2, gap=gap, n=2, max_hypotheses=4)
+    if fewest is None:
+        assert (result.status, result.exhausted, result.classes_tried) == ("none", 4, 30)
+    else:
+        rows = tuple(tuple(map(int, row)) for row in result.to_json()["hypotheses"])
+        assert (result.status, len(rows), result.exhausted) == ("found", fewest, fewest - 1)
+        assert result.alphas == values(rows) and result.alphas[0] > result.alphas[1]
+
+
+def test_the_command_writes_the_class_and_its_certificate(command, tmp_path):
+    table, path = tmp_path / "found.csv", tmp_path / "c.json"
+    asked = [
+        "search",
+        "--points",
+        "5",
+        "--labels",
+        "2",
+        "--gap",
+        "local,optimal",
+        "-n",
+        "2",
+        "--json",
+    ]
+    printed = command(*asked, "-o", table, "--certificate", path).json
+    assert (printed["alphas"], len(printed["hypotheses"])) == (["2", "1"], len(oigsat.load(table)))
+    assert [claim[-9:] for claim in oigsat.verify(path, table).claims[2:]] == ["exactly 1"]
+
+
+def test_a_search_that_is_cut_short_says_how_far_it_got(command):
+    asked = [
+        "search",
+        "--points",
+        "4",
+        "--labels",
+        "2",
+        "--gap",
+        "local,acyclic",
+        "-n",
+        "2",
+        "--json",
+    ]
+    out_of_time = command(*asked, "--time-limit", 0)
+    assert (out_of_time.status, out_of_time.json["exhausted"]) == (3, 1)
+    out_of_room = command(*asked, "--max-graph-size", 2000)
+    assert (out_of_room.status, out_of_room.json["status"]) == (3, "unknown")
+    assert 1 < out_of_room.json["exhausted"] < 16 and "stops here" in out_of_room.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--points 3 --labels 2 --gap optimal,local -n 2", "never worse"),
+        ("--points 3 --labels 2 --gap local -n 2", "two kinds"),
+        ("--points 3 --labels 2 --gap local,best -n 2", "unknown kind"),
+        ("--points 0 --labels 2 --gap local,optimal -n 2", "--points"),
+        ("--points 3 --labels 2 --gap local,optimal -n 4", "exceeds"),
+        ("--points 3 --labels 2 --gap local,optimal -n 2..3", "one sample size"),
+        ("--points 99 --labels 2 --gap local,optimal -n 2", "too large"),
+    ],
+)
+def test_refusals(command, arguments, cause):
+    assert cause in command("search", *arguments.split()).error
