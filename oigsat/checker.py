@@ -353,7 +353,8 @@ class Learner:
         require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
         require(not self.given or self.kind in ("global", "local"), "that kind serves one size")
         self.subject = f"the alpha of the learner kind {self.kind} on {self.n} distinct points"
-        self.subject += "".join(f", given alpha <= {a} on {n} points," for n, a in self.given)
+        if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
+            self.subject += f", given {bounds},"
 
     def fitting(self, points: Labels) -> dict[Labels, list[int]]:
         """The hypotheses that fit each labelling of some points."""
