@@ -53,7 +53,11 @@ def _example(hypotheses: "HypothesisClass", text: str) -> tuple[str, str]:
 @shared.list_option("--train", "P=L,…", "Labelled points; they may repeat. [default: none]")
 @click.option("--at", metavar="P", required=True, help="The test point.")
 @click.option(
-    "--learner", "kind", metavar="KIND", help="optimal, acyclic or entropy. [default: optimal]"
+    "--learner",
+    "kind",
+    default="optimal",
+    metavar="KIND",
+    help="optimal, acyclic or entropy. [default: optimal]",
 )
 @shared.stack(shared.setting, shared.fractional, _alpha)
 @click.option(
@@ -67,7 +71,7 @@ def predict(
     hypotheses: "HypothesisClass",
     train: list[str] | None,
     at: str,
-    kind: str | None,
+    kind: str,
     position: int | None,
     seed: int | None,
     **options: Any,
@@ -76,10 +80,6 @@ def predict(
     from oigsat.learners import prediction
 
     pairs = [_example(hypotheses, text) for text in train or ()]
-    learner = oigsat.learner(hypotheses, kind or "optimal", **options)
-    made = {
-        "learner": kind or "optimal",
-        "fractional": options["fractional"],
-        "alpha": options["alpha"],
-    }
+    learner = oigsat.learner(hypotheses, kind, **options)
+    made = {"learner": kind, "fractional": options["fractional"], "alpha": options["alpha"]}
     return prediction.predict(learner, pairs, at, position, seed, **made)

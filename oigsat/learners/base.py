@@ -88,7 +88,7 @@ class Learner(ABC):
         return draw_label(self.predict_proba(train, at, position=position), seed)
 
     def _query(self, train: Training, at: object, position: int | None) -> Query:
-        examples = train.items() if isinstance(train, Mapping) else train
+        examples = train.items() if hasattr(train, "items") else train
         pairs = list(map(self._encoded, examples))
         in_range = isinstance(position, Integral) and 0 <= position <= len(pairs)
         if position is not None and not in_range:
@@ -107,7 +107,8 @@ class Learner(ABC):
         try:
             return index, self.hypotheses.label_index(label)
         except InputError as error:
-            raise InputError(f"{error}; --agnostic with --labels allows others") from None
+            remedy = "--labels" if self.agnostic else "--agnostic with --labels"
+            raise InputError(f"{error}; {remedy} allows others") from None
 
 
 def generator(seed: Seed) -> np.random.Generator:

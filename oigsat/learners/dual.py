@@ -22,7 +22,6 @@ from oigsat.learners.tiers import Tiers
 TOLERANCE = 1e-8
 # Steps go on a little past the tolerance, so that the result also meets it when recomputed.
 _AIM = TOLERANCE / 4
-_MOST_STEPS = 2000
 # Added to the Hessian in proportion to the residual, as slack vertices can leave it singular.
 _DAMPING = 1e-6
 # Steps in a row that may lower neither the objective nor the residual.
@@ -80,8 +79,9 @@ class Dual:
         """The optimum; or the last point, if the time or the precision of floats runs out."""
         point = self._at(np.zeros(len(self._demand)))
         least_residual, idle = np.inf, 0
-        for _ in range(_MOST_STEPS):
-            held = self._alone | ((point.multiplier <= self._floor) & (point.gradient > _AIM))
+        # Along a path, each step may lift only one more vertex off the floor.
+        for _ in range(1000 + len(self._demand)):
+            held = self._alone | ((point.multiplier <= self._floor) & (point.gradient > 0))
             slope = np.where(held, 0.0, point.gradient)
             residual = float(np.abs(slope).max())
             if residual <= _AIM and abs(point.gap) <= _AIM:

@@ -14,12 +14,12 @@ from oigsat.files import PathLike
 from oigsat.learners.base import Seed, draw_label, generator
 from oigsat.learners.dual import TOLERANCE
 from oigsat.learners.edges import Labelling, find_edge, labellings
-from oigsat.learners.one_sample import orient
-from oigsat.learners.prior import InfeasibleError, Prior, find_prior
+from oigsat.learners.prior import Prior, find_prior, infeasible
 from oigsat.options import EngineOptions, start_run
 from oigsat.orientation import DenseSet
 from oigsat.result import Provenance, Result, exact
 from oigsat.sample import Setting
+from oigsat.single import check_sample, solve
 from oigsat.table import Cell, Table
 from oigsat.words import Exact, exact_number
 
@@ -36,12 +36,15 @@ class Weight(NamedTuple):
 class MaximumEntropy(Result):
     """The distribution on orientations with the most entropy, in nats, that meets ``alpha``.
 
-    ``alpha`` and the tiers are exact; the other numbers are floats. All are None if the time ran
-    out before α was known to suffice. An *edge* is a labelling with None at the hidden position.
+    ``alpha`` and the tiers are exact; ``entropy``, ``violation`` and ``gap`` are floats. All are
+    None if the time ran out before α was known to suffice. The least α is between ``lower`` and
+    ``upper``. An *edge* is a labelling with None at the hidden position.
     """
 
     status: Literal["converged", "did not converge", "unknown"]
     sample: tuple[str, ...]
+    lower: Fraction
+    upper: Fraction
     alpha: Fraction | None = None
     entropy: float | None = None
     violation: float | None = None
@@ -117,6 +120,8 @@ class MaximumEntropy(Result):
         return {
             "status": self.status,
             "alpha": exact(self.alpha),
+            "lower": exact(self.lower),
+            "upper": exact(self.upper),
             "entropy": self.entropy,
             "violation": self.violation,
             "gap": self.gap,
@@ -129,7 +134,7 @@ class MaximumEntropy(Result):
 
     def _summary(self) -> list[str]:
         if self._prior is None:
-            return ["unknown: the time ran out before α was settled"]
+            return [f"unknown: the time ran out; the least α is from {self.lower} to {self.upper}"]
         setting = "agnostic" if self._prior.graph.agnostic else "realizable"
         return [
             f"{self.status}: entropy {self.entropy:.8f} nats (numerical) at α = {self.alpha} "
@@ -170,23 +175,27 @@ def entropy(
     run = start_run(**options)
     wanted = None if alpha is None else exact_number(alpha, "--alpha")
     setting = Setting(agnostic, fractional or (wanted is not None and wanted.denominator > 1))
+    if run.engine == "sat" and setting.fractional and not fractional:
+        raise InputError(f"the sat engine needs a whole --alpha, not {wanted}; use flow or ilp")
     loaded = load(hypotheses).with_labels(labels)
-    points = loaded.sample_indices(sample)
-    names = tuple(loaded.points[point] for point in points)
-    conventions = {**setting.to_json(), "sample": names}
+    options["time_limit"] = run.deadline.remaining
+    asked: dict[str, Any] = {"sample": sample, "certificate": certificate, **setting.to_json()}
+    asked |= options
+    answer = solve(loaded, **asked) if wanted is None else check_sample(loaded, wanted, **asked)
+    assert answer.upper is not None
+    known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
 
-    answer = orient(loaded, points, setting, run, certificate, wanted)
-    dense, feasible = answer.bounds.refutation, answer.bounds.learner
+    dense, feasible = answer._answer.bounds.refutation, answer._answer.bounds.learner
     if wanted is not None and isinstance(dense, DenseSet) and dense.density > wanted:
-        raise InfeasibleError(wanted, dense)
+        raise infeasible(wanted, dense)
     bound = answer.lower if wanted is None else wanted
     if feasible is None or feasible.value > bound:
         provenance = Provenance.of(loaded, "bound", **conventions)
-        return MaximumEntropy("unknown", names, provenance=provenance)
+        return MaximumEntropy("unknown", *known, provenance=provenance)
     prior = find_prior(feasible, bound, run.deadline)
     return MaximumEntropy(
         "converged" if prior.converged else "did not converge",
-        names,
+        *known,
         bound,
         prior.entropy,
         prior.violation,

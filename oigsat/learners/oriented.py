@@ -1,5 +1,6 @@
 """The learners that orient the graph of the training points and the test point."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -13,7 +14,7 @@ from oigsat.graph import build_graph
 from oigsat.learners.base import Chance, Learner, Query
 from oigsat.learners.edges import find_edge
 from oigsat.learners.levels import blind_to_copies
-from oigsat.learners.prior import InfeasibleError, Prior, find_prior
+from oigsat.learners.prior import Prior, find_prior, infeasible
 from oigsat.orientation import DenseSet, Orientation
 from oigsat.sample import Setting
 from oigsat.words import Exact, exact_number
@@ -40,6 +41,8 @@ class _GraphLearner(Learner):
         return type(self), (self.hypotheses, self._kind, self._setting, self._alpha)
 
     def _chances(self, query: Query) -> Mapping[int, Chance]:
+        if not self.agnostic:
+            query = _without_third_copies(query)
         sample = query.sample
         repeats = len(set(sample)) < len(sample)
         if self._kind == "optimal" and self.agnostic and repeats and not query.ordered:
@@ -67,7 +70,7 @@ class _GraphLearner(Learner):
             return blind_to_copies(optimal) if setting.acyclic else optimal
         if alpha is not None and alpha < optimal.value:
             assert isinstance(bounds.refutation, DenseSet)
-            raise InfeasibleError(alpha, bounds.refutation)
+            raise infeasible(alpha, bounds.refutation)
         prior = find_prior(optimal, optimal.value if alpha is None else alpha, Deadline())
         if not prior.converged:
             raise EngineError(
@@ -75,6 +78,14 @@ class _GraphLearner(Learner):
                 f"duality gap {prior.gap:.1e}"
             )
         return prior
+
+
+def _without_third_copies(query: Query) -> Query:
+    """A repeated point has no edges in the realizable graph, so two copies stand for any number."""
+    copies = Counter(query.sample)
+    once = dict(query.train).items()
+    twice = [(point, label) for point, label in once if copies[point] > 1 and point != query.at]
+    return Query.of([*once, *twice], query.at)
 
 
 def learner(

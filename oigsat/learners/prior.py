@@ -11,7 +11,7 @@ from oigsat.deadline import Deadline
 from oigsat.errors import InputError
 from oigsat.graph import Graph
 from oigsat.learners.dual import TOLERANCE, Dual
-from oigsat.learners.edges import shown_as, spell_rows
+from oigsat.learners.edges import Labelling, shown_as, spell_rows
 from oigsat.learners.tiers import find_tiers
 from oigsat.orientation import DenseSet, Orientation
 
@@ -21,16 +21,21 @@ _VERTICES_SHOWN = 12
 class InfeasibleError(InputError):
     """No learner meets the α asked for. ``witness`` lists labellings that cannot all meet it."""
 
-    def __init__(self, alpha: Fraction, dense: DenseSet) -> None:
-        graph = dense.graph
-        self.witness = spell_rows(graph, graph.codes(dense.vertices))
-        listed = " ".join(map(shown_as, self.witness[:_VERTICES_SHOWN]))
-        rest = " … (--certificate keeps all)" if len(self.witness) > _VERTICES_SHOWN else ""
-        super().__init__(
-            f"--alpha {alpha} is infeasible on the sample {shown_as(graph.point_names)}: "
-            f"every learner's mean error is at least {dense.density} on these "
-            f"{len(self.witness):,} vertices: {listed}{rest}"
-        )
+    witness: list[Labelling]
+
+
+def infeasible(alpha: Fraction, dense: DenseSet) -> InfeasibleError:
+    graph = dense.graph
+    witness = spell_rows(graph, graph.codes(dense.vertices))
+    listed = " ".join(map(shown_as, witness[:_VERTICES_SHOWN]))
+    rest = " … (`entropy --certificate` keeps all)" if len(witness) > _VERTICES_SHOWN else ""
+    error = InfeasibleError(
+        f"--alpha {alpha} is infeasible on the sample {shown_as(graph.point_names)}: "
+        f"every learner's mean error is at least {dense.density} on these "
+        f"{len(witness):,} vertices: {listed}{rest}"
+    )
+    error.witness = witness
+    return error
 
 
 @dataclass(frozen=True, eq=False, repr=False)

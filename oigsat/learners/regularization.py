@@ -15,11 +15,11 @@ from oigsat.files import PathLike
 from oigsat.learners import fewest
 from oigsat.learners.edges import Labelling, spell_rows
 from oigsat.learners.levels import blind_to_copies, levels, psi_values
-from oigsat.learners.one_sample import orient
 from oigsat.options import EngineOptions, start_run
 from oigsat.orientation import Orientation
 from oigsat.result import Provenance, Result, exact
 from oigsat.sample import Setting
+from oigsat.single import solve
 from oigsat.table import Cell, Table
 
 
@@ -105,7 +105,7 @@ class Regularizer(Result):
         others = {"deterministic": self.optimum, "randomized": self.fractional_optimum}
         for learners, optimum in others.items():
             if optimum is not None:
-                factor = f" (factor {self.upper / optimum})" if optimum else ""
+                factor = f" (factor {self.alpha / optimum})" if self.alpha and optimum else ""
                 lines.append(f"best {learners} learner: α = {optimum}{factor}")
         if self.levels is not None:
             least = ""
@@ -157,7 +157,15 @@ def regularizer(
     points = loaded.sample_indices(sample)
     names = tuple(loaded.points[point] for point in points)
     # The learners sort their sample, and this is to be the ψ that they use.
-    answer = orient(loaded, tuple(sorted(points)), setting, run, certificate)
+    options["time_limit"] = run.deadline.remaining
+    answer = solve(
+        loaded,
+        sample=[loaded.points[point] for point in sorted(points)],
+        agnostic=agnostic,
+        acyclic=setting.acyclic,
+        certificate=certificate,
+        **options,
+    )._answer
     orientation = answer.bounds.learner
 
     found: dict[str, Any] = {}

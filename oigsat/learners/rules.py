@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from numbers import Rational, Real
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,7 +27,7 @@ Subject: TypeAlias = Learner | Callable[[list[tuple[str, str]], str], Any] | Map
 
 def rule_of(subject: Subject, hypotheses: HypothesisClass, agnostic: bool, soft: bool) -> Rule:
     if hasattr(subject, "items"):
-        return _Table(hypotheses, dict(subject.items()), soft).guess
+        return _Table(hypotheses, dict(subject.items()), agnostic, soft).guess
     if soft:
         raise InputError("soft is for a regularizer table, and does not apply to a learner")
     if isinstance(subject, Learner):
@@ -57,11 +58,10 @@ def _ask_callable(
     answer = function(train.copy(), hypotheses.points[at])
     chances: dict[int, Chance] = {}
     try:
-        for label, chance in (answer if isinstance(answer, Mapping) else {str(answer): 1}).items():
+        for label, chance in answer.items() if hasattr(answer, "items") else [(answer, 1)]:
             if not (isinstance(chance, Real) and 0 <= float(chance) <= 1):
                 raise InputError(f"{chance!r} is not a probability")
-            # The answer itself, not its text: True is the label 1.
-            code = hypotheses.label_index(label if isinstance(answer, Mapping) else answer)
+            code = hypotheses.label_index(label)
             number = Fraction(chance) if isinstance(chance, Rational) else float(chance)
             chances[code] = chances.get(code, 0) + number
         total: Any = sum(chances.values())
@@ -73,53 +73,61 @@ def _ask_callable(
     return chances
 
 
-class _Table:
-    """Predicts by the hypothesis of least training loss, then least ψ; if soft, least loss + ψ."""
+class _Column(NamedTuple):
+    """Label codes by point and row; ψ's distinct values in order; each row's index among them."""
 
-    def __init__(self, hypotheses: HypothesisClass, table: dict[Any, Any], soft: bool) -> None:
-        self._hypotheses, self._soft = hypotheses, soft
-        points = range(len(hypotheses.points))
+    rows: Ints
+    values: list[Fraction]
+    rank: Ints
+
+
+class _Table:
+    """Predicts by the row of least training loss, then least ψ; if soft, least loss + ψ.
+
+    It has every hypothesis. If agnostic it may have other rows, as that graph does.
+    """
+
+    def __init__(
+        self, hypotheses: HypothesisClass, table: dict[Any, Any], agnostic: bool, soft: bool
+    ) -> None:
+        self._hypotheses, self._agnostic, self._soft = hypotheses, agnostic, soft
+        self._members = set(map(tuple, hypotheses.columns.T.tolist()))
         if table and all(hasattr(column, "items") for column in table.values()):
             self._by_point = {
                 hypotheses.point_index(point): self._ranked(column)
                 for point, column in table.items()
             }
         else:
-            self._by_point = dict.fromkeys(points, self._ranked(table))
+            self._by_point = dict.fromkeys(range(len(hypotheses.points)), self._ranked(table))
 
-    def _ranked(self, column: Any) -> tuple[list[Fraction], Ints]:
-        """The distinct values of ψ in increasing order, and each hypothesis's index among them."""
-        psi: dict[int, Fraction] = {}
+    def _ranked(self, column: Any) -> _Column:
+        psi: dict[Codes, Fraction] = {}
         for key, given in column.items():
-            hypothesis, value = self._index(key), exact_number(given, "ψ")
+            row, value = self._row(key), exact_number(given, "ψ")
             # Two names may stand for one row, which then competes with its lower value.
-            psi[hypothesis] = min(value, psi.get(hypothesis, value))
-        everyone = range(len(self._hypotheses))
-        if missing := [each for each in everyone if each not in psi]:
-            raise InputError(f"the table has no ψ for {shown_as(self._hypotheses.row(missing[0]))}")
+            psi[row] = min(value, psi.get(row, value))
+        if missing := self._members - psi.keys():
+            example = shown_as(self._hypotheses.spell(min(missing)))
+            raise InputError(f"the table has no ψ for {example}")
         values = sorted(set(psi.values()))
         rank = {value: index for index, value in enumerate(values)}
-        return values, np.array([rank[psi[each]] for each in everyone])
+        return _Column(np.array(list(psi)).T, values, np.array([rank[x] for x in psi.values()]))
 
-    @cached_property
-    def _rows(self) -> dict[Codes, int]:
-        return {tuple(row): index for index, row in enumerate(self._hypotheses.columns.T.tolist())}
-
-    def _index(self, key: object) -> int:
+    def _row(self, key: object) -> Codes:
         hypotheses = self._hypotheses
         if not isinstance(key, tuple) and str(key) in hypotheses.names:
-            return hypotheses.names[str(key)]
-        try:
-            labels = key if isinstance(key, Sequence) else [key]
-            return self._rows[tuple(map(hypotheses.label_index, labels))]
-        except (KeyError, InputError):
-            raise InputError(f"{key!r} is neither the name nor the row of a hypothesis") from None
+            return tuple(hypotheses.columns[:, hypotheses.names[str(key)]].tolist())
+        with suppress(InputError):
+            row = tuple(map(hypotheses.label_index, key if isinstance(key, Sequence) else [key]))
+            if row in self._members or (self._agnostic and len(row) == len(hypotheses.points)):
+                return row
+        raise InputError(f"{key!r} is neither the name nor the row of a hypothesis")
 
     def guess(self, points: Codes, at: int, _position: int) -> Guess:
         if at not in self._by_point:
             raise InputError(f"the table has no ψ for the test point {self._hypotheses.points[at]}")
-        values, rank = self._by_point[at]
-        seen, says = self._hypotheses.columns[list(points)], self._hypotheses.columns[at]
+        rows, values, rank = self._by_point[at]
+        seen, says = rows[list(points)], rows[at]
         fitting: dict[Codes, list[int]] = defaultdict(list)
         if not self._soft:
             for hypothesis, row in enumerate(seen.T.tolist()):
