@@ -172,7 +172,7 @@ class Engine:
     def _by_sat(self, search: "_Search[Learner]", goal: Fraction | None) -> None:
         question, known = search.question, search.known
         alpha = question.ceiling if goal is None else int(goal)
-        if goal is None and known.upper is not None and not question.kernel_decides:
+        if goal is None and known.upper is not None:
             # Under auto the kernels' learner may stand; otherwise the solver finds its own.
             alpha = int(known.upper) - (self._run.engine == "auto")
         model = question.model()
