@@ -13,10 +13,9 @@ from oigsat.deadline import Deadline, OutOfTime
 from oigsat.escaping import visible
 from oigsat.graph import build_graph
 from oigsat.result import Provenance, Result
+from oigsat.sample_results import Labelling
 from oigsat.shattering import Cube, PseudoCube, largest_shattered
 from oigsat.table import Table
-
-Labelling = tuple[str, ...]
 
 _MOST_SHOWN = 12
 

@@ -1,8 +1,8 @@
 """One step of the search for shattered sets: adding a point to those chosen so far.
 
 The rows still in play are grouped by their labels on the chosen points: group ``g`` is
-``rows[starts[g] : starts[g + 1]]``. A group that is to be split ``k`` more times needs ``2^k`` rows;
-that is ``need``. ``tally`` has an entry per label, and is zero between calls.
+``rows[starts[g] : starts[g + 1]]``. A group that is to be split ``k`` more times needs ``2^k``
+rows; that is ``need``. ``tally`` has an entry per label, and is zero between calls.
 """
 
 import numpy as np
@@ -175,7 +175,7 @@ def largest_pseudo_cube(edges: Ints) -> Bools:
 def extend_pseudo_cube(
     column: Ints, rows: Ints, starts: Ints, edges: Ints, need: int, tally: Ints
 ) -> tuple[Ints, Ints, Ints]:
-    """The rows, starts and edges of the largest pseudo-cube with one more point; it may be empty."""
+    """The rows, starts and edges of the largest pseudo-cube with one more point, if any."""
     rows, starts, parent = split_by_label(column, rows, starts, need, tally)
     label = np.empty(len(parent), np.int32)
     for group in range(len(parent)):

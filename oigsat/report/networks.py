@@ -9,7 +9,7 @@ import numpy as np
 
 from oigsat.classes.load import Source, load
 from oigsat.graph import Graph, build_graph
-from oigsat.single import Edge, Labelling
+from oigsat.sample_results import Edge, Labelling
 from oigsat.sizes import require_within
 
 if TYPE_CHECKING:
@@ -20,12 +20,22 @@ def labellings_of(graph: Graph) -> list[Labelling]:
     return list(map(graph.hypotheses.spell, graph.codes(np.arange(graph.vertex_count)).tolist()))
 
 
-def edges_of(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
+def _hide(labels: Labelling, position: int) -> Edge:
+    return (*labels[:position], None, *labels[position + 1 :])
+
+
+def shared_edges(graph: Graph, labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
+    """The edges of two or more vertices, each with its vertices."""
+    members = (graph.edge_members(edge).tolist() for edge in range(graph.edge_count))
+    return {_hide(labellings[own[0]], graph.position_of(e)): own for e, own in enumerate(members)}
+
+
+def all_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
     """Every edge with its vertices, by position. Edges with one vertex are included."""
     edges = defaultdict(list)
     for position in range(len(labellings[0])):
         for vertex, labels in enumerate(labellings):
-            edges[(*labels[:position], None, *labels[position + 1 :])].append(vertex)
+            edges[_hide(labels, position)].append(vertex)
     return dict(edges)
 
 
@@ -53,18 +63,19 @@ def to_networkx(
     links = graph.vertex_count * len(points) if bipartite else int(sizes @ (sizes - 1)) // 2
     require_within("max_graph_size", links * len(points), "the NetworkX graph")
 
+    def where(edge: Edge) -> dict[str, Any]:
+        return {"position": edge.index(None), "point": points[edge.index(None)]}
+
     network: networkx.Graph[Any] = networkx.Graph(sample=points, class_sha256=loaded.digest)
     vertices = labellings_of(graph)
     for vertex, credit in zip(vertices, graph.credit.tolist(), strict=True):
         network.add_node(vertex, credit=credit, **({"bipartite": 0} if bipartite else {}))
     if bipartite:
-        for edge, members in edges_of(vertices).items():
-            where = {"position": edge.index(None), "point": points[edge.index(None)]}
+        for edge, members in all_edges(vertices).items():
             network.add_node(edge, bipartite=1)
-            network.add_edges_from(((edge, vertices[member]) for member in members), **where)
+            network.add_edges_from(((edge, vertices[member]) for member in members), **where(edge))
         return network
-    for number in range(graph.edge_count):
-        position = graph.position_of(number)
-        pairs = combinations((vertices[member] for member in graph.edge_members(number)), 2)
-        network.add_edges_from(pairs, position=position, point=points[position])
+    for edge, members in shared_edges(graph, vertices).items():
+        pairs = combinations((vertices[member] for member in members), 2)
+        network.add_edges_from(pairs, **where(edge))
     return network

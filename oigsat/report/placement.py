@@ -5,7 +5,7 @@ each is enlarged until nothing overlaps, and the tidiest is kept.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 import networkx as nx
 import numpy as np
@@ -82,23 +82,46 @@ class _Component:
 
     def tidiest(self) -> Places:
         stretch = ((self.box.real + self.gap) / (self.box.imag + self.gap)) ** 0.7
-        layouts = (each.real * stretch + 1j * each.imag for each in self._candidates())
+        springy = [_in_units(each, 1 / stretch + 1j) for each in self._by_distances()]
+        parallel = (_in_units(each, 1 / stretch + 1j) for each in self._by_directions())
+        layouts = chain(springy, map(self._pushed_apart, springy), parallel)
         return min(map(self._fitted, layouts), key=lambda fitted: fitted[0])[1]
 
-    def _candidates(self) -> Iterator[Places]:
+    def _by_distances(self) -> Iterator[Places]:
+        """Distances on the page follow those in the graph."""
         random = np.random.RandomState(0)
         network = nx.Graph(self.links.tolist())
         # A hub is half an edge away from its members.
         for u, v in network.edges:
             network[u][v]["weight"] = 1 if max(u, v) < len(self.codes) else 0.7
-        for _ in range(min(max(300 // self.count, 1), 6)):
-            start = dict(enumerate(random.normal(size=(self.count, 2))))
+        for attempt in range(min(max(300 // self.count, 1), 6)):
+            # From a random start, a long path would take thousands of steps to straighten.
+            start = nx.spectral_layout(network) if attempt == 0 else dict.fromkeys(network, 0)
+            start = {
+                node: at + random.normal(scale=1 if attempt else 0.01, size=2)
+                for node, at in start.items()
+            }
             found = nx.kamada_kawai_layout(network, pos=start)
             places = np.array([complex(*found[node]) for node in range(self.count)])
             # Turn the longest axis level, or else a link.
             for axis in (np.sqrt((places**2).sum()), np.subtract(*places[self.links[0]])):
                 yield places * np.exp(-1j * np.angle(axis))
-        # The usual picture of a cube: the edges of each point are parallel.
+
+    def _pushed_apart(self, places: Places) -> Places:
+        """Two nodes that nearly coincide would make all of a layout huge."""
+        room = self.box + self.gap * (1 + 1j)
+        places = _in_units(places, room)
+        places *= 1.5 / np.median(abs(np.subtract(*places[self.links.T])))
+        places += 0.01 * np.exp(1j * np.arange(self.count))
+        for _ in range(40):
+            apart = places[:, None] - places
+            distance = np.maximum(np.maximum(abs(apart.real), abs(apart.imag)), 1e-9)
+            places += 0.3 * (apart / distance * np.maximum(1.1 - distance, 0)).sum(axis=1)
+        return places.real * room.real + 1j * places.imag * room.imag
+
+    def _by_directions(self) -> Iterator[Places]:
+        """The usual picture of a cube: the edges of each point are parallel."""
+        random = np.random.RandomState(0)
         ranks = [np.unique(column, return_inverse=True)[1] for column in self.codes.T]
         varying = np.array([rank for rank in ranks if rank.any()]).T
         for _ in range(min(2_000_000 // (self.count * len(self.links)), 150)):

@@ -7,22 +7,21 @@ from oigsat.report.scene import Box, Line, Scene, Shape, Triangle
 _LONGEST = 8000
 
 
-def _at(place: complex) -> str:
-    return f"({place.real:.2f},{0 - place.imag:.2f})"
-
-
 def _command(shape: Shape, scale: float) -> str:
+    def at(place: complex) -> str:
+        return f"({place.real * scale:.2f},{0 - place.imag * scale:.2f})"
+
     if isinstance(shape, Box):
         style = f"draw=c{shape.outline}, fill=c{shape.fill}, line width={shape.thickness}pt"
-        corners = " rectangle ".join(map(_at, shape.corners))
+        corners = " rectangle ".join(map(at, shape.corners))
         return rf"\path[{style}, rounded corners={shape.radius * scale:.2f}pt] {corners};"
-    path = " -- ".join(map(_at, shape.corners))
+    path = " -- ".join(map(at, shape.corners))
     if isinstance(shape, Line):
         return rf"\draw[c{shape.colour}, line width={shape.thickness}pt] {path};"
     if isinstance(shape, Triangle):
         return rf"\fill[c{shape.colour}] {path} -- cycle;"
-    style = rf"text=c{shape.colour}, scale={shape.height / 10:g}"
-    return rf"\node[{style}] at {_at(shape.baseline)} {{{for_latex(shape.text)}}};"
+    style = rf"text=c{shape.colour}, scale={scale * shape.height / 10:.3g}"
+    return rf"\node[{style}] at {at(shape.baseline)} {{{for_latex(shape.text)}}};"
 
 
 def to_tikz(scene: Scene) -> str:
@@ -33,10 +32,10 @@ def to_tikz(scene: Scene) -> str:
     }
     size = scene.frame[1]
     scale = min(1, _LONGEST / max(size.real, size.imag))
-    nodes = rf"anchor=base, inner sep=0pt, scale={scale:.3g}, font=\fontsize{{10}}{{12}}\ttfamily"
+    nodes = r"anchor=base, inner sep=0pt, font=\fontsize{10}{12}\ttfamily"
     lines = (
         f"% {scene.origin}",
-        rf"\begin{{tikzpicture}}[x={scale:.3g}pt, y={scale:.3g}pt, every node/.style={{{nodes}}}]",
+        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, every node/.style={{{nodes}}}]",
         *(rf"\definecolor{{c{colour}}}{{HTML}}{{{colour}}}" for colour in sorted(colours)),
         *(_command(shape, scale) for shape in scene.shapes),
         "\\end{tikzpicture}\n",

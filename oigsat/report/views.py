@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from itertools import count
 from statistics import fmean
 
 import numpy as np
 
 from oigsat.escaping import visible
 from oigsat.graph import Graph
-from oigsat.report.networks import edges_of
+from oigsat.report.networks import all_edges, shared_edges
 from oigsat.report.placement import chain_order, place
 from oigsat.report.scene import BLACK, WHITE, Box, Line, Shape, Text, Triangle, extent
-from oigsat.single import Edge, Labelling
+from oigsat.sample_results import Edge, Labelling
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and two more of Tol's.
 _POINT_COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "332288", "999933")
@@ -41,16 +43,23 @@ class Subject:
             return Fraction(1)
         return self.predictions[edge].get(self.labellings[vertex][edge.index(None)], Fraction(0))
 
+    @cached_property
+    def _spelling(self) -> dict[str | None, str]:
+        """How each label is written; the mark of a hidden one is like none of them."""
+        used = {label: visible(label) for labels in self.labellings for label in labels}
+        marks = ("?" * length for length in count(1))
+        spelling: dict[str | None, str] = {None: next(mark for mark in marks if mark not in used)}
+        for label, text in used.items():
+            spelling[label] = f'"{text}"' if "," in text else text
+        return spelling
+
+    @cached_property
+    def _separator(self) -> str:
+        return "," if any(len(text) > 1 for text in self._spelling.values()) else ""
+
     def written(self, labels: Edge) -> str:
         """A labelling as a word if its labels are single characters, and else with commas."""
-        known = self.graph.hypotheses.labels
-        hidden = next(
-            mark for mark in ("?", "_", "?" * (1 + max(map(len, known)))) if mark not in known
-        )
-        parts = [hidden if label is None else visible(label) for label in labels]
-        if all(len(visible(label)) == 1 for label in known):
-            return "".join(parts)
-        return ",".join(f'"{part}"' if "," in part else part for part in parts)
+        return self._separator.join(map(self._spelling.__getitem__, labels))
 
     def short_names(self) -> list[str]:
         """Labellings where they fit in a box; else the hypotheses' names, or numbers."""
@@ -146,16 +155,16 @@ def _with_legend(
     return shapes
 
 
-def _point_names(graph: Graph) -> list[str]:
-    """A name for each position; the copies of a point are told apart by their position."""
-    names = graph.point_names
-    return [name if names.count(name) == 1 else f"{name} #{i}" for i, name in enumerate(names, 1)]
+def _point_name(graph: Graph, position: int) -> str:
+    """The copies of a point are told apart by their position."""
+    name = graph.point_names[position]
+    return name if graph.point_names.count(name) == 1 else f"{name} #{position + 1}"
 
 
 def graph_view(subject: Subject) -> list[Shape]:
     """An edge of two vertices is a line, a larger one a dot with spokes, and a loop is left out."""
     graph, vertices = subject.graph, _Vertices(subject, subject.short_names())
-    edges = {edge: ends for edge, ends in edges_of(subject.labellings).items() if len(ends) > 1}
+    edges = shared_edges(graph, subject.labellings)
     used = sorted({edge.index(None) for edge in edges})
     # With more points than colours, a colour would no longer name a point.
     colours = (
@@ -187,13 +196,13 @@ def graph_view(subject: Subject) -> list[Shape]:
     shapes.sort(key=lambda shape: not isinstance(shape, Line))
     for vertex in range(graph.vertex_count):
         shapes += vertices.shapes(vertex, places[vertex])
-    names = _point_names(graph)
-    return _with_legend(shapes, subject, [(names[i], colour) for i, colour in colours.items()])
+    legend = [(_point_name(graph, position), colour) for position, colour in colours.items()]
+    return _with_legend(shapes, subject, legend)
 
 
 def bipartite_view(subject: Subject) -> list[Shape]:
     """Every edge on the left, loops included, joined to its vertices on the right."""
-    edges = edges_of(subject.labellings)
+    edges = all_edges(subject.labellings)
     vertices = _Vertices(subject, list(map(subject.written, subject.labellings)))
     rank = {
         vertex: float(i)
