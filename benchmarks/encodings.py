@@ -1,12 +1,11 @@
 """Cardinality encodings and solvers against the defaults, and where each engine stops.
 
-The time of a setting is the geometric mean over the questions, with a time-out counted twice.
+A setting's score is its total time on the questions, with a time-out counted twice (PAR-2).
 """
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
-from statistics import geometric_mean
+from dataclasses import dataclass, replace
 
 import oigsat
 from benchmarks.harness import Row, agree, seconds, times
@@ -17,34 +16,75 @@ from oigsat.graph import build_graph
 from oigsat.options import CARDINALITY_ENCODINGS, SOLVERS, Run
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
+from oigsat.synthesis.question import learner_question
 
 # A class, whether agnostic, whether acyclic, and whether to ask at the optimum or just below it.
-QUESTIONS = (
+SAMPLES = (
     ("cube:8", False, False, True),
-    ("cube:5,3", False, False, True),
+    ("cube:6,3", False, False, True),
     ("ball:14,4", False, False, True),
     ("intervals:60", False, False, True),
     ("thresholds:10", True, False, True),
     ("ball:9,3", False, True, True),
     ("cube:6", False, False, False),
-    ("cube:4,3", False, False, False),
-    ("ball:10,3", False, False, False),
+    ("ball:13,3", False, False, False),
     ("random:10,2,500,1", False, False, False),
     ("thresholds:7", True, False, False),
     ("thresholds:6", True, True, False),
 )
-LIMIT = 1.0
-# Each family with its first N; the ladder goes up by one until the engine needs over this long.
-LADDERS = (("cube:{}", False, 5), ("ball:{},4", False, 8), ("cube:{}", True, 4))
+# A class, a kind of learner, n and α. These are the questions that `auto` gives to SAT.
+LEARNERS = (
+    ("random:8,2,30,1", "local", 4, 2),
+    ("random:8,2,20,2", "local", 4, 2),
+    ("random:8,2,24,1", "proper", 4, 2),
+    ("random:8,2,14,3", "global", 4, 2),
+    ("random:9,2,30,1", "erm", 5, 2),
+    ("intervals:9", "global", 5, 2),
+)
+LIMIT = 1.5
+# A family, whether acyclic, and the values of N to try until one takes too long.
+LADDERS = (
+    ("cube:{}", False, range(4, 17)),
+    ("ball:{},4", False, range(8, 44, 4)),
+    ("cube:{}", True, range(3, 13)),
+)
 LADDER_LIMIT = 2.0
-LADDER_STEPS = 12
 
 
-def _question(name: str, agnostic: bool, acyclic: bool, holds: bool) -> tuple[Model, int]:
+@dataclass
+class _Question:
+    """``holds`` comes from the flow engine, or else from the first solver to finish."""
+
+    name: str
+    model: Model
+    alpha: int
+    holds: bool | None
+
+    def duration(self, solver: SatSolver | None, limit: float) -> float | None:
+        """The time of SAT, or of the ILP if there is no solver; None at the limit."""
+        if solver:
+            _start(solver)
+        began = time.perf_counter()
+        try:
+            values = (solver or ilp).decide(self.model, self.alpha, Deadline.after(limit))
+        except OutOfTime:
+            return None
+        holds = values is not None
+        self.holds = holds if self.holds is None else self.holds
+        agree(f"{self.name} at α = {self.alpha}", holds, self.holds)
+        return time.perf_counter() - began
+
+
+def _sample(name: str, agnostic: bool, acyclic: bool, holds: bool) -> _Question:
     hypotheses = oigsat.load(name)
     least = oigsat.solve(hypotheses, agnostic=agnostic, acyclic=acyclic, engine="flow").lower
     graph = build_graph(hypotheses, hypotheses.sample_indices(None), agnostic)
-    return orientation_model(graph, acyclic), int(least) - (not holds)
+    return _Question(name, orientation_model(graph, acyclic), int(least) - (not holds), holds)
+
+
+def _learner(name: str, kind: str, n: int, alpha: int) -> _Question:
+    question, _ = learner_question(oigsat.load(name), kind, n, alpha)
+    return _Question(f"{name}, {kind}", question.model(), alpha, None)
 
 
 def _start(solver: SatSolver) -> None:
@@ -54,30 +94,15 @@ def _start(solver: SatSolver) -> None:
     solver.decide(model, 0, Deadline())
 
 
-def _duration(
-    solver: SatSolver | None, model: Model, alpha: int, holds: bool, limit: float
-) -> float | None:
-    """The time of SAT, or of the ILP if there is no solver; None at the limit."""
-    if solver:
-        _start(solver)
-    began = time.perf_counter()
-    try:
-        values = (solver or ilp).decide(model, alpha, Deadline.after(limit))
-    except OutOfTime:
-        return None
-    agree(f"α = {alpha}", values is not None, holds)
-    return time.perf_counter() - began
-
-
 def settings() -> Iterator[Row]:
-    questions = [(*_question(*question), question[-1]) for question in QUESTIONS]
+    questions = [_sample(*row) for row in SAMPLES] + [_learner(*row) for row in LEARNERS]
 
     def score(run: Run) -> tuple[float, str]:
         with SatSolver(run) as solver:
-            durations = [_duration(solver, *question, LIMIT) for question in questions]
-        mean = geometric_mean(duration or 2 * LIMIT for duration in durations)
+            durations = [question.duration(solver, LIMIT) for question in questions]
+        total = sum(duration or 2 * LIMIT for duration in durations)
         decided = len(durations) - durations.count(None)
-        return mean, f"{seconds(mean)}, {decided} of {len(durations)} decided"
+        return total, f"{seconds(total)}, {decided} of {len(durations)} decided"
 
     default = Run()
     ours, shown = score(default)
@@ -85,24 +110,25 @@ def settings() -> Iterator[Row]:
     others += [replace(default, solver=name) for name in SOLVERS.values()]
     for run in (run for run in others if run != default):
         peer, theirs = score(run)
-        yield Row(
-            f"Defaults against {run.solver}, {run.cardinality}", shown, theirs, times(peer / ours)
-        )
+        case = f"The defaults against {run.solver} with {run.cardinality}"
+        yield Row(case, shown, theirs, times(peer / ours))
 
 
 def frontiers() -> Iterator[Row]:
-    def reach(solver: SatSolver | None, family: str, acyclic: bool, first: int, holds: bool) -> str:
-        for size in range(first, first + LADDER_STEPS):
-            question = _question(family.format(size), False, acyclic, holds)
-            if _duration(solver, *question, holds, LADDER_LIMIT) is None:
+    def reach(
+        solver: SatSolver | None, family: str, acyclic: bool, sizes: range, holds: bool
+    ) -> str:
+        for size in sizes:
+            question = _sample(family.format(size), False, acyclic, holds)
+            if question.duration(solver, LADDER_LIMIT) is None:
                 return f"stops at N = {size}"
-        return f"passes N = {size}"
+        return f"passes N = {sizes[-1]}"
 
     with SatSolver(Run()) as solver:
-        for family, acyclic, first in LADDERS:
+        for family, acyclic, sizes in LADDERS:
             for holds in (True, False):
                 asked = f"{'acyclic ' * acyclic}`{family.format('N')}`, {'yes' if holds else 'no'}"
-                by_sat, by_ilp = (reach(s, family, acyclic, first, holds) for s in (solver, None))
+                by_sat, by_ilp = (reach(s, family, acyclic, sizes, holds) for s in (solver, None))
                 yield Row(f"Within {LADDER_LIMIT:g} s: {asked}", f"SAT {by_sat}", f"ILP {by_ilp}")
 
 

@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,7 @@ def _ours(graph: Graph, alpha: int, path: Path) -> int:
 def _peer(graph: Graph, alpha: int, path: Path) -> int:
     clauses: list[list[int]] = []
     starts = graph.edge_start.tolist()
-    for first, last in zip(starts, starts[1:], strict=False):
+    for first, last in pairwise(starts):
         heads = range(first + 1, last + 1)
         clauses.append(list(heads))
         clauses += ([-one, -other] for one, other in combinations(heads, 2))
