@@ -15,7 +15,7 @@ def text(labelling):
 
 
 def cases(count, points=3, rows=7):
-    """``(rows, sample, labels, options)``; samples are unsorted, and every other one has repeats."""
+    """``(rows, sample, labels, options)``; samples are unsorted, and half of them have repeats."""
     for seed in range(count):
         rng, agnostic = random.Random(seed), seed % 3 == 0
         table = brute.random_rows(seed, points=points, rows=rows)

@@ -1,5 +1,6 @@
 """Leave-one-out through ``predict``, with shuffled training sets, gives the reported errors."""
 
+import math
 import pickle
 import random
 from fractions import Fraction
@@ -10,6 +11,7 @@ import pytest
 from leave_one_out import by_predict, by_probability, cases, errors, names, psi_errors
 
 import oigsat
+from oigsat.kernels.jit import Kernel
 
 KINDS = ["optimal", "acyclic", "entropy"]
 
@@ -60,6 +62,17 @@ def test_a_new_learner_for_each_prediction_orients_the_same_graph(kind):
 
     alpha = oigsat.solve(rows, acyclic=kind == "acyclic").alpha
     assert max(errors(mistake, rows, [2, 0, 1], None).values()) == alpha
+
+
+@pytest.mark.parametrize("options", [{}, {"fractional": True}, {"kind": "acyclic"}])
+def test_compiled_and_interpreted_kernels_choose_the_same_orientation(options, monkeypatch):
+    """Otherwise two predictions about one sample could come from different orientations."""
+    hypotheses = oigsat.load("random:5,3,90,1")
+    found = []
+    for allowance in (math.inf, 0):
+        monkeypatch.setattr(Kernel, "interpreter_allowance", allowance)
+        found.append(oigsat.audit(hypotheses, oigsat.learner(hypotheses, **options)).errors())
+    assert found[0] == found[1]
 
 
 def test_not_knowing_the_hidden_position_costs_a_deterministic_agnostic_learner():

@@ -1,7 +1,9 @@
 """Regularizers, tested by really minimizing loss + ψ."""
 
+import re
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import brute
 import numpy as np
@@ -141,6 +143,12 @@ def test_the_levels_model_has_exactly_the_rankings_within_its_bound():
         for ceiling, alpha in product(range(1, 5), range(5)):
             values = solver.decide(levels_model(graph, 1, ceiling, np.arange(5)), alpha, Deadline())
             assert (values is not None) == (min(ceiling, alpha) >= 2)
+
+
+def test_the_worked_example_of_the_levels_encoding(command):
+    page = (Path(__file__).parents[1] / "encodings" / "levels.md").read_text("utf-8")
+    arguments, shown = re.search(r"(?s)\$ oigsat ([^\n]*)\n(.*?)```", page).groups()
+    assert command(*arguments.split()).out == shown
 
 
 @pytest.mark.parametrize("fewest_levels", [False, True])
