@@ -18,6 +18,7 @@ from scipy.special import entr
 import oigsat
 from benchmarks.harness import Row, agree, mean_ratio, seconds, timed, versus
 from oigsat import flow
+from oigsat.arrays import Floats
 from oigsat.deadline import Deadline
 from oigsat.graph import Graph, build_graph
 from oigsat.learners.prior import Prior, find_prior
@@ -29,9 +30,9 @@ COMPARED = (
     ("ball:14,5", False, False),
     ("intervals:70", False, True),
     ("thresholds:2000", False, True),
-    ("random:12,2,2500,1", False, True),
-    ("random:14,2,5000,1", False, False),
-    ("random:8,3,3000,1", False, True),
+    ("random:12,2,2048,1", False, True),
+    ("random:13,2,4096,1", False, False),
+    ("random:8,3,3280,1", False, True),
     ("random:5,7,4000,1", False, True),
     ("thresholds:11", True, True),
     ("random:7,3,20,1", True, True),
@@ -40,9 +41,10 @@ COMPARED = (
 LARGE = (
     ("ball:40,4", False),
     ("intervals:450", False),
-    ("random:18,2,100000,1", False),
+    ("random:18,2,131072,1", False),
     ("random:12,3,100000,1", False),
     ("thresholds:17", True),
+    ("random:11,3,50,1", True),
 )
 
 
@@ -60,7 +62,8 @@ def _ours(graph: Graph, fractional: bool) -> tuple[Fraction, Prior]:
     return optimal.value, find_prior(optimal, optimal.value, Deadline())
 
 
-def _peer(graph: Graph, alpha: Fraction) -> float | None:
+def _peer(graph: Graph, alpha: Fraction) -> Floats | None:
+    """Each slot's probability, or None if Clarabel fails."""
     slots = np.arange(len(graph.members))
     ones = np.ones(len(slots))
     by_edge = csr_array((ones, slots, graph.edge_start))
@@ -77,8 +80,14 @@ def _peer(graph: Graph, alpha: Fraction) -> float | None:
     except cvxpy.SolverError:
         return None
     solved = problem.status in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE)
-    # Not problem.value, which is −∞ as soon as one probability is a little below 0.
-    return float(entr(np.maximum(chance.value, 0)).sum()) if solved else None
+    return np.maximum(chance.value, 0) if solved else None
+
+
+def _violation(prior: Prior, alpha: Fraction) -> float:
+    """Recomputed from the prior, without the solver's kernels."""
+    graph = prior.graph
+    losses = np.bincount(graph.members, 1 - prior.chance, graph.vertex_count)
+    return max(float((losses - graph.credit).max()) - float(alpha), 0.0)
 
 
 def run() -> Iterator[Row]:
@@ -89,18 +98,21 @@ def run() -> Iterator[Row]:
         ours, (alpha, prior) = timed(partial(_ours, graph, fractional), 5)
         case += f", α = {alpha}"
         agree(case, prior.converged, True)
-        peer, entropy = timed(partial(_peer, graph, alpha), 1)
-        if entropy is None:
+        peer, chance = timed(partial(_peer, graph, alpha), 1)
+        if chance is None:
             yield Row(case, seconds(ours), f"fails after {seconds(peer)}; not in the mean")
             continue
-        if abs(entropy - prior.entropy) > 1e-4 * prior.entropy:
-            agree(case, prior.entropy, entropy)
+        entropy, apart = entr(chance).sum(), np.abs(chance - prior.chance).max()
+        if abs(entropy - prior.entropy) > 1e-4 * prior.entropy or apart > 1e-1:
+            agree(f"{case} (probabilities {apart:.0e} apart)", prior.entropy, entropy)
         ratios.append(peer / ours)
         yield versus(case, ours, peer)
     yield mean_ratio(f"Geometric mean of {len(ratios)}", ratios, 100)
 
     for family, agnostic in LARGE:
         case, graph = _graph(family, agnostic)
-        ours, (_, prior) = timed(partial(_ours, graph, True), 1)
-        reached = f"{seconds(ours)}; violation {prior.violation:.0e}, gap {prior.gap:.0e}"
-        yield Row(f"{case}, fractional optimum", reached, target="≤ 1e-8", met=prior.converged)
+        ours, (alpha, prior) = timed(partial(_ours, graph, True), 1)
+        violation = _violation(prior, alpha)
+        met = max(violation, prior.gap) <= 1e-8
+        reached = f"{seconds(ours)}; violation {violation:.0e}, gap {prior.gap:.0e}"
+        yield Row(f"{case}, fractional optimum", reached, target="≤ 1e-8", met=met)

@@ -31,10 +31,14 @@ if TYPE_CHECKING:
     from oigsat.learners.prior import InfeasibleError as InfeasibleError
     from oigsat.learners.regularization import Regularizer as Regularizer
     from oigsat.learners.regularization import regularizer as regularizer
+    from oigsat.report.drawing import Drawing as Drawing
+    from oigsat.report.drawing import draw as draw
+    from oigsat.report.networks import to_networkx as to_networkx
     from oigsat.sample_results import Decision as Decision
     from oigsat.sample_results import Solution as Solution
     from oigsat.single import solve as solve
     from oigsat.sizes import limits as limits
+    from oigsat.stored_learner import learner_from_certificate as learner_from_certificate
     from oigsat.sweep.job import hall as hall
     from oigsat.sweep.results import HallDecision as HallDecision
     from oigsat.sweep.results import HallTable as HallTable
@@ -42,7 +46,6 @@ if TYPE_CHECKING:
     from oigsat.synthesis.results import Synthesis as Synthesis
     from oigsat.synthesis.search import Separation as Separation
     from oigsat.synthesis.search import search as search
-    from oigsat.synthesis.stored import learner_from_certificate as learner_from_certificate
     from oigsat.verification import Verification as Verification
     from oigsat.verification import verify as verify
 
@@ -56,7 +59,7 @@ _HOMES = {
     "Decision": "sample_results",
     "synthesize": "synthesis.job",
     "Synthesis": "synthesis.results",
-    "learner_from_certificate": "synthesis.stored",
+    "learner_from_certificate": "stored_learner",
     "search": "synthesis.search",
     "Separation": "synthesis.search",
     "verify": "verification",

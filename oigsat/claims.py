@@ -54,7 +54,7 @@ def check(
         "enumerate": enumerate,
         "proof": proof,
     }
-    every_sample = {"distinct": distinct, "exhaustive": exhaustive}
+    every_sample: dict[str, Any] = {"distinct": distinct, "exhaustive": exhaustive}
     if n is None:
         if needs_n := [name for name, given in every_sample.items() if given]:
             raise InputError(f"--{needs_n[0]} needs -n")

@@ -33,7 +33,7 @@ class _Grouping:
     def labellings(self, groups: slice | list[int]) -> Ints:
         """The label codes that some groups have on the points, a row each."""
         members = self.rows[self.starts[:-1][groups]]
-        return self.columns[np.ix_(np.array(self.points, np.intp), members)].T
+        return np.asarray(self.columns[np.ix_(np.array(self.points, np.intp), members)].T)
 
 
 def _ungrouped(columns: Ints) -> tuple[Ints, tuple[int, ...], Ints, Ints, Ints]:

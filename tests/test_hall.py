@@ -163,8 +163,8 @@ def test_the_prefix_bound(eager_pruning, kind):
     for seed in range(3):
         rng = np.random.default_rng(seed)
         # Dull points first, so that their prefixes fall short of what the lively ones reach.
-        dull = np.eye(20, 6, dtype=int)
-        rows = np.hstack((dull, rng.integers(2 + seed % 2, size=(20, 7))))
+        dull = np.eye(40, 6, dtype=int)
+        rows = np.hstack((dull, rng.integers(2 + seed % 2, size=(40, 7))))
         rules |= assert_as_enumerated(rows, 5, distinct=True, **kind)
     assert search.PREFIX_BOUND in rules
 

@@ -12,6 +12,10 @@ from outside_tools import drup_accepts, run_tool
 
 import oigsat
 from oigsat.deadline import Deadline
+from oigsat.encodings.cases import build_cases
+from oigsat.encodings.kinds import kind_named
+from oigsat.encodings.learner import contests_of
+from oigsat.synthesis.walk import Walk
 
 KNOWN = {case["name"]: case for case in brute.KNOWN if case.get("learners")}
 # No witness settles `local` at n = 2 here, so the "no" has to be a DRAT proof.
@@ -256,3 +260,14 @@ def test_a_learner_refuses_a_size_that_it_was_not_made_for():
     learner = oigsat.synthesize("cantor:6", 3, "proper").learner
     with pytest.raises(oigsat.InputError, match="made for n = 3"):
         learner.predict({"x1": "*"}, "x2")
+
+
+@pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
+def test_the_walk_achieves_what_it_says(kind, kernel_mode):
+    for rows, n in product(map(tiny, range(6)), (2, 3)):
+        cases = build_cases(oigsat.load(rows), n, Deadline()).for_kind(kind_named(kind))
+        if best := least(rows, kind, n):
+            walk = Walk(kind_named(kind), cases, contests_of(kind_named(kind), cases, Deadline()))
+            assert not walk.reach(best - 1, 500, Deadline())
+            assert walk.reach(best, 100_000, Deadline())
+            assert walk.rule().mistakes(cases) == best

@@ -11,12 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from oigsat.arrays import Ints, code_type, distinct_rows, lexicographic_keys
+from oigsat.arrays import Ints, code_type, lexicographic_keys
+from oigsat.classes.sorting import sorted_columns
 from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError, LimitError
+from oigsat.table import Table
 
 # Each point and label is a Python string, so a cell count alone would not bound the memory.
 MAX_NAMES = 4_000_000
+_SHOWN = 20
 
 
 def require_nameable(count: int, kind: str) -> None:
@@ -60,6 +63,13 @@ class HypothesisClass:
             f"<HypothesisClass: {len(self):,} hypotheses, {len(self.points):,} points, "
             f"{len(self.labels):,} labels>"
         )
+
+    def _repr_html_(self) -> str:
+        """The first rows and columns."""
+        corner = self.columns[:_SHOWN, :_SHOWN].T.tolist()
+        table = Table(self.points[:_SHOWN], tuple(map(self.spell, corner)))
+        cut = f"; only the first {_SHOWN} rows and columns" * (max(self.columns.shape) > _SHOWN)
+        return f"<p>{repr(self)[1:-1]}{cut}</p>{table.to_html()}"
 
     @cached_property
     def digest(self) -> str:
@@ -152,15 +162,14 @@ def from_codes(
         raise InputError(f"more than one point is named {repeated[0]!r}")
 
     ordered = sorted(set(labels), key=label_order)
-    columns = np.ascontiguousarray(rows.T)
     if ordered != list(labels):
         code_of = {label: code for code, label in enumerate(ordered)}
-        columns = np.array([code_of[label] for label in labels], code_type(len(ordered)))[columns]
-    columns = columns.astype(code_type(len(ordered)), copy=False)
+        rows = np.array([code_of[label] for label in labels], code_type(len(ordered)))[rows]
+    rows = rows.astype(code_type(len(ordered)), copy=False)
 
     hypothesis_of: dict[str, int] = {}
     if names is not None:
-        ranks = np.unique(lexicographic_keys(columns), return_inverse=True)[1]
+        ranks = np.unique(lexicographic_keys(rows.T), return_inverse=True)[1]
         copies: Counter[str] = Counter()
         for name, rank in dict.fromkeys(zip(names, ranks.tolist(), strict=True)):
             # Real tables reuse a name for different rows; both must stay addressable.
@@ -168,7 +177,7 @@ def from_codes(
             while hypothesis_of.setdefault(unique, rank) != rank:
                 copies[name] += 1
                 unique = f"{name} ({copies[name] + 1})"
-    columns = columns.take(distinct_rows(columns), axis=1)
+    columns = sorted_columns(rows, len(ordered))
     return HypothesisClass(tuple(points), tuple(ordered), columns, hypothesis_of)
 
 

@@ -123,12 +123,28 @@ def renumber(values: np.ndarray[Any, Any]) -> tuple[Ints, Sequence[Any]]:
     ([[0, 2], [2, 1]], [-1, 0, 5])
     """
     if values.size and values.dtype.kind in "biu":
-        low, high = int(values.min()), int(values.max())
+        low, high, lowest_bytes = _survey(values)
         if high - low < _BLOCK:
-            return _renumber_range(values, low, high)
+            return _renumber_range(lowest_bytes if high - low < 256 else values, low, high)
     distinct, codes = np.unique(values, return_inverse=True)
     require_nameable(len(distinct), "labels")
     return codes.reshape(values.shape), list(distinct)
+
+
+def _survey(values: Ints) -> tuple[int, int, Ints]:
+    """The least value, the greatest, and values that agree in their lowest byte.
+
+    A wide array takes longer to fetch from memory than to work on, so it is fetched just once.
+    """
+    if values.itemsize == 1 or not values.flags.c_contiguous:
+        return int(values.min()), int(values.max()), values
+    lowest_bytes = np.empty(values.shape, np.uint8)
+    source, target = values.ravel(), lowest_bytes.ravel()
+    ends = []
+    for start in range(0, source.size, _BLOCK):
+        target[start : start + _BLOCK] = block = source[start : start + _BLOCK]
+        ends += [int(block.min()), int(block.max())]
+    return min(ends), max(ends), lowest_bytes
 
 
 def _renumber_range(values: Ints, low: int, high: int) -> tuple[Ints, list[int]]:

@@ -10,7 +10,7 @@ import numpy as np
 from oigsat.arrays import Ints
 from oigsat.classes.core import HypothesisClass, default_points, from_codes, shortlist
 from oigsat.classes.grid import Grid, renumber
-from oigsat.classes.header import judge_first_row, most_own_labels
+from oigsat.classes.header import first_row_stands_out, judge_first_row
 from oigsat.classes.spelling import canonical_label, is_number, tidy
 from oigsat.errors import InputError
 
@@ -92,7 +92,8 @@ class _Arrangement:
         if not self.grid.expects_header:
             return False
         first = self.grid.spell(self.grid.cells[0])
-        if any(name in first and not name.isdecimal() for name in map(tidy, self._wanted())):
+        wanted = {tidy(name).casefold() for name in self._wanted() if not tidy(name).isdecimal()}
+        if wanted.intersection(map(str.casefold, first)):
             return True
         return _is_unnamed(first[0]) and _are_distinct(self.grid.spell(self.grid.cells[:, 0]))
 
@@ -102,18 +103,21 @@ class _Arrangement:
         self.column_names, self.top = [first[0].removeprefix("# "), *first[1:]], 1
         self.notes.append(f"row {self.grid.line(0)} names the {self.column_kind}")
 
-    def _find_column(self, name: str, option: str) -> int:
-        known, name = self.column_names or [], tidy(name)
+    def _find_column(self, given: str, option: str) -> int:
+        known, name = self.column_names or [], tidy(given)
+        if name not in known:
+            known, name = [text.casefold() for text in known], name.casefold()
         if known.count(name) > 1:
-            raise InputError(f"{option}: several columns are named {name!r}; give its number")
+            raise InputError(f"{option}: several columns are named {given!r}; give its number")
         if name in known:
             return known.index(name)
         width = self.grid.cells.shape[1]
         if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= width:
             return int(name) - 1
-        shown = known or (self.grid.expects_header and self.grid.spell(self.grid.cells[0]))
+        first = self.grid.expects_header and self.grid.spell(self.grid.cells[0])
+        shown = self.column_names or first
         choices = f"a name ({shortlist(shown)}) or " if shown else ""
-        raise InputError(f"{option}: no column {name!r}; give {choices}a number from 1 to {width}")
+        raise InputError(f"{option}: no column {given!r}; give {choices}a number from 1 to {width}")
 
     def _set_named_columns_aside(self) -> None:
         headless = not self.grid.expects_header or self.layout.header is False
@@ -137,7 +141,7 @@ class _Arrangement:
     def _set_unnamed_columns_aside(self) -> None:
         """A spreadsheet's empty margins, and the index columns that pandas and R write."""
         if self.empty and self.grid.expects_header:
-            filled = ~np.isin(self.grid.cells, self.empty).all(axis=0)
+            filled = np.asarray(~np.isin(self.grid.cells, self.empty).all(axis=0))
             self.kept = [column for column in self.kept if filled[column]]
         while self.column_names and self.kept and _is_unnamed(self.column_names[self.kept[0]]):
             column = self.kept[0]
@@ -154,9 +158,13 @@ class _Arrangement:
     def _find_point_names(self) -> None:
         """In a transposed table the header is the first column."""
         unnamed = self.names_column is None and self.grid.row_names is None
-        if self.layout.transpose and self.grid.expects_header and unnamed and len(self.kept) > 1:
-            if judge_first_row(self._body(self.top).T, self.grid.texts) == "names":
-                self._take_names(self.kept[0])
+        possible = self.layout.transpose and self.grid.expects_header and len(self.kept) > 1
+        if (
+            possible
+            and unnamed
+            and judge_first_row(self._body(self.top).T, self.grid.texts) == "names"
+        ):
+            self._take_names(self.kept[0])
 
     def _decide_header(self) -> None:
         if not self.kept:
@@ -164,9 +172,7 @@ class _Arrangement:
         cells, texts, line = self._body(0), self.grid.texts, self.grid.line(0)
         first = self.grid.spell(cells[0])
         if not self.grid.expects_header:
-            wordy = len(cells) > 2 and _are_distinct(first) and not any(map(is_number, first))
-            stands_out = wordy and 2 * most_own_labels(cells[1:]) < len(first)
-            if stands_out and judge_first_row(cells, texts) == "names":
+            if _are_distinct(first) and first_row_stands_out(cells, texts):
                 _log.warning(f"row {line} looks like names but was read as labels; see --header")
             return
         verdict = judge_first_row(cells, texts)
@@ -174,9 +180,10 @@ class _Arrangement:
             self._take_header()
         elif not (verdict == "labels" and self.layout.transpose and self.names_column is not None):
             words = len(first) == 1 and len(first[0]) > 1
+            seems = "looks like labels" if verdict == "labels" else "could be names or labels"
             raise InputError(
                 self.grid.unless_titled
-                or f"row {line} ({shortlist(first, 4)}) looks like labels: give --no-header if it "
+                or f"row {line} ({shortlist(first, 4)}) {seems}: give --no-header if it "
                 f"holds labels, or --header if it names the {self.column_kind}"
                 + (", or --input-format words if each character is a label" if words else "")
             )
@@ -190,6 +197,11 @@ class _Arrangement:
         column_names = self.column_names and [self.column_names[column] for column in self.kept]
         if self.top and not any(map(is_number, column_names or ())):
             self._refuse_second_header(cells)
+        if self.top and not self.layout.transpose and first_row_stands_out(cells, grid.texts):
+            _log.warning(
+                f"row {grid.line(1)} ({shortlist(grid.spell(cells[0]), 4)}) shares no label with "
+                "the rows below, but was read as a hypothesis; keep just one row of names"
+            )
         texts = grid.texts
         if cells.shape != grid.cells.shape:
             cells, used = renumber(cells)

@@ -103,9 +103,8 @@ def _content(source: str | os.PathLike[str]) -> bytes | mmap.mmap:
             # Copying a large array into memory would cost as much as all the rest.
             with path.open("rb") as stream:
                 return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        if re.fullmatch(r"\w*(:[^/\\]*)?", str(source)) and not path.is_file():
-            if not path.exists() or not source:
-                raise InputError(f"{source!r} is neither a file nor a family ({' '.join(USAGES)})")
+        if re.fullmatch(r"\w*(:[^/\\]*)?", str(source)) and not (source and path.exists()):
+            raise InputError(f"{str(source)!r} is neither a file nor a family ({' '.join(USAGES)})")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     return files.read_bytes(path)
@@ -123,6 +122,9 @@ def _parse(content: bytes | mmap.mmap, input_format: str | None, points: list[An
         raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
         raise InputError("it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8")
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        # Pasted from Markdown. The first line break stays, and with it the line numbers.
+        text = text[text.index("\n") : text.rindex("```")]
     match input_format or guess_format(text):
         case "json":
             return read_json(text, points)

@@ -72,7 +72,8 @@ def _name_like_points(hypotheses: HypothesisClass) -> list[str]:
     varied = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1) >= 0.9 * count
     uses = np.bincount(columns.ravel())
     own = np.count_nonzero(uses[columns] == 1, axis=1)
-    unlike = (2 * own >= count) & (own >= 2)
+    # Any two hypotheses that differ at a point have labels of their own there.
+    unlike = (2 * own >= count) & (own >= 2) & (count > 2)
     if unlike.all():
         unlike[:] = False
     return [

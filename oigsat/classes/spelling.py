@@ -6,8 +6,8 @@ from decimal import Decimal
 
 # A leading zero marks a word such as 01, which is not the number 1.
 _NUMBER = re.compile(r"[-+−]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
-# Byte-order marks and zero-width spaces survive copying and concatenation, unseen.
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+# Byte-order marks, zero-width and no-break spaces survive copying and concatenation, unseen.
+_INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
 
 
 def tidy(text: str) -> str:

@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]
 # In order of preference: a comma inside a tab-separated cell is likelier than the reverse.
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 64
+_MARKDOWN_RULE = re.compile(r"^\|? *:?---+:? *(\| *:?---+:? *)*\|? *$")
 _log = logging.getLogger("oigsat")
 
 
@@ -55,6 +56,8 @@ def _split(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
         # The strict reader notices an unclosed quote, but refuses a space after a closed one.
         padding = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
         lines = (padding.sub("", line) for line in lines)
+    if separator == "|":
+        lines = (_MARKDOWN_RULE.sub("", line) for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:

@@ -58,7 +58,7 @@ def fits(
 def next_unscreened(
     choice: Ints, stop: Ints, shape: int, symmetries: Ints, twin: Ints, steps: int
 ) -> bool:
-    """Move ``choice`` on to one that comes first in its orbit. False at ``stop`` or out of steps."""
+    """Move ``choice`` on to the first of an orbit. False at ``stop`` or out of steps."""
     level = 0
     while precedes(choice, stop) and steps > 0:
         while comes_first(choice, level, shape, symmetries, twin):

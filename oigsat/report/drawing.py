@@ -107,7 +107,8 @@ def _subject(
     bounds = flow.optimize(
         graph, fractional=setting.fractional, acyclic=setting.acyclic, deadline=Deadline()
     )
-    learner, psi, marked = bounds.learner if orientation else None, None, None
+    learner, psi = bounds.learner if orientation else None, None
+    marked: frozenset[int] | None = None
     if levels:
         found = regularizer(graph.hypotheses, sample=graph.point_names, agnostic=graph.agnostic)
         psi = list(map(found.psi().__getitem__, labellings))

@@ -70,7 +70,7 @@ def _pack(places: Places, parts: list[list[int]], padding: complex) -> None:
 
 
 def _in_units(places: Places, unit: complex) -> Places:
-    return places.real / unit.real + 1j * places.imag / unit.imag
+    return np.asarray(places.real / unit.real + 1j * places.imag / unit.imag, np.complex128)
 
 
 class _Component:
@@ -90,7 +90,7 @@ class _Component:
     def _by_distances(self) -> Iterator[Places]:
         """Distances on the page follow those in the graph."""
         random = np.random.RandomState(0)
-        network = nx.Graph(self.links.tolist())
+        network: nx.Graph[int] = nx.Graph(self.links.tolist())
         # A hub is half an edge away from its members.
         for u, v in network.edges:
             network[u][v]["weight"] = 1 if max(u, v) < len(self.codes) else 0.7
@@ -117,7 +117,7 @@ class _Component:
             apart = places[:, None] - places
             distance = np.maximum(np.maximum(abs(apart.real), abs(apart.imag)), 1e-9)
             places += 0.3 * (apart / distance * np.maximum(1.1 - distance, 0)).sum(axis=1)
-        return places.real * room.real + 1j * places.imag * room.imag
+        return np.asarray(places.real * room.real + 1j * places.imag * room.imag, np.complex128)
 
     def _by_directions(self) -> Iterator[Places]:
         """The usual picture of a cube: the edges of each point are parallel."""

@@ -191,8 +191,10 @@ class Search:
         while state.cursor < stage.ranks:
             self._deadline.check()
             start = state.cursor
-            ranks, limits = (start, stage.ranks), (_SECONDS_ALONE, self._deadline, self._solver)
-            yield scan(self.sweep, stage, ranks, *goal(), *limits)
+            ranks = start, stage.ranks
+            yield scan(
+                self.sweep, stage, ranks, *goal(), _SECONDS_ALONE, self._deadline, self._solver
+            )
             if self._solver is None and state.cursor < stage.ranks:
                 stride = max(state.cursor - start, 1)
                 yield from scan_in_order(

@@ -73,7 +73,8 @@ def _transversals(generators: list[Ints], points: int) -> list[Ints]:
         return []
     identity, rng = np.arange(points), random.Random(0)
     table: dict[tuple[int, int], Ints] = {}
-    pool, product, fruitless = list(generators), identity, 0
+    product: Ints = identity
+    pool, fruitless = list(generators), 0
     while fruitless < 20 * points and len(table) < 2 * _MOST_SYMMETRIES:
         product = product[rng.choice(pool)]
         element, fruitless = product, fruitless + 1

@@ -1,21 +1,26 @@
 """What the hierarchy of kinds gives without a solver, cheapest step first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+import numpy as np
+
+from oigsat.classes.core import HypothesisClass
 from oigsat.deadline import Deadline, OutOfTime
 from oigsat.encodings.cases import Cases
-from oigsat.encodings.kinds import ACYCLIC, ERM, GLOBAL, LOCAL, OPTIMAL, PROPER, WORST_ERM, Kind
+from oigsat.encodings.kinds import ACYCLIC, GLOBAL, LOCAL, OPTIMAL, WORST_ERM, Kind
 from oigsat.encodings.learner import contests_of
 from oigsat.question import Bounds, Evidence
 from oigsat.synthesis.evidence import Replay, Rule
 from oigsat.synthesis.hall import AllGraphs, uncoupled_bounds
-from oigsat.synthesis.heuristics import Walk, popular_orders
+from oigsat.synthesis.walk import Walk
 from oigsat.synthesis.witnesses import best_weights, find_hollow
 
 UNCOUPLED = (OPTIMAL, ACYCLIC, WORST_ERM)
 
-_REPAIRS_PER_CONTEST = 60
+# The effort of a walk that fails is wasted, so it stays near what the solver would need to start.
+_STEPS_PER_HIT = 5000
+_MOST_STEPS = 300_000_000
 _WEIGHT_ROUNDS = 40
 
 
@@ -54,6 +59,10 @@ class _Search:
         self.bounds = tightest((self.bounds.refutation, refutation), (self.bounds.learner, learner))
 
     @property
+    def _upper(self) -> int:
+        return int(self.bounds.upper or 0)
+
+    @property
     def _open(self) -> bool:
         self._deadline.check()
         return not self.bounds.closed
@@ -62,26 +71,49 @@ class _Search:
         kind, cases, deadline = self._kind, self._cases, self._deadline
         # Every kind is at least `optimal`, and `global` is at least `acyclic`, which is more.
         self._offer(AllGraphs(cases, kind is GLOBAL, deadline).witness())
-        for rule in popular_orders(kind, cases.hypotheses) if kind.ordered else ():
+        for rule in _popular_orders(kind, cases.hypotheses) if kind.ordered else ():
             if self._open:
                 self._offer(rule=rule)
         if kind is GLOBAL and cases.whole and self._open and self.bounds.upper == cases.n:
             self._offer(find_hollow(cases, deadline))
-        if kind is not LOCAL and self._open:
-            self._balance(PROPER if kind is PROPER else ERM)
-
-    def _balance(self, chooser: Kind) -> None:
-        """Bounds for one free pick per training set, which also bound `global` from below."""
-        deadline, binding = self._deadline, self._cases.binding(int(self.bounds.lower))
-        contests = contests_of(chooser, binding, deadline)
-
-        def upper() -> int:
-            return int(self.bounds.upper or 0)
-
-        self._offer(best_weights(binding, contests, 0, upper(), deadline))
-        if chooser is self._kind:
-            walk, steps = Walk(chooser, binding, contests), _REPAIRS_PER_CONTEST * len(contests)
-            while self._open and walk.reach(upper() - 1, steps, deadline):
-                self._offer(rule=walk.rule())
         if self._open:
-            self._offer(best_weights(binding, contests, _WEIGHT_ROUNDS, upper(), deadline))
+            self._improve()
+
+    def _improve(self) -> None:
+        """Turns at each bound, the cheap turns first."""
+        kind, deadline = self._kind, self._deadline
+        binding = self._cases.binding(int(self.bounds.lower))
+        contests = contests_of(kind, binding, deadline)
+
+        def weigh(rounds: int) -> None:
+            # A local order's picks, taken as free, are those of `optimal`: nothing new.
+            if kind is not LOCAL and self._open:
+                self._offer(best_weights(binding, contests, rounds, self._upper, deadline))
+
+        def descend(share: int) -> None:
+            steps = min(2 * walk.size**2, _STEPS_PER_HIT * walk.size, _MOST_STEPS) // share
+            while self._open and walk.reach(self._upper - 1, steps, deadline):
+                self._offer(rule=walk.rule())
+
+        weigh(0)
+        if self._open:
+            walk = Walk(kind, binding, contests)
+            descend(30)
+            weigh(_WEIGHT_ROUNDS)
+            descend(1)
+
+
+def _popular_orders(kind: Kind, hypotheses: HypothesisClass) -> Iterator[Rule]:
+    """Prefer hypotheses with common labels; or those near the one with the commonest."""
+    columns = hypotheses.columns
+    votes = np.array([np.bincount(column)[column] for column in columns])
+    total = votes.sum(axis=0)
+    agreement = (columns == columns[:, total.argmax(), None]).sum(axis=0)
+    for score in (total, agreement):
+        order = np.argsort(-score, kind="stable")
+        if kind is GLOBAL:
+            yield Rule(kind, {(): order.tolist()})
+            continue
+        by_label = order[np.argsort(-votes[:, order], axis=1, kind="stable")]
+        yield Rule(kind, {(point,): listed for point, listed in enumerate(by_label.tolist())})
+        yield Rule(kind, {(point,): order.tolist() for point in range(len(columns))})
