@@ -61,9 +61,9 @@ class Kernel(Generic[Arguments, Returned]):
             if isinstance(scope.get(name), Kernel):
                 scope[name] = scope[name]._compiled()
         twin = FunctionType(plain.__code__, scope, plain.__name__)
-        return numba.njit(
-            twin, cache=True, nogil=True, error_model="numpy", forceinline=self._inline
-        )
+        # Counting references to a call's arrays can cost more than a small kernel's work.
+        inline = {"forceinline": True, "_nrt": False} if self._inline else {}
+        return numba.njit(twin, cache=True, nogil=True, error_model="numpy", **inline)
 
 
 def kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
@@ -71,7 +71,7 @@ def kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returne
 
 
 def inline_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
-    """A kernel for the inner loops of others."""
+    """A kernel for the inner loops of others. It cannot allocate."""
     return Kernel(function, inline=True)
 
 

@@ -51,7 +51,8 @@ def peel_below(
         front += 1
         live[vertex] = False
         lost += int(margin[vertex])
-        for edge in incident[vertex_start[vertex] : vertex_start[vertex + 1]]:
+        for index in range(vertex_start[vertex], vertex_start[vertex + 1]):
+            edge = incident[index]
             first, end = edge_start[edge], edge_start[edge + 1]
             if end - first == 2:
                 last = members[first] ^ members[first + 1] ^ vertex

@@ -25,7 +25,8 @@ def measure_heights(
 ) -> None:
     """Each vertex's distance from room, or the number of vertices if it can reach none."""
     count = len(load)
-    queue = np.empty(count, np.int32)
+    # One spare place, since sorting a level writes ahead of itself.
+    queue = np.empty(count + 1, np.int32)
     spent = np.zeros(len(edge_start), np.uint8)
     back = 0
     for vertex in range(count):
@@ -34,23 +35,38 @@ def measure_heights(
             height[vertex] = 0
             queue[back] = vertex
             back += 1
-    front = 0
+    front, level_end = 0, back
     while front < back < count:
-        holder = queue[front]
+        if front == level_end:
+            level_end = back
+            if back - front > count // 64:
+                # In the order of their numbers, the vertices' edges lie close together in memory.
+                level, place = height[queue[front]], front
+                for vertex in range(count):
+                    queue[place] = vertex
+                    place += height[vertex] == level
+        holder = np.uint32(queue[front])
         front += 1
-        for edge in incident[vertex_start[holder] : vertex_start[holder + 1]]:
+        for index in range(np.uint32(vertex_start[holder]), np.uint32(vertex_start[holder + 1])):
+            edge = np.uint32(incident[index])
+            first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+            if end - first == 2:
+                other = np.uint32(members[first] ^ members[first + 1] ^ holder)
+                if height[other] == count and share[first + (members[first] == other)] > 0:
+                    height[other], queue[back] = height[holder] + 1, other
+                    back += 1
+                continue
             if spent[edge]:
                 continue
-            own = edge_start[edge]
+            own = np.int64(first)
             while members[own] != holder:
                 own += 1
             if share[own] == 0:
                 continue
             spent[edge] = 1
-            for slot in range(edge_start[edge], edge_start[edge + 1]):
+            for slot in range(first, end):
                 if height[members[slot]] == count:
-                    height[members[slot]] = height[holder] + 1
-                    queue[back] = members[slot]
+                    height[members[slot]], queue[back] = height[holder] + 1, members[slot]
                     back += 1
 
 
@@ -65,8 +81,8 @@ def drain(
     allowed: int,
     height: Ints,
     steps: int,
-) -> bool:
-    """Push overload downhill for about ``steps`` steps; True if none that could move is left."""
+) -> None:
+    """Push overload downhill for about ``steps`` steps."""
     count = len(load)
     # A ring: a vertex is in it at most once, because it enters only as it becomes overloaded.
     queue = np.empty(count + 1, np.int32)
@@ -80,7 +96,8 @@ def drain(
         front = 0 if front == count else front + 1
         while load[taker] > allowed and height[taker] < count:
             lowest = count
-            for edge in incident[vertex_start[taker] : vertex_start[taker + 1]]:
+            for index in range(vertex_start[taker], vertex_start[taker + 1]):
+                edge = incident[index]
                 own = edge_start[edge]
                 while members[own] != taker:
                     own += 1
@@ -104,7 +121,6 @@ def drain(
                     break
             else:
                 height[taker] = min(lowest + 1, count)
-    return front == back
 
 
 @kernel
@@ -117,17 +133,18 @@ def rebalance(
     load: Ints,
     allowed: int,
     height: Ints,
+    steps: int,
 ) -> int:
     """One round towards loads of at most ``allowed``; start with zero heights, repeat if PAUSED.
 
     If STUCK, the vertices whose height is the vertex count hold all of every edge that they touch
     and still have too much load: they are a set denser than ``allowed``.
     """
-    steps = len(members) // 2 + len(load)
-    drained = drain(
-        edge_start, members, vertex_start, incident, share, load, allowed, height, steps
-    )
+    drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps)
     if load.max() <= allowed:
         return BALANCED
     measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height)
-    return STUCK if drained else PAUSED
+    for vertex in range(len(load)):
+        if load[vertex] > allowed and height[vertex] < len(load):
+            return PAUSED
+    return STUCK

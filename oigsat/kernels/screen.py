@@ -45,11 +45,13 @@ def fits(
     for _ in range(4):
         if load.max() <= allowed:
             return True
-        smooth(edge_start, members, share, load, unit)
+        smooth(edge_start, members, share, load, unit, False)
     vertex_start, incident = list_incidences(edge_start, members, count_degrees(members, count))
     height = np.zeros(count, np.int32)
     while True:
-        state = rebalance(edge_start, members, vertex_start, incident, share, load, allowed, height)
+        state = rebalance(
+            edge_start, members, vertex_start, incident, share, load, allowed, height, len(members)
+        )
         if state != PAUSED:
             return state == BALANCED
 

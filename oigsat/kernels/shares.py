@@ -4,10 +4,16 @@ Each edge hands out ``unit`` among its members: ``share[slot]`` is what one memb
 unit 1 it marks the head. ``load[v]`` is ``unit · (out(v) − credit(v))``.
 """
 
+from typing import Any
+
 import numpy as np
 
 from oigsat.arrays import Ints
 from oigsat.kernels.jit import inline_kernel, kernel
+
+# Priorities are below this. A need is counted in units of _WHOLE, so they only break ties.
+PRIORITIES = 1 << 10
+_WHOLE = 1 << 14
 
 
 @kernel
@@ -30,29 +36,43 @@ def measure_loads(
 
 @kernel
 def orient_greedily(
-    edge_start: Ints, members: Ints, degree: Ints, credit: Ints, alpha: int
+    edge_start: Ints, members: Ints, degree: Ints, credit: Ints, priority: Ints, alpha: int
 ) -> tuple[Ints, Ints]:
     """Shares and loads: each edge goes to the member that needs most of its remaining edges."""
     share = np.zeros(len(members), np.int8)
-    # Side by side, so that a vertex costs one cache line.
+    # Need and edges left, side by side, so that a vertex costs one cache line.
     state = np.empty((len(degree), 2), np.int32)
     for vertex in range(len(degree)):
-        state[vertex, 0] = degree[vertex] - credit[vertex] - alpha
+        state[vertex, 0] = (degree[vertex] - credit[vertex] - alpha) * _WHOLE + priority[vertex]
         state[vertex, 1] = degree[vertex]
     for edge in range(len(edge_start) - 1):
-        head = edge_start[edge]
-        vertex = members[head]
-        most_need, most_left = np.int64(state[vertex, 0]), np.int64(state[vertex, 1])
-        state[vertex, 1] -= 1
-        for slot in range(head + 1, edge_start[edge + 1]):
-            vertex = members[slot]
-            need, left = np.int64(state[vertex, 0]), np.int64(state[vertex, 1])
-            state[vertex, 1] -= 1
-            if need * most_left > most_need * left:
-                head, most_need, most_left = slot, need, left
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            one, two = np.uint32(members[first]), np.uint32(members[second])
+            wins = (
+                np.int64(state[one, 0]) * state[two, 1] >= np.int64(state[two, 0]) * state[one, 1]
+            )
+            share[first], share[second] = wins, not wins
+            state[one, 0] -= _WHOLE * wins
+            state[two, 0] -= _WHOLE - _WHOLE * wins
+            state[one, 1] -= 1
+            state[two, 1] -= 1
+            continue
+        head, most_need, most_left = first, np.int64(-1), np.int64(0)
+        for slot in range(first, end):
+            member = np.uint32(members[slot])
+            need, left = np.int64(state[member, 0]), np.int64(state[member, 1])
+            state[member, 1] -= 1
+            better = need * most_left > most_need * left
+            head = np.uint32(slot) if better else head
+            most_need, most_left = need if better else most_need, left if better else most_left
         share[head] = 1
-        state[members[head], 0] -= 1
-    return share, state[:, 0].astype(np.int64) + alpha
+        state[np.uint32(members[head]), 0] -= _WHOLE
+    load = np.empty(len(degree), np.int64)
+    for vertex in range(len(degree)):
+        load[vertex] = state[vertex, 0] // _WHOLE + alpha
+    return share, load
 
 
 @kernel
@@ -60,75 +80,89 @@ def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tu
     """Shares and loads of the orientation that treats all members of an edge alike."""
     share = np.empty(len(members), np.int32)
     load = credit.astype(np.int64) * -unit
-    size, part = 1, unit
     for edge in range(len(edge_start) - 1):
-        first, end = edge_start[edge], edge_start[edge + 1]
-        if end - first != size:
-            size = int(end - first)
-            part = unit // size
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second, half = first + np.uint32(1), unit >> 1
+            share[first], share[second] = unit - half, half
+            load[np.uint32(members[first])] += half
+            load[np.uint32(members[second])] += unit - half
+            continue
+        part, spare = divmod(np.uint32(unit), np.uint32(end - first))
         for slot in range(first, end):
-            share[slot] = part + (slot - first < unit - part * size)
-            load[members[slot]] += unit - share[slot]
+            share[slot] = part + (slot < first + spare)
+            load[np.uint32(members[slot])] += unit - share[slot]
     return share, load
 
 
 @kernel
-def change_unit(edge_start: Ints, share: Ints, old_unit: int, unit: int) -> None:
-    """Round the shares to a new unit. A zero share stays zero."""
-    ratio = unit / old_unit
+def change_unit(
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, old_unit: int, unit: int
+) -> Ints:
+    """Round the shares to a new unit, and return the loads. A zero share stays zero."""
+    load = credit.astype(np.int64) * -unit
     for edge in range(len(edge_start) - 1):
-        largest, left = edge_start[edge], unit
-        for slot in range(edge_start[edge], edge_start[edge + 1]):
-            share[slot] = int(share[slot] * ratio)
-            left -= int(share[slot])
-            if share[slot] > share[largest]:
-                largest = slot
-        share[largest] += left
+        # Rounding the running total keeps the sum.
+        old_total, total = np.int64(0), np.int64(0)
+        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
+            old_total += share[slot]
+            part = np.int64(old_total / old_unit * unit) - total
+            total += part
+            share[slot] = part
+            load[np.uint32(members[slot])] += unit - part
+    return load
 
 
 @inline_kernel
-def _level_edge(first: int, end: int, members: Ints, share: Ints, load: Ints, unit: int) -> None:
+def _level_edge(first: Any, end: Any, members: Ints, share: Ints, load: Ints, unit: int) -> int:
     """Hand one edge out afresh, so that the loads of all who get a share are equal."""
-    total = np.int64(0)
+    total, lowest = np.int64(-unit), np.int64(2**62)
     for slot in range(first, end):
-        load[members[slot]] += share[slot]
-        total += load[members[slot]]
-    takers = end - first
-    while True:
-        level = (total - unit) // takers
-        total, still_taking = np.int64(0), 0
+        without = load[np.uint32(members[slot])] + share[slot]
+        total, lowest = total + without, min(lowest, without)
+    takers = np.int64(end - first)
+    level = total // takers
+    while lowest < level:
+        total, lowest, takers = np.int64(-unit), np.int64(2**62), np.int64(0)
         for slot in range(first, end):
-            if load[members[slot]] > level:
-                total += load[members[slot]]
-                still_taking += 1
-        if still_taking >= takers:
-            break
-        takers = still_taking
-    too_much = total - takers * level - unit
+            without = load[np.uint32(members[slot])] + share[slot]
+            if without > level:
+                total, lowest, takers = total + without, min(lowest, without), takers + 1
+        level = total // takers
+    too_much, moved = total - takers * level, 0
     for slot in range(first, end):
-        part = max(load[members[slot]] - level, 0)
-        if part > 0 and too_much > 0:
-            part -= 1
-            too_much -= 1
-        share[slot] = part
-        load[members[slot]] -= part
+        member = np.uint32(members[slot])
+        part = max(load[member] + share[slot] - level, 0)
+        rounded_down = (part > 0) & (too_much > 0)
+        too_much -= rounded_down
+        change = part - rounded_down - share[slot]
+        share[slot] += change
+        load[member] -= change
+        moved += max(change, 0)
+    return moved
 
 
 @kernel
-def smooth(edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int) -> None:
-    """One pass that evens out the loads within each edge in turn."""
+def smooth(
+    edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int, overshoot: bool
+) -> int:
+    """One pass that evens out the loads within each edge in turn; returns how much it moved."""
+    sixteenths, total = 11 if overshoot else 8, 0
     for edge in range(len(edge_start) - 1):
-        first, end = edge_start[edge], edge_start[edge + 1]
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
-            left, right = members[first], members[first + 1]
-            moved = (load[left] - load[right]) >> 1
-            moved = max(min(moved, np.int64(share[first + 1])), -np.int64(share[first]))
+            second = first + np.uint32(1)
+            one, two = np.uint32(members[first]), np.uint32(members[second])
+            moved = (load[one] - load[two]) * sixteenths >> 4
+            moved = max(min(moved, np.int64(share[second])), -np.int64(share[first]))
             share[first] += moved
-            share[first + 1] -= moved
-            load[left] -= moved
-            load[right] += moved
+            share[second] -= moved
+            load[one] -= moved
+            load[two] += moved
+            total += abs(moved)
         else:
-            _level_edge(first, end, members, share, load, unit)
+            total += _level_edge(first, end, members, share, load, unit)
+    return total
 
 
 @kernel

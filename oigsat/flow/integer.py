@@ -1,0 +1,55 @@
+"""The integer optimum: a greedy orientation at a lower bound, then repairs."""
+
+from fractions import Fraction
+from math import ceil
+
+import numpy as np
+
+from oigsat.arrays import Ints
+from oigsat.deadline import Deadline
+from oigsat.flow.peeling import Peeling
+from oigsat.flow.pushing import denser_set
+from oigsat.graph import Graph
+from oigsat.kernels import shares
+from oigsat.orientation import DenseSet, Orientation
+from oigsat.question import Bounds
+
+
+def integer_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
+    priority = _priorities(graph)
+
+    def greedy(alpha: int) -> tuple[Ints, Ints]:
+        return shares.orient_greedily.sized(graph.size)(
+            graph.edge_start, graph.members, graph.degree, graph.credit, priority, alpha
+        )
+
+    inside = np.ones(graph.vertex_count, np.bool_)
+    alpha = ceil(Fraction(graph.excess, graph.vertex_count))
+    share, load = greedy(alpha)
+    if load.max() > alpha and not deadline.expired:
+        core = Peeling(graph)
+        core.remove_sparse()
+        if core.density > alpha:
+            inside, alpha = core.live, ceil(core.density)
+            share, load = greedy(alpha)
+    while found := denser_set(graph, share, load, alpha, 1, deadline):
+        inside, alpha = found[0], ceil(found[1])
+    return Bounds(DenseSet(graph, inside, fractional=False), Orientation(graph, share))
+
+
+def _priorities(graph: Graph) -> Ints:
+    """The sum of a vertex's labels, modulo their number: it differs within every edge.
+
+    In a regular graph the members of an edge tie. Breaking ties by this makes them take turns;
+    by their numbers, the same vertices would always win.
+    """
+    labels = min(len(graph.hypotheses.labels), shares.PRIORITIES)
+    if graph.columns is None:
+        sums = np.zeros(1, np.uint16)
+        for _ in graph.sample:
+            sums = np.add.outer(
+                np.arange(len(graph.hypotheses.labels), dtype=np.uint16), sums
+            ).ravel()
+    else:
+        sums = graph.columns.sum(axis=0, dtype=np.uint16)
+    return np.asarray(sums - sums // labels * labels)
