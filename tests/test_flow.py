@@ -11,7 +11,9 @@ import pytest
 from oigsat import flow, load
 from oigsat.deadline import Deadline
 from oigsat.errors import EngineError
+from oigsat.flow import fractional
 from oigsat.graph import build_graph
+from oigsat.kernels import shares
 from oigsat.orientation import Orientation
 
 
@@ -80,8 +82,10 @@ def feasible_by_networkx(credit, edges, alpha):
     return nx.maximum_flow_value(network, "source", "sink") == sum(demand.values())
 
 
+@pytest.mark.parametrize("large", [0, fractional.LARGE])
 @pytest.mark.parametrize("seed", range(8))
-def test_larger_graphs_match_networkx(kernel_mode, seed):
+def test_larger_graphs_match_networkx(kernel_mode, monkeypatch, seed, large):
+    monkeypatch.setattr(fractional, "LARGE", large)
     rows = brute.random_rows(seed, points=5, labels=4, rows=150)
     labels = 4 if seed % 2 and len(rows[0]) < 5 else None
     graph, plain = graph_of(rows, None, labels), brute.graph(rows, None, labels)
@@ -89,6 +93,18 @@ def test_larger_graphs_match_networkx(kernel_mode, seed):
     assert feasible_by_networkx(*plain, alpha)
     assert not feasible_by_networkx(*plain, alpha - Fraction(1, 10**6))
     assert optimum(graph) == ceil(alpha)
+
+
+@pytest.mark.parametrize("unit", [1, 2, 3, 7, 1024])
+def test_smoothing_keeps_an_orientation_and_its_loads(kernel_mode, unit):
+    """The sweep passes over samples on these loads, without measuring them again."""
+    for seed in range(20):
+        graph = graph_of(brute.random_rows(seed, points=3, labels=6, rows=60), None, seed % 2 * 6)
+        edges = graph.edge_start, graph.members
+        share, load = shares.split_evenly.sized(1)(*edges, graph.credit, unit)
+        for overshoot in (False, True, True):
+            shares.smooth.sized(1)(*edges, share, load, unit, overshoot)
+            assert Orientation(graph, share, unit).load.tolist() == load.tolist()
 
 
 def ball(n, d):

@@ -90,13 +90,13 @@ class _Split:
 
     def pour_to_root(self) -> None:
         """Level the vertices around the most loaded one, leaving what is over at that root."""
-        graph, state = self.graph, (self.share, self.load, self.allowed)
+        graph, share, load, allowed = self.graph, self.share, self.load, self.allowed
         joined, links = self._tree
         for sign in (1, -1):
             pour.pour_into_tree.sized(graph.size)(
-                *self._edges, *graph.incidences, *state, joined, sign
+                *self._edges, *graph.incidences, share, load, allowed, joined, sign
             )
-        pour.pour_along_tree.sized(len(links))(graph.members, *state, links)
+        pour.pour_along_tree.sized(len(links))(graph.members, share, load, allowed, links)
 
 
 def fractional_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
@@ -110,9 +110,8 @@ def fractional_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
     while not split.balanced and not deadline.expired:
         if large:
             split.pour_to_root()
-        if found := denser_set(
-            graph, split.share, split.load, split.allowed, split.unit, deadline, not large
-        ):
+        state = split.share, split.load, split.allowed, split.unit
+        if found := denser_set(graph, *state, deadline, nearby=not large):
             inside, alpha = found
             split.aim_at(alpha)
     orientation = Orientation(graph, split.share, split.unit)

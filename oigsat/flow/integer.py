@@ -43,13 +43,13 @@ def _priorities(graph: Graph) -> Ints:
     In a regular graph the members of an edge tie. Breaking ties by this makes them take turns;
     by their numbers, the same vertices would always win.
     """
-    labels = min(len(graph.hypotheses.labels), shares.PRIORITIES)
-    if graph.columns is None:
-        sums = np.zeros(1, np.uint16)
-        for _ in graph.sample:
-            sums = np.add.outer(
-                np.arange(len(graph.hypotheses.labels), dtype=np.uint16), sums
-            ).ravel()
-    else:
+    labels = len(graph.hypotheses.labels)
+    if graph.columns is not None:
         sums = graph.columns.sum(axis=0, dtype=np.uint16)
-    return np.asarray(sums - sums // labels * labels)
+    else:
+        # A graph with no sample is several graphs side by side, and has no labels to go by.
+        sums = np.zeros(1 if graph.sample else graph.vertex_count, np.uint16)
+        for _ in graph.sample:
+            sums = np.add.outer(np.arange(labels, dtype=np.uint16), sums).ravel()
+    modulus = min(labels, shares.PRIORITIES)
+    return np.asarray(sums - sums // modulus * modulus)

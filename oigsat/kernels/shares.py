@@ -122,7 +122,8 @@ def _level_edge(first: Any, end: Any, members: Ints, share: Ints, load: Ints, un
         total, lowest = total + without, min(lowest, without)
     takers = np.int64(end - first)
     level = total // takers
-    while lowest < level:
+    # Every taker must end above the level, so that each has a unit to give back in rounding.
+    while lowest <= level:
         total, lowest, takers = np.int64(-unit), np.int64(2**62), np.int64(0)
         for slot in range(first, end):
             without = load[np.uint32(members[slot])] + share[slot]
@@ -147,7 +148,7 @@ def smooth(
     edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int, overshoot: bool
 ) -> int:
     """One pass that evens out the loads within each edge in turn; returns how much it moved."""
-    sixteenths, total = 11 if overshoot else 8, 0
+    sixteenths, total = 11 if overshoot else 8, np.int64(0)
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
@@ -162,7 +163,7 @@ def smooth(
             total += abs(moved)
         else:
             total += _level_edge(first, end, members, share, load, unit)
-    return total
+    return int(total)
 
 
 @kernel
