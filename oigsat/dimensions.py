@@ -10,7 +10,6 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source, load
 from oigsat.classes.notices import counted
 from oigsat.deadline import Deadline, OutOfTime
-from oigsat.escaping import visible
 from oigsat.graph import build_graph
 from oigsat.result import Provenance, Result
 from oigsat.sample_results import Labelling
@@ -89,7 +88,7 @@ class Info(Result):
                 continue
             value = found.value
             bounds = f"unknown, from {found.lower} to {found.upper}" if value is None else value
-            witness = f"; shatters {visible(found._witness_text())}" if found.points else ""
+            witness = f"; shatters {found._witness_text()}" if found.points else ""
             lines.append(f"{name} dimension: {bounds}{witness}")
         return lines
 

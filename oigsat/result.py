@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
-from oigsat.table import Table
+from oigsat.escaping import visible
+from oigsat.table import NO_MATH, Table
 from oigsat.version import __version__
 
 if TYPE_CHECKING:
@@ -64,12 +65,14 @@ class Result(ABC):
 
     def __str__(self) -> str:
         details = self._details()
-        return "\n".join([*self._summary(), *([details.to_text()] if details else [])])
+        return "\n".join(
+            [*map(visible, self._summary()), *([details.to_text()] if details else [])]
+        )
 
     def _repr_html_(self) -> str:
         details = self._details()
-        lines = "<br>".join(map(html.escape, self._summary()))
-        return f"<p>{lines}</p>{details.to_html() if details else ''}"
+        lines = "<br>".join(html.escape(visible(line)) for line in self._summary())
+        return f'<p class="{NO_MATH}">{lines}</p>' + (details.to_html() if details else "")
 
 
 def exact(number: Fraction | int | None) -> str | None:

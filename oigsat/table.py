@@ -14,6 +14,8 @@ Cell = str | int | Fraction | float | None
 
 # A browser stalls on a table of many thousand rows.
 NOTEBOOK_ROWS = 100
+# These HTML classes keep a notebook's MathJax from reading $x$.
+NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,14 @@ class Table:
         return out.getvalue()
 
     def to_html(self) -> str:
-        """A ``table`` element. Its classes keep a notebook's MathJax from reading ``$x$``."""
+        """A ``table`` element."""
         head, *body = self._lines(lambda text: html.escape(visible(text)))
 
         def row(cells: list[str], tag: str) -> str:
             return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><thead>{row(head, "th")}</thead>'
+            f'<table class="{NO_MATH}"><thead>{row(head, "th")}</thead>'
             f"<tbody>{''.join(row(cells, 'td') for cells in body)}</tbody></table>"
         )
 

@@ -3,15 +3,21 @@
 from collections import Counter
 from functools import cache
 from itertools import combinations, permutations, product
+from pathlib import Path
 
 import brute
 
+SEPARATIONS = Path(__file__).parent.parent / "instances" / "separations"
 KINDS = ("optimal", "proper", "erm", "global", "local", "acyclic", "worst-erm")
 HIERARCHY = (
     ("optimal", "proper", "erm", "global", "worst-erm"),
     ("optimal", "local", "global"),
     ("optimal", "acyclic", "global"),
 )
+
+
+def rows_in(path):
+    return tuple(tuple(map(int, line.split(","))) for line in path.read_text().split()[1:])
 
 
 def cases(rows, n):

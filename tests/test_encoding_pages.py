@@ -13,12 +13,13 @@ from oigsat.options import FORMATS
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["coorientability", "agnostic", "acyclic"])
-def test_figure_1_is_regenerated_in_every_format(page, command, monkeypatch):
+@pytest.mark.parametrize("page", ["coorientability", "agnostic", "acyclic", "synthesis"])
+def test_figure_1_is_regenerated(page, command, monkeypatch):
     monkeypatch.chdir(ROOT)
     text = Path("encodings", f"{page}.md").read_text("utf-8")
     examples = re.findall(r"(?s)```console\n\$ oigsat ([^|\n]*)\|?([^\n]*)\n(.*?)```", text)
-    assert {arguments.split()[-1] for arguments, _, _ in examples} == set(FORMATS)
+    formats = {arguments.split()[-1] for arguments, _, _ in examples}
+    assert formats == ({"cnf"} if page == "synthesis" else set(FORMATS))
     for arguments, selection, shown in examples:
         written = command(*shlex.split(arguments)).out
         selected = subprocess.check_output(selection or "cat", shell=True, input=written, text=True)

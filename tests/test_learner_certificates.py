@@ -12,6 +12,7 @@ from itertools import combinations, product
 import brute
 import pytest
 from brute_learners import KINDS, least
+from documents import claim_is_true, places
 
 import oigsat
 from oigsat import checker
@@ -28,18 +29,8 @@ CLASSES = {
 def is_true(stored_class, statement):
     rows, question = tuple(sorted(set(map(tuple, stored_class["rows"])))), statement["question"]
     given = tuple(map(tuple, question["given"]))
-    best, alpha = least(rows, question["learner"], question["n"], given), int(statement["alpha"])
-    best = float("inf") if best > question["n"] else best
-    claims = {"optimal": best == alpha, "holds": best <= alpha}
-    return (claims | {"fails": best > alpha, "at least": best >= alpha})[statement["claim"]]
-
-
-def places(value):
-    """Each container below ``value`` with each of its keys."""
-    keys = range(len(value)) if isinstance(value, list) else value
-    for key in keys if isinstance(value, list | dict) else ():
-        yield value, key
-        yield from places(value[key])
+    best = least(rows, question["learner"], question["n"], given)
+    return claim_is_true(statement, float("inf") if best > question["n"] else best)
 
 
 def mutate(document, rng):
@@ -177,3 +168,17 @@ def test_a_learner_comes_back_from_its_certificate(tmp_path):
     oigsat.solve(rows, certificate=path)
     with pytest.raises(oigsat.InputError, match="holds no synthesized learner"):
         oigsat.learner_from_certificate(path)
+
+
+def test_the_predict_command_replays_a_stored_learner(command, tmp_path):
+    path = tmp_path / "c.json"
+    learners = oigsat.synthesize("cantor:6", 3, "all", certificate=path).learners
+    asked = ["predict", "cantor:6", "--stored", path, "--train", "x1=*,x2=*"]
+    for kind in ("proper", "global", "local"):
+        for at in ("x3", "x6"):
+            printed = command(*asked, "--at", at, "--learner", kind).out
+            assert printed.strip() == learners[kind].predict({"x1": "*", "x2": "*"}, at)
+    assert "several kinds" in command(*asked, "--at", "x3").error
+    assert "--agnostic" in command(*asked, "--at", "x3", "--agnostic").error
+    other = command("predict", "cube:2", "--stored", path, "--at", "x1", "--learner", "erm")
+    assert "another class" in other.error

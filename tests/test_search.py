@@ -1,16 +1,24 @@
 """``search`` against a plain enumeration, and the separating classes that we keep."""
 
+import re
 from itertools import permutations
-from pathlib import Path
 
 import pytest
-from brute_learners import HIERARCHY, KINDS, every_class, least, renamings
+from brute_learners import (
+    HIERARCHY,
+    KINDS,
+    SEPARATIONS,
+    every_class,
+    least,
+    renamings,
+    rows_in,
+    serves,
+)
 
 import oigsat
 from oigsat.deadline import Deadline
 from oigsat.synthesis.census import grown
 
-SEPARATIONS = Path(__file__).parent.parent / "instances" / "separations"
 RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
 RULED_OUT |= {(kind, "worst-erm") for kind in KINDS}
 GAPS = [gap for gap in permutations(KINDS, 2) if gap not in RULED_OUT]
@@ -50,38 +58,33 @@ def test_search_finds_the_fewest_hypotheses(gap):
         assert result.alphas == values(rows) and result.alphas[0] > result.alphas[1]
 
 
+@pytest.mark.parametrize("path", sorted(SEPARATIONS.glob("*-below-*.csv")), ids=lambda p: p.stem)
+def test_a_kept_class_separates_its_kinds(path, tmp_path):
+    better, worse = path.stem.split("-below-")
+    rows = rows_in(path)
+    listed = re.search(rf"`{path.name}` \| (.*?) \|", (SEPARATIONS / "README.md").read_text())
+    assert listed[1] == ", ".join("".join(map(str, row)) for row in rows)
+    for kind, alpha in ((better, 1), (worse, 2)):
+        result = oigsat.synthesize(path, 2, kind, explain=True, certificate=tmp_path / "c.json")
+        assert result.alpha == alpha and oigsat.verify(tmp_path / "c.json", path)
+    # Brute force confirms the "no" on its few cases, so that it does not rest on the encoder.
+    cases = [
+        tuple((int(point[1:]) - 1, int(label)) for point, label in case.items())
+        for case in result.rows[0].explanation.cases
+    ]
+    assert not serves(rows, worse, dict.fromkeys(cases, 1))
+
+
 def test_the_command_writes_the_class_and_its_certificate(command, tmp_path):
     table, path = tmp_path / "found.csv", tmp_path / "c.json"
-    asked = [
-        "search",
-        "--points",
-        "5",
-        "--labels",
-        "2",
-        "--gap",
-        "local,optimal",
-        "-n",
-        "2",
-        "--json",
-    ]
+    asked = ["search", "--points=5", "--labels=2", "--gap=local,optimal", "-n2", "--json"]
     printed = command(*asked, "-o", table, "--certificate", path).json
     assert (printed["alphas"], len(printed["hypotheses"])) == (["2", "1"], len(oigsat.load(table)))
     assert [claim[-9:] for claim in oigsat.verify(path, table).claims[2:]] == ["exactly 1"]
 
 
 def test_a_search_that_is_cut_short_says_how_far_it_got(command):
-    asked = [
-        "search",
-        "--points",
-        "4",
-        "--labels",
-        "2",
-        "--gap",
-        "local,acyclic",
-        "-n",
-        "2",
-        "--json",
-    ]
+    asked = ["search", "--points=4", "--labels=2", "--gap=local,acyclic", "-n2", "--json"]
     out_of_time = command(*asked, "--time-limit", 0)
     assert (out_of_time.status, out_of_time.json["exhausted"]) == (3, 1)
     out_of_room = command(*asked, "--max-graph-size", 2000)

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import brute
 import brute_learners
 import pytest
-from brute_learners import HIERARCHY, KINDS, least, serves, suffices
+from brute_learners import HIERARCHY, KINDS, SEPARATIONS, least, rows_in, serves, suffices
 from outside_tools import drup_accepts, run_tool
 
 import oigsat
@@ -21,9 +21,7 @@ KNOWN = {case["name"]: case for case in brute.KNOWN if case.get("learners")}
 # No witness settles `local` at n = 2 here, so the "no" has to be a DRAT proof.
 NEEDS_PROOF = KNOWN["hall_beats_local"]["rows"]
 # Local orders achieve 1 at n = 2, and others achieve 1 at n = 3, but none do both.
-SIZES_CONFLICT = tuple(
-    tuple(map(int, row)) for row in ("00011", "00110", "01100", "10100", "11001", "11110")
-)
+SIZES_CONFLICT = rows_in(SEPARATIONS / "sizes-conflict.csv")
 
 
 def tiny(seed):

@@ -23,7 +23,8 @@ def judge_first_row(cells: Ints, texts: Sequence[str]) -> Verdict:
     cells = np.array(recode, np.min_scalar_type(len(recode)))[cells]
     first, width = cells[0], cells.shape[1]
     below = np.zeros(len(code_of), np.bool_)
-    below[cells[1:]] = True
+    # Files joined end to end repeat their header, which does not make its words labels.
+    below[cells[1:][(cells[1:] != first).any(axis=1) | (width == 1)]] = True
     new = int(np.count_nonzero(~below[first]))
     labels = list(code_of)
     if new == width and 2 * sum(is_numeral(labels[code]) for code in first) < width:

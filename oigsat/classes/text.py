@@ -112,6 +112,10 @@ def read_table(text: str) -> Grid:
         return encode_rows([])
     lengths = [_filled_length(row) for _, row in sample]
     usual = _commonest(lengths)[1]
+    if separator == " " and sample[0][1][0] == "#" and lengths[0] == usual + 1:
+        # numpy.savetxt writes its header as a comment.
+        del sample[0][1][0]
+        lengths[0] = usual
     start = next(index for index, length in enumerate(lengths) if length >= usual)
     grid = encode_rows(_without_trailing_blanks(chain(sample[start:], rows), lengths[start]))
 

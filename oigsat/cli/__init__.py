@@ -10,6 +10,7 @@ from importlib import import_module
 import click
 
 from oigsat.errors import OigsatError
+from oigsat.escaping import visible
 from oigsat.version import __version__
 
 # Each command and the module of this package that defines it, in the order of --help.
@@ -61,7 +62,7 @@ class _Notices(logging.Handler):
 
 
 def _say(message: str, kind: str = "error: ") -> None:
-    click.echo(f"oigsat: {kind}{' '.join(message.splitlines())}", err=True)
+    click.echo(f"oigsat: {kind}{visible(' '.join(message.splitlines()))}", err=True)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -10,6 +10,7 @@ from oigsat.errors import InputError
 
 if TYPE_CHECKING:
     from oigsat.classes.core import HypothesisClass
+    from oigsat.learners.base import Learner
     from oigsat.result import Result
 
 _alpha = click.option(
@@ -55,9 +56,14 @@ def _example(hypotheses: "HypothesisClass", text: str) -> tuple[str, str]:
 @click.option(
     "--learner",
     "kind",
-    default="optimal",
     metavar="KIND",
-    help="optimal, acyclic or entropy. [default: optimal]",
+    help="optimal, acyclic or entropy; with --stored, one of its kinds. [default: optimal]",
+)
+@click.option(
+    "--stored",
+    type=click.Path(),
+    metavar="CERT",
+    help="Use the learner in this certificate, which synthesize wrote.",
 )
 @shared.stack(shared.setting, shared.fractional, _alpha)
 @click.option(
@@ -71,7 +77,8 @@ def predict(
     hypotheses: "HypothesisClass",
     train: list[str] | None,
     at: str,
-    kind: str,
+    kind: str | None,
+    stored: str | None,
     position: int | None,
     seed: int | None,
     **options: Any,
@@ -80,6 +87,18 @@ def predict(
     from oigsat.learners import prediction
 
     pairs = [_example(hypotheses, text) for text in train or ()]
-    learner = oigsat.learner(hypotheses, kind, **options)
+    learner: Learner
+    if stored is not None:
+        if given := [name for name, value in options.items() if value]:
+            raise InputError(f"--stored clashes with --{given[0]}: that learner is already made")
+        learner = synthesized = oigsat.learner_from_certificate(stored, kind)
+        if learner.hypotheses.digest != hypotheses.digest:
+            raise InputError(
+                f"{stored} is about another class, or has its columns in another order"
+            )
+        kind = synthesized.kind
+    else:
+        kind = kind or "optimal"
+        learner = oigsat.learner(hypotheses, kind, **options)
     made = {"learner": kind, "fractional": options["fractional"], "alpha": options["alpha"]}
     return prediction.predict(learner, pairs, at, position, seed, **made)

@@ -105,7 +105,10 @@ def learner(
     '0'
     """
     if kind not in KINDS:
-        raise InputError(f"unknown --learner {kind!r}; use {', '.join(KINDS)}")
+        raise InputError(
+            f"unknown --learner {kind!r}; use {', '.join(KINDS)}, or synthesize one and give "
+            "its certificate as --stored"
+        )
     if alpha is not None and kind != "entropy":
         raise InputError("--alpha is for the entropy learner; the others take the least α")
     if fractional and kind == "acyclic":

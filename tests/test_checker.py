@@ -1,0 +1,214 @@
+"""The lone checker on certificates about one sample or all samples, against the definitions."""
+
+import ast
+import copy
+import json
+import random
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from math import ceil
+from pathlib import Path
+
+import brute
+import pytest
+from documents import claim_is_true, places
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oigsat
+from oigsat import checker
+
+PENDANT = [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)]
+STAR = [(0, 0, 0), (0, 1, 0), (1, 0, 0), (1, 1, 1)]
+QUESTIONS = {
+    "integer": (oigsat.solve, PENDANT, {}),
+    "fractional": (oigsat.solve, STAR, {"fractional": True}),
+    "acyclic": (oigsat.solve, PENDANT, {"acyclic": True}),
+    "agnostic": (oigsat.solve, [(0, 0), (1, 1)], {"agnostic": True, "fractional": True}),
+    "yes": (oigsat.check, PENDANT, {"alpha": 1}),
+    "no": (oigsat.check, STAR, {"alpha": "1/2", "fractional": True}),
+    "hall": (oigsat.hall, [(0, 0, 0), (1, 1, 0)], {"n": 3}),
+    "hall, distinct": (oigsat.hall, STAR, {"n": 2, "distinct": True, "fractional": True}),
+    "hall, agnostic": (oigsat.hall, STAR[:3], {"n": 2, "agnostic": True}),
+    "hall, yes": (oigsat.check, STAR, {"n": 2, "alpha": 2, "acyclic": True}),
+}
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    path, found = tmp_path_factory.mktemp("certificates") / "c.json", {}
+    for name, (job, rows, options) in QUESTIONS.items():
+        job(rows, certificate=path, **options)
+        found[name] = json.loads(path.read_text())
+    return found
+
+
+def accepts(document):
+    try:
+        return bool(checker.check(document))
+    except (checker.Invalid, checker.Refused):
+        return False
+
+
+@cache
+def optimum(rows, sample, labels, fractional, acyclic):
+    graph = brute.graph(rows, sample, labels)
+    if acyclic:
+        return brute.acyclic_optimum(*graph)
+    least = brute.fractional_optimum(*graph)
+    return least if fractional else ceil(least)
+
+
+def is_true(document):
+    (statement,), stored = document["statements"], document["class"]
+    question, rows = statement["question"], tuple(map(tuple, stored["rows"]))
+    samples = [question.get("sample")]
+    if question["kind"] == "hall":
+        samples = brute.samples(len(stored["points"]), question["n"], question["distinct"])
+    labels = len(stored["labels"]) * question["agnostic"] or None
+    setting = labels, question["fractional"], question["acyclic"]
+    return claim_is_true(statement, max(optimum(rows, tuple(s), *setting) for s in samples))
+
+
+def mutate(document, rng):
+    (statement,) = document["statements"]
+    question = statement["question"]
+    match rng.randrange(7):
+        case 0:
+            statement["alpha"] = str(Fraction(rng.randrange(5), rng.choice([1, 1, 2, 3])))
+        case 1:
+            claim = statement["claim"] = rng.choice(list(checker.CLAIMS))
+            for side in {"lower", "upper"} - set(checker.CLAIMS[claim][0].split()):
+                statement.pop(side, None)
+        case 2:
+            # Credits are not stored: they change with the setting and the rows.
+            flag = rng.choice([key for key, value in question.items() if isinstance(value, bool)])
+            question[flag] = not question[flag]
+        case 3:
+            rows = document["class"]["rows"]
+            rows.append(list(rng.choice(rows)))
+            rng.choice(rows)[rng.randrange(len(rows[0]))] = rng.randrange(2)
+        case 4 if "n" in question:
+            question["n"] = rng.randint(1, 3)
+        case 4:
+            question["sample"][rng.randrange(2)] = rng.randrange(2)
+        case _:
+            sides = [statement[side] for side in ("lower", "upper") if statement.get(side)]
+            if inside := [place for side in sides for place in places(side)]:
+                holder, key = rng.choice(inside)
+                if rng.random() < 0.3:
+                    del holder[key]
+                else:
+                    holder[key] = rng.choice([0, 1, 2, 3, 4, -1, True, None, [], "core"])
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_no_mutant_proves_a_false_claim(name, certificates):
+    rng, outcomes = random.Random(name), Counter()
+    assert accepts(certificates[name]) and is_true(certificates[name])
+    for _ in range(600):
+        mutant = copy.deepcopy(certificates[name])
+        for _ in range(rng.randint(1, 3)):
+            mutate(mutant, rng)
+        outcomes[accepted := accepts(mutant)] += 1
+        assert not accepted or is_true(mutant), mutant
+    assert min(outcomes[True], outcomes[False]) > 10
+
+
+def test_heads_are_accepted_exactly_if_they_are_a_valid_orientation(certificates):
+    document = copy.deepcopy(certificates["yes"])
+    credit, every_edge = brute.graph(PENDANT)
+    edges = {key: edge for key, edge in every_edge.items() if len(edge) > 1}
+    for heads in product(PENDANT, repeat=len(edges)):
+        document["statements"][0]["upper"]["heads"] = list(map(PENDANT.index, heads))
+        inside = all(head in edge for head, edge in zip(heads, edges.values(), strict=True))
+        assert accepts(document) == (inside and brute.worst_error(credit, edges, heads) <= 1)
+
+
+@pytest.mark.parametrize("name", [name for name in QUESTIONS if name != "no"])
+def test_nothing_can_be_dropped_from_an_upper_bound(name, certificates):
+    """Not a head, a share, a vertex of an order or a sample."""
+    document = copy.deepcopy(certificates[name])
+    for holder, key in list(places(document["statements"][0]["upper"])):
+        if isinstance(holder, list):
+            dropped = holder.pop(key)
+            assert not accepts(document)
+            holder.insert(key, dropped)
+    assert accepts(document)
+
+
+ANYTHING = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(list(QUESTIONS)), st.integers(0, 10**6), ANYTHING)
+def test_a_malformed_certificate_is_no_crash(certificates, name, where, junk):
+    document = copy.deepcopy(certificates[name])
+    everywhere = list(places(document))
+    holder, key = everywhere[where % len(everywhere)]
+    holder[key] = junk
+    assert not accepts(document) or is_true(document)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"[]", b"\xff\xfe{", b"[" * 100_000, b'{"format": 1, "format": 2}']
+)
+def test_a_file_that_is_no_certificate_is_invalid(content, command, tmp_path):
+    (tmp_path / "c.json").write_bytes(content)
+    outcome = command("verify", tmp_path / "c.json")
+    assert outcome.status == 1 and outcome.out.startswith("invalid: ")
+
+
+def test_the_checker_runs_alone(certificates, tmp_path):
+    script = shutil.copy(checker.__file__, tmp_path)
+
+    def run(document):
+        (tmp_path / "c.json").write_text(json.dumps(document))
+        arguments = [sys.executable, "-I", "-S", "-O", script, tmp_path / "c.json"]
+        ran = subprocess.run(arguments, capture_output=True, text=True)
+        return ran.returncode, (ran.stdout + ran.stderr).strip().splitlines()[-1]
+
+    status, said = run(certificates["no"])
+    assert status == 0 and said.endswith("is more than 1/2")
+    false = copy.deepcopy(certificates["no"])
+    false["statements"][0]["alpha"] = "2/3"
+    assert run(false) == (1, "invalid: the witness shows only that alpha is at least 2/3")
+    status, said = run(certificates["no"] | {"version": checker.VERSION + 1})
+    assert status == 2 and "upgrade" in said
+
+
+def test_the_checker_has_no_assert_and_imports_the_standard_library_only():
+    nodes = list(ast.walk(ast.parse(Path(checker.__file__).read_text())))
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
+    assert {module.split(".")[0] for module in modules} <= sys.stdlib_module_names
+    assert not any(isinstance(node, ast.Assert) for node in nodes)
+
+
+def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, tmp_path):
+    path = tmp_path / "c.json"
+    asked = ["hall", "ball:6,2", "-n", "2..4", "--fractional", "--certificate", path]
+    assert "lower bound only" not in command(*asked).err
+    assert all("is exactly" in claim for claim in oigsat.verify(path).claims[1:])
+    assert "lower bound only for n = 3, 4" in command(*asked, "--max-certificate-size", 25000).err
+    claims = command("verify", path, "--class", "ball:6,2").out.splitlines()[2:]
+    assert [claim.partition(" at n = ")[2] for claim in claims] == [
+        "2 is exactly 1",
+        "3 is at least 9/7 (a lower bound only)",
+        "4 is at least 16/11 (a lower bound only)",
+    ]
+
+
+def test_a_certificate_about_another_class_is_invalid(certificates):
+    assert oigsat.verify(certificates["integer"], PENDANT[::-1])
+    assert "other hypotheses" in oigsat.verify(certificates["integer"], PENDANT[1:]).reason
+    assert "other points" in oigsat.verify(certificates["integer"], STAR).reason

@@ -1,0 +1,42 @@
+"""Certificates and a checkpoint of format 1. Every later release must open them: never regenerate."""
+
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import oigsat
+
+STORED = Path(__file__).parent / "data" / "stored"
+CERTIFICATES = {
+    "sample": ("hexagon", ["1"]),
+    "side-constraints": ("ball:2,1", ["1"]),
+    "hall": ("ball:4,1", ["2/3", "3/4"]),
+    "hall-agnostic": ("ball:2,1", ["1"]),
+    "learners": ("cantor:4", list("1122112")),
+    "learner-proof": (None, list("112")),
+}
+
+
+@pytest.mark.parametrize("name", CERTIFICATES)
+def test_a_stored_certificate_verifies(name):
+    hypotheses, values = CERTIFICATES[name]
+    claims = oigsat.verify(STORED / f"{name}.json", hypotheses).claims[1:]
+    assert [claim.partition(";")[0].split()[-1] for claim in claims] == values
+
+
+def test_a_stored_learner_keeps_its_bound():
+    learner = oigsat.learner_from_certificate(STORED / "learners.json", "local")
+    assert oigsat.audit("cantor:4", learner, n=2, distinct=True).error == 1
+
+
+def test_a_stored_checkpoint_resumes(tmp_path):
+    path = shutil.copy(STORED / "checkpoint.json", tmp_path)
+    (stage,) = json.loads(Path(path).read_text())["stages"]
+    question = {"n": 8, "distinct": True, "fractional": True, "checkpoint": path}
+    (opened,) = oigsat.hall("random:23,2,150,7", time_limit=0, **question).results
+    assert (opened.lower, opened.samples_solved) == (Fraction(stage["value"]), stage["solved"])
+    (finished,) = oigsat.hall("random:23,2,150,7", **question).results
+    assert finished.alpha == Fraction(126, 55)
