@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# Persian words and some emoji are spelt with these.
+_JOINERS = "\u200c\u200d"
 # Only what LaTeX's kernel has, in the default font encoding too.
 _LATEX = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
@@ -48,7 +50,7 @@ def visible(text: str) -> str:
     """
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return "".join(c if c.isprintable() or c in _JOINERS else repr(c)[1:-1] for c in text)
 
 
 def display_width(text: str) -> int:

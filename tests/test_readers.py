@@ -51,6 +51,7 @@ TABLES = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "title": "My class\n\n" + CLEAN,
+    "comments above tabs": "# Exported: today\n# By: the lab\n" + CLEAN.replace(",", "\t"),
     "padded title": "My class,,\n" + CLEAN,
     "pandas index": pd.DataFrame(ROWS, columns=POINTS).to_csv(),
     "repeated rows": CLEAN + BODY,

@@ -1,4 +1,4 @@
-"""Certificates and a checkpoint of format 1. Every later release must open them: never regenerate."""
+"""Certificates and checkpoints of format 1. Later releases must open them: never regenerate."""
 
 import json
 import shutil

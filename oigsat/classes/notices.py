@@ -11,7 +11,7 @@ from oigsat.classes.layout import Reading
 from oigsat.classes.spelling import canonical_label
 
 _NAME_HEADERS = {"name", "names", "id", "index", "hypothesis", "hypotheses", "concept"}
-_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "#div/0!", "#ref!", "#value!"}
 _log = logging.getLogger("oigsat")
 
 

@@ -81,7 +81,8 @@ def _commonest(lengths: Iterable[int]) -> tuple[int, int]:
 
 def _choose_separator(text: str) -> str:
     """The separator that splits the most rows into the same number of cells."""
-    start = text[: 1 << 20]
+    # The words of a comment would count for spaces.
+    start = re.sub(r"(?m)^# .*", "", text[: 1 << 20])
     agreeing = {}
     for separator in _SEPARATORS + " ":
         rows = islice(_split(start, separator, strict=False), _SAMPLE_ROWS)
