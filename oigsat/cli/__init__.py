@@ -9,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from oigsat.cli.shared import place_in_help
 from oigsat.errors import OigsatError
 from oigsat.escaping import visible
 from oigsat.version import __version__
@@ -42,6 +43,7 @@ class _Commands(click.Group):
             return None
         module = import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
+        command.params.sort(key=place_in_help)
         return command
 
 

@@ -98,7 +98,7 @@ def predict(
             )
         kind = synthesized.kind
     else:
-        kind = kind or "optimal"
+        kind = "optimal" if kind is None else kind
         learner = oigsat.learner(hypotheses, kind, **options)
     made = {"learner": kind, "fractional": options["fractional"], "alpha": options["alpha"]}
     return prediction.predict(learner, pairs, at, position, seed, **made)

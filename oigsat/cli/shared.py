@@ -105,6 +105,12 @@ reading = stack(
 _READING = ("names", "drop", "header", "transpose", "input_format")
 
 
+def place_in_help(parameter: click.Parameter) -> int:
+    """A command's own options come first, then those for output, reading and limits."""
+    common = ["as_json", "table_format", *_READING, *sizes.DEFAULTS]
+    return common.index(parameter.name) if parameter.name in common else -1
+
+
 def pop_reading(options: dict[str, Any]) -> dict[str, Any]:
     """Take the arguments of ``load`` out of a command's options."""
     return {name: options.pop(name) for name in _READING}
