@@ -1,6 +1,7 @@
 """Timing and reporting. A suite is a module whose ``run()`` yields ``Row`` objects."""
 
 import math
+import multiprocessing
 import subprocess
 import sys
 import time
@@ -41,6 +42,33 @@ def timed(call: Callable[[], Answer], repeats: int = 3) -> tuple[float, Answer]:
     return best, answer
 
 
+def capped(call: Callable[[], Answer], cap: float, repeats: int = 1) -> tuple[float, Answer | None]:
+    """``timed`` in a process of its own, which is killed if the first run passes the cap.
+
+    The time is then the cap, and there is no answer. The peers cannot be interrupted otherwise.
+    """
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def report() -> None:
+        for _ in range(repeats):
+            sender.send(timed(call, 1))
+
+    child = context.Process(target=report)
+    child.start()
+    sender.close()
+    runs = []
+    try:
+        while len(runs) < repeats and receiver.poll(cap):
+            runs.append(receiver.recv())
+            if runs[-1][0] > 5:
+                break
+    finally:
+        child.kill()
+        child.join()
+    return min(runs, key=lambda run: run[0], default=(cap, None))
+
+
 def seconds(duration: float) -> str:
     return f"{duration:.3g} s" if duration >= 1 else f"{duration * 1000:.3g} ms"
 
@@ -49,11 +77,14 @@ def times(ratio: float) -> str:
     return f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×"
 
 
-def versus(case: str, ours: float, peer: float, at_least: float | None = None) -> Row:
-    """Two times in seconds, and how many times faster ours must be."""
+def versus(
+    case: str, ours: float, peer: float, at_least: float | None = None, stopped: bool = False
+) -> Row:
+    """Two times in seconds, how many times faster ours must be, and whether the peer was capped."""
+    more = "≥ " * stopped
     target = "" if at_least is None else f"≥ {at_least:g}×"
     met = None if at_least is None else peer / ours >= at_least
-    return Row(case, seconds(ours), seconds(peer), times(peer / ours), target, met)
+    return Row(case, seconds(ours), more + seconds(peer), more + times(peer / ours), target, met)
 
 
 def mean_ratio(case: str, ratios: Iterable[float], at_least: float) -> Row:

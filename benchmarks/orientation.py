@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 
 import oigsat
 from benchmarks import peers
-from benchmarks.harness import Row, agree, mean_ratio, seconds, timed, times, versus
+from benchmarks.harness import Row, agree, capped, mean_ratio, seconds, timed, times, versus
 from oigsat import flow
 from oigsat.graph import build_graph
 
@@ -38,6 +38,8 @@ OTHER = (
 )
 # OR-Tools also runs on the plain graphs up to this many vertices.
 BOTH_PEERS_UP_TO = 1_100_000
+# Seconds after which a peer is stopped; its ratio is then a lower bound.
+CAP = 30
 
 
 def graph_of(case):
@@ -61,18 +63,25 @@ def time_heiorient(graph):
     arcs = np.concatenate((ends, ends[:, ::-1])).T
     matrix = coo_array((np.ones(arcs.shape[1], np.int8), tuple(arcs))).tocsr()
     theirs = HeiGraph.from_csr(matrix.indptr.astype(np.int64), matrix.indices)
-    runs = [
-        timed(partial(HeiOrient.orient_edges, theirs, algorithm=algorithm), repeats=2)
-        for algorithm in ("combined", "dfs")
-    ]
-    duration, result = min(runs, key=lambda run: run[0])
-    return duration, result.max_out_degree
+
+    def orient(algorithm):
+        return HeiOrient.orient_edges(theirs, algorithm=algorithm).max_out_degree
+
+    runs = [capped(partial(orient, algorithm), CAP, 3) for algorithm in ("combined", "dfs")]
+    return min(runs, key=lambda run: run[0])
 
 
 def time_ortools(graph):
     edge = np.repeat(np.arange(graph.edge_count, dtype=np.int32), np.diff(graph.edge_start))
     arguments = graph.vertex_count, edge, graph.members, graph.credit
-    return timed(lambda: peers.least_alpha(*arguments), repeats=1)
+    return capped(partial(peers.least_alpha, *arguments), CAP, 3)
+
+
+def compared(case, ours, alpha, peer_run, at_least):
+    theirs, their_alpha = peer_run
+    if their_alpha is not None:
+        agree(case, alpha, their_alpha)
+    return versus(case, ours, theirs, at_least, stopped=their_alpha is None)
 
 
 def run() -> Iterator[Row]:
@@ -82,15 +91,13 @@ def run() -> Iterator[Row]:
         name = f"`{case}`, {graph.vertex_count:,} vertices"
         ours, alpha = time_ours(graph)
         if case in PLAIN:
-            theirs, their_alpha = time_heiorient(graph)
-            agree(case, alpha, their_alpha)
-            against_hei.append(theirs / ours)
-            yield versus(f"{name}: HeiOrient", ours, theirs, 1)
+            peer_run = time_heiorient(graph)
+            against_hei.append(peer_run[0] / ours)
+            yield compared(f"{name}: HeiOrient", ours, alpha, peer_run, 1)
         if case in OTHER or graph.vertex_count <= BOTH_PEERS_UP_TO:
-            theirs, their_alpha = time_ortools(graph)
-            agree(case, alpha, their_alpha)
-            against_ortools += [theirs / ours] * (case in OTHER)
-            yield versus(f"{name}: OR-Tools", ours, theirs, 25 if case in OTHER else 10)
+            peer_run = time_ortools(graph)
+            against_ortools += [peer_run[0] / ours] * (case in OTHER)
+            yield compared(f"{name}: OR-Tools", ours, alpha, peer_run, 25 if case in OTHER else 10)
         fractional, fraction = time_ours(graph, fractional=True)
         agree(case, alpha, -(-fraction // 1))
         fraction_costs.append(cost := fractional / ours)

@@ -6,9 +6,7 @@ formula for all samples where the kind lets them be solved apart. Each of its ru
 ``CAP`` seconds; a ratio marked ≥ has such a run in it, and is a lower bound.
 """
 
-import multiprocessing
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import combinations, count
 from pathlib import Path
@@ -18,7 +16,7 @@ from pysat.formula import IDPool
 from pysat.solvers import Solver
 
 import oigsat
-from benchmarks.harness import Row, agree, seconds, timed, versus
+from benchmarks.harness import Row, agree, capped, seconds, timed, versus
 from oigsat.encodings.kinds import KINDS
 
 CAP = 20
@@ -90,38 +88,21 @@ def _baseline(rows: Rows, n: int, kind: str) -> int:
     )
 
 
-def _timed_baseline(rows: Rows, n: int, kind: str) -> tuple[float, int]:
-    return timed(partial(_baseline, rows, n, kind), 1)
-
-
-def _capped(source: str | Path, n: int, kind: str) -> tuple[float, int | None]:
-    """In a process of its own, since CaDiCaL cannot be interrupted."""
-    hypotheses = oigsat.load(source)
-    rows = list(map(hypotheses.row, range(len(hypotheses))))
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        try:
-            return pool.apply_async(_timed_baseline, (rows, n, kind)).get(CAP)
-        except multiprocessing.TimeoutError:
-            return CAP, None
-
-
 def _compared(
     case: str, source: str | Path, sizes: tuple[int, ...], kind: str
 ) -> tuple[Row, float, bool]:
     """The row, the baseline's time, and whether it was stopped."""
     ours, result = timed(partial(oigsat.synthesize, source, sizes, kind, size_based=True))
     agree(case, result.status, "optimal")
-    runs = [_capped(source, n, kind) for n in sizes]
+    hypotheses = oigsat.load(source)
+    rows = list(map(hypotheses.row, range(len(hypotheses))))
+    runs = [capped(partial(_baseline, rows, n, kind), CAP) for n in sizes]
     for row, (_, alpha) in zip(result.rows, runs, strict=True):
         if alpha is not None:
             agree(case, row.alpha, alpha)
     peer, stopped = sum(took for took, _ in runs), any(alpha is None for _, alpha in runs)
     case += f": α = {', '.join(str(row.alpha) for row in result.rows)}"
-    return _marked(versus(case, ours, peer), stopped), peer, stopped
-
-
-def _marked(row: Row, stopped: bool) -> Row:
-    return replace(row, peer=f"≥ {row.peer}", ratio=f"≥ {row.ratio}") if stopped else row
+    return versus(case, ours, peer, stopped=stopped), peer, stopped
 
 
 def run() -> Iterator[Row]:
@@ -133,7 +114,7 @@ def run() -> Iterator[Row]:
         total, any_stopped = total + peer, any_stopped or stopped
         yield row
     ours, _ = timed(partial(oigsat.synthesize, "cantor:8", CANTOR_SIZES, "all", size_based=True))
-    yield _marked(versus("**`cantor:8`, the whole table**", ours, total, 10), any_stopped)
+    yield versus("**`cantor:8`, the whole table**", ours, total, 10, any_stopped)
 
     for source, n, kind in SEARCHED:
         yield _compared(f"`{Path(source).stem}`, n = {n}, {kind}, by SAT", source, (n,), kind)[0]

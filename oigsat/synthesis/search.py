@@ -169,7 +169,7 @@ def search(
                         break
                 else:
                     exhausted += 1
-                    _log.info("no gap with %d hypotheses: %d classes", exhausted, len(level))
+                    _log.info("no gap with %d hypotheses; classes tried: %d", exhausted, len(level))
         except LimitError as error:
             _log.warning("the search stops here: %s", error)
         except KeyboardInterrupt:
