@@ -11,6 +11,7 @@ import pytest
 import oigsat
 from oigsat import flow
 from oigsat.graph import build_graph
+from oigsat.kernels import cube
 from oigsat.kernels.samples import FILLED, MULTISET, SUBSET, advance
 from oigsat.sweep import scan, search, symmetry
 from oigsat.sweep.stages import Stage
@@ -238,3 +239,18 @@ def test_no_time_gives_intervals():
         assert row.lower <= true_row.alpha <= row.upper
     bounds = table.sample_complexity
     assert bounds.lower <= truth.sample_complexity.value <= bounds.upper
+
+
+def test_the_cube_screen_passes_only_what_fits(kernel_mode):
+    rng, passed = np.random.default_rng(0), 0
+    for positions in (1, 2, 3, 5, 7):
+        corners = 1 << positions
+        scratch = np.empty((2, corners), np.int16), np.empty((positions, corners // 2), np.int16)
+        for _ in range(4):
+            corner = rng.integers(corners, size=corners).astype(np.uint16)
+            rows = corner[:, None] >> np.arange(positions) & 1
+            least = ceil(oigsat.solve(rows, fractional=True).alpha * cube.UNIT)
+            screen = cube.cube_fits.sized(1)
+            assert not screen(corner, False, least - 1, *scratch)
+            passed += screen(corner, False, least + cube.UNIT // 4, *scratch)
+    assert passed == 20

@@ -4,41 +4,49 @@ Every pass pairs the two halves of the cube and interleaves them. That rotates t
 the next pass meets the next position with the same loop. An absent vertex has load −1.
 """
 
+import sys
+
 import numpy as np
 
 from oigsat.arrays import Ints
-from oigsat.kernels.jit import inline_kernel, kernel
+from oigsat.kernels.jit import inline_kernel
 
 UNIT = 1024
 MAX_POSITIONS = 16  # so that loads fit in 16 bits
+_LITTLE_ENDIAN = sys.byteorder == "little"
 
 
 @inline_kernel
-def _split_evenly(load: Ints, side: int, tilt: Ints, position: int, half: int) -> None:
-    pairs = np.uint64(tilt.shape[1])
-    for i in range(pairs):
-        low, high = load[side, np.uint64(i)], load[side, np.uint64(i) + pairs]
+def _side_by_side(low: int, high: int) -> np.uint32:
+    """Two loads as one word. The compiler vectorizes that store, and not two interleaved ones."""
+    first, second = np.uint32(np.uint16(low)), np.uint32(np.uint16(high))
+    return np.uint32(first | second << 16 if _LITTLE_ENDIAN else second | first << 16)
+
+
+@inline_kernel
+def _split_evenly(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
+    highs = load[len(tilt) :]
+    for i in range(len(tilt)):
+        low, high = load[i], highs[i]
         lost = np.int16(half) if np.int16(low | high) >= 0 else np.int16(0)
-        tilt[position, i] = 0
-        load[1 - side, np.uint64(2 * i)] = low + lost
-        load[1 - side, np.uint64(2 * i + 1)] = high + lost
+        tilt[i] = 0
+        paired[i] = _side_by_side(low + lost, high + lost)
 
 
 @inline_kernel
-def _even_out(load: Ints, side: int, tilt: Ints, position: int, half: int) -> None:
-    pairs = np.uint64(tilt.shape[1])
-    for i in range(pairs):
-        low, high = load[side, np.uint64(i)], load[side, np.uint64(i) + pairs]
-        before = tilt[position, i]
-        after = np.int16(before + np.int16(np.int16(low - high) >> 1))
+def _even_out(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
+    highs = load[len(tilt) :]
+    for i in range(len(tilt)):
+        low, high, before = load[i], highs[i], tilt[i]
+        after = np.int16(before + np.right_shift(np.int16(low - high), np.int16(1)))
         after = max(min(after, np.int16(half)), np.int16(-half))
         after = after if np.int16(low | high) >= 0 else np.int16(0)
-        tilt[position, i] = after
-        load[1 - side, np.uint64(2 * i)] = low - (after - before)
-        load[1 - side, np.uint64(2 * i + 1)] = high + (after - before)
+        tilt[i] = after
+        moved = np.int16(after - before)
+        paired[i] = _side_by_side(low - moved, high + moved)
 
 
-@kernel
+@inline_kernel
 def cube_fits(corner: Ints, filled: bool, allowed: int, load: Ints, tilt: Ints) -> bool:
     """True if a few passes find an orientation with no load above ``allowed / UNIT``.
 
@@ -53,10 +61,11 @@ def cube_fits(corner: Ints, filled: bool, allowed: int, load: Ints, tilt: Ints) 
     for rounds in range(5):
         for position in range(len(tilt)):
             half = 0 if filled and position == 0 else UNIT // 2
+            paired = load[1 - side].view(np.uint32)
             if rounds == 0:
-                _split_evenly(load, side, tilt, position, half)
+                _split_evenly(load[side], paired, tilt[position], half)
             else:
-                _even_out(load, side, tilt, position, half)
+                _even_out(load[side], paired, tilt[position], half)
             side = 1 - side
         worst = np.int16(0)
         for vertex in range(load.shape[1]):
