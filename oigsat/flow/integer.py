@@ -46,6 +46,10 @@ def _priorities(graph: Graph) -> Ints:
     labels = len(graph.hypotheses.labels)
     if graph.columns is not None:
         sums = graph.columns.sum(axis=0, dtype=np.uint16)
+    elif labels == 2 and graph.sample:
+        # The credits follow the parity too, so that it would heap the overload in one region.
+        rng = np.random.default_rng(0)
+        return rng.integers(shares.PRIORITIES, size=graph.vertex_count, dtype=np.uint16)
     else:
         # A graph with no sample is several graphs side by side, and has no labels to go by.
         sums = np.zeros(1 if graph.sample else graph.vertex_count, np.uint16)
