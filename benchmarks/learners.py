@@ -83,10 +83,9 @@ def _peer(graph: Graph, alpha: Fraction) -> Floats | None:
     return np.maximum(chance.value, 0) if solved else None
 
 
-def _violation(prior: Prior, alpha: Fraction) -> float:
-    """Recomputed from the prior, without the solver's kernels."""
-    graph = prior.graph
-    losses = np.bincount(graph.members, 1 - prior.chance, graph.vertex_count)
+def _violation(graph: Graph, chance: Floats, alpha: Fraction) -> float:
+    """Recomputed from the probabilities, without the solver's kernels."""
+    losses = np.bincount(graph.members, 1 - chance, graph.vertex_count)
     return max(float((losses - graph.credit).max()) - float(alpha), 0.0)
 
 
@@ -97,13 +96,16 @@ def run() -> Iterator[Row]:
         _ours(graph, fractional)
         ours, (alpha, prior) = timed(partial(_ours, graph, fractional), 5)
         case += f", α = {alpha}"
-        agree(case, prior.converged, True)
+        agree(case, prior.converged and _violation(graph, prior.chance, alpha) <= 1e-8, True)
         peer, chance = timed(partial(_peer, graph, alpha), 1)
         if chance is None:
             yield Row(case, seconds(ours), f"fails after {seconds(peer)}; not in the mean")
             continue
         entropy, apart = entr(chance).sum(), np.abs(chance - prior.chance).max()
-        if abs(entropy - prior.entropy) > 1e-4 * prior.entropy or apart > 1e-1:
+        # Clarabel may stop short of feasibility, and what it breaks buys it entropy.
+        if loose := (broken := _violation(graph, chance, alpha)) > 1e-5:
+            case += f"; the peer breaks a bound by {broken:.0e}"
+        if abs(entropy - prior.entropy) > (1e-3 if loose else 1e-4) * prior.entropy or apart > 0.1:
             agree(f"{case} (probabilities {apart:.0e} apart)", prior.entropy, entropy)
         ratios.append(peer / ours)
         yield versus(case, ours, peer)
@@ -112,7 +114,7 @@ def run() -> Iterator[Row]:
     for family, agnostic in LARGE:
         case, graph = _graph(family, agnostic)
         ours, (alpha, prior) = timed(partial(_ours, graph, True), 1)
-        violation = _violation(prior, alpha)
+        violation = _violation(graph, prior.chance, alpha)
         met = max(violation, prior.gap) <= 1e-8
         reached = f"{seconds(ours)}; violation {violation:.0e}, gap {prior.gap:.0e}"
         yield Row(f"{case}, fractional optimum", reached, target="≤ 1e-8", met=met)
