@@ -69,6 +69,13 @@ def test_optima_match_brute_force(kernel_mode, labels):
             assert optimum(graph, acyclic=True) == brute.acyclic_optimum(*plain)
 
 
+@pytest.mark.parametrize("family", ["random:11,2,900,0", "random:10,2,800,1", "ball:12,4"])
+def test_peeling_a_plain_graph_gives_its_degeneracy(kernel_mode, family):
+    graph = graph_of(family)
+    coreness = nx.core_number(nx.Graph(graph.members.reshape(-1, 2).tolist()))
+    assert optimum(graph, acyclic=True) == max(coreness.values())
+
+
 def feasible_by_networkx(credit, edges, alpha):
     network = nx.DiGraph()
     demand = dict.fromkeys(credit, 0)

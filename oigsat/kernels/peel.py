@@ -1,7 +1,12 @@
 """Kernels that remove vertices by their margin: edges with another live vertex, less credit."""
 
+import numpy as np
+
 from oigsat.arrays import Bools, Ints
 from oigsat.kernels.jit import kernel
+
+# Incidences that are looked up together.
+_BATCH = 1024
 
 
 @kernel
@@ -21,6 +26,53 @@ def measure_subset(
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             margin[members[slot]] += live > 1
     return margin, excess
+
+
+@kernel
+def _peel_pairs(
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    margin: Ints,
+    live: Bools,
+    threshold: int,
+    removed: Ints,
+    back: int,
+) -> tuple[int, int]:
+    """``peel_below`` where every edge is a pair, once the first ``back`` vertices are listed.
+
+    Neighbours are looked up for many vertices at a time, so that the cache misses overlap.
+    """
+    # Untouched pages are free.
+    neighbours = np.empty(len(members), np.uint32)
+    front, lost = 0, 0
+    while front < back:
+        batch_end, found = front, 0
+        while batch_end < back and found < _BATCH:
+            vertex = np.uint32(removed[batch_end])
+            batch_end += 1
+            for index in range(
+                np.uint32(vertex_start[vertex]), np.uint32(vertex_start[vertex + 1])
+            ):
+                slot = np.uint32(2 * incident[index])
+                ends = members[slot] ^ members[slot + np.uint32(1)]
+                neighbours[np.uint32(found)] = np.uint32(ends) ^ vertex
+                found += 1
+        found = 0
+        for place in range(front, batch_end):
+            vertex = np.uint32(removed[place])
+            live[vertex] = False
+            lost += int(margin[vertex])
+            for _ in range(vertex_start[vertex], vertex_start[vertex + 1]):
+                other = neighbours[np.uint32(found)]
+                found += 1
+                was = margin[other]
+                margin[other] = was - live[other]
+                if was == threshold and live[other]:
+                    removed[back] = other
+                    back += 1
+        front = batch_end
+    return back, lost
 
 
 @kernel
@@ -45,6 +97,8 @@ def peel_below(
         if live[vertex] and margin[vertex] < threshold:
             removed[back] = vertex
             back += 1
+    if len(members) == 2 * (len(edge_start) - 1):
+        return _peel_pairs(members, vertex_start, incident, margin, live, threshold, removed, back)
     front, lost = 0, 0
     while front < back:
         vertex = removed[front]

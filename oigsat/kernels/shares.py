@@ -171,7 +171,13 @@ def follow_order(edge_start: Ints, members: Ints, rank: Ints) -> Ints:
     """The shares with which each edge points at its member of least rank."""
     share = np.zeros(len(members), np.int8)
     for edge in range(len(edge_start) - 1):
-        head = edge_start[edge]
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            wins = rank[np.uint32(members[first])] < rank[np.uint32(members[second])]
+            share[first], share[second] = wins, not wins
+            continue
+        head = int(first)
         for slot in range(head + 1, edge_start[edge + 1]):
             if rank[members[slot]] < rank[members[head]]:
                 head = slot
