@@ -14,6 +14,9 @@ from oigsat.kernels import shares
 from oigsat.orientation import DenseSet, Orientation
 from oigsat.question import Bounds
 
+# A repair jumps about in memory, and so costs as much as this many steps of a pass.
+_REPAIR_STEPS = 3000
+
 
 def integer_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
     priority = _priorities(graph)
@@ -32,9 +35,21 @@ def integer_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
         if core.density > alpha:
             inside, alpha = core.live, ceil(core.density)
             share, load = greedy(alpha)
+    _thin_overload(graph, share, load, alpha, deadline)
     while found := denser_set(graph, share, load, alpha, 1, deadline):
         inside, alpha = found[0], ceil(found[1])
     return Bounds(DenseSet(graph, inside, fractional=False), Orientation(graph, share))
+
+
+def _thin_overload(graph: Graph, share: Ints, load: Ints, alpha: int, deadline: Deadline) -> None:
+    """Passes over the edges, for as long as they are cheaper than a repair for each vertex."""
+    worthwhile = graph.size // _REPAIR_STEPS
+    before, overloaded = 2 * graph.vertex_count, int(np.count_nonzero(load > alpha))
+    while worthwhile < overloaded <= before // 2 and not deadline.expired:
+        shares.pass_on_overload.sized(graph.size)(
+            graph.edge_start, graph.members, share, load, alpha
+        )
+        before, overloaded = overloaded, int(np.count_nonzero(load > alpha))
 
 
 def _priorities(graph: Graph) -> Ints:

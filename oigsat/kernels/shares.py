@@ -76,6 +76,24 @@ def orient_greedily(
 
 
 @kernel
+def pass_on_overload(edge_start: Ints, members: Ints, share: Ints, load: Ints, alpha: int) -> None:
+    """One pass in which a member above ``alpha`` takes an edge from a head with less load."""
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        for slot in range(first, end):
+            taker = np.uint32(members[slot])
+            if load[taker] <= alpha:
+                continue
+            head = np.int64(first)
+            while share[head] == 0:
+                head += 1
+            if load[members[head]] < load[taker]:
+                share[head], share[slot] = 0, 1
+                load[members[head]] += 1
+                load[taker] -= 1
+
+
+@kernel
 def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tuple[Ints, Ints]:
     """Shares and loads of the orientation that treats all members of an edge alike."""
     share = np.empty(len(members), np.int32)
