@@ -16,7 +16,7 @@ from pathlib import Path
 
 import brute
 import pytest
-from documents import claim_is_true, places
+from documents import claim_is_true, damage_evidence, places
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -98,13 +98,7 @@ def mutate(document, rng):
         case 4:
             question["sample"][rng.randrange(2)] = rng.randrange(2)
         case _:
-            sides = [statement[side] for side in ("lower", "upper") if statement.get(side)]
-            if inside := [place for side in sides for place in places(side)]:
-                holder, key = rng.choice(inside)
-                if rng.random() < 0.3:
-                    del holder[key]
-                else:
-                    holder[key] = rng.choice([0, 1, 2, 3, 4, -1, True, None, [], "core"])
+            damage_evidence(statement, rng)
 
 
 @pytest.mark.parametrize("name", QUESTIONS)

@@ -12,7 +12,7 @@ from itertools import combinations, product
 import brute
 import pytest
 from brute_learners import KINDS, least
-from documents import claim_is_true, places
+from documents import claim_is_true, damage_evidence
 
 import oigsat
 from oigsat import checker
@@ -51,15 +51,7 @@ def mutate(document, rng):
             row = rng.choice(document["class"]["rows"])
             row[rng.randrange(len(row))] = rng.randrange(2)
         case _:
-            sides = [statement[side] for side in ("lower", "upper") if statement.get(side)]
-            if inside := [place for side in sides for place in places(side)]:
-                holder, key = rng.choice(inside)
-                if rng.random() < 0.3:
-                    del holder[key]
-                else:
-                    other, other_key = rng.choice(inside)
-                    junk = [0, 1, 2, 3, -1, True, None, [], "core", copy.deepcopy(other[other_key])]
-                    holder[key] = rng.choice(junk)
+            damage_evidence(statement, rng)
 
 
 @pytest.mark.parametrize("name", NAMES)
