@@ -3,8 +3,10 @@
 The ``.out`` files are what Debian's cadical, clasp and cbc said.
 """
 
+import json
 from pathlib import Path
 
+import formulas
 import pytest
 
 import oigsat
@@ -29,3 +31,8 @@ def test_a_stored_export_decodes(name):
 def test_a_stored_proof_verifies(name):
     claim = oigsat.verify(STORED / name, "hexagon").claims[1]
     assert "is more than 1" in claim and "trusts the encoder" in claim
+
+
+@pytest.mark.parametrize("name", formulas.QUESTIONS)
+def test_encoder_1_writes_the_released_bytes(name):
+    assert formulas.hashes(name) == json.loads((STORED.parent / "formulas.json").read_text())[name]

@@ -1,0 +1,42 @@
+"""A program written for a release keeps working: the surface may grow, and never shrinks."""
+
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+from surface import surface
+
+import oigsat
+
+RELEASED = json.loads((Path(__file__).parent / "data" / "surface.json").read_text())
+SOLVING = {
+    "solve": {"hypotheses": "ball:2,1"},
+    "check": {"hypotheses": "ball:2,1", "alpha": 1},
+    "hall": {"hypotheses": "ball:2,1", "n": 2},
+    "regularizer": {"hypotheses": "ball:2,1"},
+    "entropy": {"hypotheses": "ball:2,1"},
+    "synthesize": {"hypotheses": "ball:2,1", "n": 2, "learner": "erm"},
+    "search": {"points": 2, "labels": 2, "gap": "global,local", "n": 2},
+}
+
+
+def test_nothing_that_was_released_is_gone():
+    assert set(RELEASED) - surface() == set()
+
+
+@pytest.mark.parametrize("name", SOLVING)
+def test_the_engine_options_are_taken(name):
+    options = {"engine": "sat", "solver": "minisat", "cardinality": "totalizer", "time_limit": 99}
+    assert getattr(oigsat, name)(**SOLVING[name], **options).exit_status == 0
+
+
+@pytest.mark.parametrize("name", [name for name in oigsat.__all__ if name.islower()])
+def test_a_misspelt_keyword_is_refused(name):
+    function = getattr(oigsat, name)
+    needed = [
+        p.name for p in inspect.signature(function).parameters.values() if p.default is p.empty
+    ]
+    given = dict.fromkeys(set(needed) - {"options"}) | SOLVING.get(name, {})
+    with pytest.raises(TypeError, match="agnostik"):
+        function(**given, agnostik=True)
