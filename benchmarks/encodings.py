@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import oigsat
 from benchmarks.harness import Row, agree, seconds, times
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings.model import Groups, Model
-from oigsat.encodings.orientation import orientation_model
-from oigsat.graph import build_graph
-from oigsat.options import CARDINALITY_ENCODINGS, SOLVERS, Run
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.model.constraints import Groups, Model
+from oigsat.questions.sample.encoding import orientation_model
+from oigsat.questions.synthesis.question import learner_question
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
-from oigsat.synthesis.question import learner_question
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.run import CARDINALITY_ENCODINGS, SOLVERS, Run
 
 # A class, whether agnostic, whether acyclic, and whether to ask at the optimum or just below it.
 SAMPLES = (

@@ -13,11 +13,11 @@ from pysat.formula import CNF
 
 import oigsat
 from benchmarks.harness import Row, agree, mean_ratio, peak_memory, timed, versus
-from oigsat.deadline import Deadline
-from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.formats import dimacs
-from oigsat.encodings.orientation import orientation_model
-from oigsat.graph import Graph, build_graph
+from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.model.cnf import Cnf
+from oigsat.model.formats import dimacs
+from oigsat.questions.sample.encoding import orientation_model
+from oigsat.support.deadline import Deadline
 
 CASES = (("cube:13", 7), ("ball:20,5", 5), ("cube:8,3", 6), ("random:16,2,20000,1", 3))
 LARGE = ("cube:17", 9)

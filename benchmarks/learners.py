@@ -17,11 +17,11 @@ from scipy.special import entr
 
 import oigsat
 from benchmarks.harness import Row, agree, mean_ratio, seconds, timed, versus
-from oigsat import flow
-from oigsat.arrays import Floats
-from oigsat.deadline import Deadline
-from oigsat.graph import Graph, build_graph
-from oigsat.learners.prior import Prior, find_prior
+from oigsat.graphs import flow
+from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.questions.learners.prior import Prior, find_prior
+from oigsat.support.arrays import Floats
+from oigsat.support.deadline import Deadline
 
 # A family, whether the graph is agnostic, and whether α is the fractional optimum or the integer.
 COMPARED = (

@@ -12,8 +12,8 @@ from scipy.sparse import coo_array
 import oigsat
 from benchmarks import peers
 from benchmarks.harness import Row, agree, capped, mean_ratio, seconds, timed, times, versus
-from oigsat import flow
-from oigsat.graph import build_graph
+from oigsat.graphs import flow
+from oigsat.graphs.one_inclusion import build_graph
 
 PLAIN = (
     "ball:24,6",

@@ -13,7 +13,7 @@ import numpy as np
 import oigsat
 from benchmarks import peers
 from benchmarks.harness import Row, agree, peak_memory, seconds, timed, times, versus
-from oigsat.graph import build_graph
+from oigsat.graphs.one_inclusion import build_graph
 
 MILLION = "random:21,2,1000000,0"
 # The second of each pair has about ten times the incidences of the first.

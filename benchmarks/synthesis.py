@@ -17,7 +17,7 @@ from pysat.solvers import Solver
 
 import oigsat
 from benchmarks.harness import Row, agree, capped, seconds, timed, versus
-from oigsat.encodings.kinds import KINDS
+from oigsat.questions.synthesis.kinds import KINDS
 
 CAP = 20
 CANTOR_SIZES = (2, 3, 4)

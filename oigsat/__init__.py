@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from oigsat.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from oigsat.claims import check as check
     from oigsat.classes.core import HypothesisClass as HypothesisClass
     from oigsat.classes.load import load as load
-    from oigsat.dimensions import Info as Info
-    from oigsat.dimensions import info as info
+    from oigsat.drawing.job import Drawing as Drawing
+    from oigsat.drawing.job import draw as draw
+    from oigsat.drawing.networks import to_networkx as to_networkx
     from oigsat.errors import EngineError as EngineError
     from oigsat.errors import InputError as InputError
     from oigsat.errors import LimitError as LimitError
@@ -22,70 +22,70 @@ if TYPE_CHECKING:
     from oigsat.exchange.decoding import decode as decode
     from oigsat.exchange.exporting import Export as Export
     from oigsat.exchange.exporting import export as export
-    from oigsat.learners.auditing import Audit as Audit
-    from oigsat.learners.auditing import audit as audit
-    from oigsat.learners.base import Learner as Learner
-    from oigsat.learners.maximum_entropy import MaximumEntropy as MaximumEntropy
-    from oigsat.learners.maximum_entropy import entropy as entropy
-    from oigsat.learners.oriented import learner as learner
-    from oigsat.learners.prior import InfeasibleError as InfeasibleError
-    from oigsat.learners.regularization import Regularizer as Regularizer
-    from oigsat.learners.regularization import regularizer as regularizer
-    from oigsat.report.drawing import Drawing as Drawing
-    from oigsat.report.drawing import draw as draw
-    from oigsat.report.networks import to_networkx as to_networkx
-    from oigsat.sample_results import Decision as Decision
-    from oigsat.sample_results import Solution as Solution
-    from oigsat.single import solve as solve
-    from oigsat.sizes import limits as limits
-    from oigsat.stored_learner import learner_from_certificate as learner_from_certificate
-    from oigsat.sweep.job import hall as hall
-    from oigsat.sweep.results import HallDecision as HallDecision
-    from oigsat.sweep.results import HallTable as HallTable
-    from oigsat.synthesis.job import synthesize as synthesize
-    from oigsat.synthesis.results import Synthesis as Synthesis
-    from oigsat.synthesis.search import Separation as Separation
-    from oigsat.synthesis.search import search as search
-    from oigsat.verification import Verification as Verification
-    from oigsat.verification import verify as verify
+    from oigsat.exchange.stored_learner import learner_from_certificate as learner_from_certificate
+    from oigsat.exchange.verification import Verification as Verification
+    from oigsat.exchange.verification import verify as verify
+    from oigsat.questions.check import check as check
+    from oigsat.questions.dimensions.job import Info as Info
+    from oigsat.questions.dimensions.job import info as info
+    from oigsat.questions.hall.job import hall as hall
+    from oigsat.questions.hall.results import HallDecision as HallDecision
+    from oigsat.questions.hall.results import HallTable as HallTable
+    from oigsat.questions.learners.auditing import Audit as Audit
+    from oigsat.questions.learners.auditing import audit as audit
+    from oigsat.questions.learners.base import Learner as Learner
+    from oigsat.questions.learners.maximum_entropy import MaximumEntropy as MaximumEntropy
+    from oigsat.questions.learners.maximum_entropy import entropy as entropy
+    from oigsat.questions.learners.oriented import learner as learner
+    from oigsat.questions.learners.prior import InfeasibleError as InfeasibleError
+    from oigsat.questions.learners.regularization import Regularizer as Regularizer
+    from oigsat.questions.learners.regularization import regularizer as regularizer
+    from oigsat.questions.sample.job import solve as solve
+    from oigsat.questions.sample.results import Decision as Decision
+    from oigsat.questions.sample.results import Solution as Solution
+    from oigsat.questions.synthesis.job import synthesize as synthesize
+    from oigsat.questions.synthesis.results import Synthesis as Synthesis
+    from oigsat.questions.synthesis.separation import Separation as Separation
+    from oigsat.questions.synthesis.separation import search as search
+    from oigsat.support.limits import limits as limits
 
 # No module may share a public name: importing it would put the module in that name's place.
 _HOMES = {
     "HypothesisClass": "classes.core",
     "load": "classes.load",
-    "solve": "single",
-    "Solution": "sample_results",
-    "check": "claims",
-    "Decision": "sample_results",
-    "synthesize": "synthesis.job",
-    "Synthesis": "synthesis.results",
-    "learner_from_certificate": "stored_learner",
-    "search": "synthesis.search",
-    "Separation": "synthesis.search",
-    "verify": "verification",
-    "Verification": "verification",
+    "solve": "questions.sample.job",
+    "Solution": "questions.sample.results",
+    "check": "questions.check",
+    "Decision": "questions.sample.results",
+    "synthesize": "questions.synthesis.job",
+    "Synthesis": "questions.synthesis.results",
+    "learner_from_certificate": "exchange.stored_learner",
+    "search": "questions.synthesis.separation",
+    "Separation": "questions.synthesis.separation",
+    "verify": "exchange.verification",
+    "Verification": "exchange.verification",
     "export": "exchange.exporting",
     "Export": "exchange.exporting",
     "decode": "exchange.decoding",
     "Decoding": "exchange.decoding",
-    "hall": "sweep.job",
-    "HallTable": "sweep.results",
-    "HallDecision": "sweep.results",
-    "Audit": "learners.auditing",
-    "audit": "learners.auditing",
-    "Learner": "learners.base",
-    "MaximumEntropy": "learners.maximum_entropy",
-    "entropy": "learners.maximum_entropy",
-    "learner": "learners.oriented",
-    "InfeasibleError": "learners.prior",
-    "Regularizer": "learners.regularization",
-    "regularizer": "learners.regularization",
-    "info": "dimensions",
-    "Info": "dimensions",
-    "draw": "report.drawing",
-    "Drawing": "report.drawing",
-    "to_networkx": "report.networks",
-    "limits": "sizes",
+    "hall": "questions.hall.job",
+    "HallTable": "questions.hall.results",
+    "HallDecision": "questions.hall.results",
+    "Audit": "questions.learners.auditing",
+    "audit": "questions.learners.auditing",
+    "Learner": "questions.learners.base",
+    "MaximumEntropy": "questions.learners.maximum_entropy",
+    "entropy": "questions.learners.maximum_entropy",
+    "learner": "questions.learners.oriented",
+    "InfeasibleError": "questions.learners.prior",
+    "Regularizer": "questions.learners.regularization",
+    "regularizer": "questions.learners.regularization",
+    "info": "questions.dimensions.job",
+    "Info": "questions.dimensions.job",
+    "draw": "drawing.job",
+    "Drawing": "drawing.job",
+    "to_networkx": "drawing.networks",
+    "limits": "support.limits",
     "OigsatError": "errors",
     "InputError": "errors",
     "LimitError": "errors",

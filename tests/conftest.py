@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from oigsat import cli
-from oigsat.kernels.jit import Kernel
+from oigsat.support.jit import Kernel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

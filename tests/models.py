@@ -5,7 +5,7 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
-from oigsat.encodings.model import AtMost, Clauses, Groups, Model, Order
+from oigsat.model.constraints import AtMost, Clauses, Groups, Model, Order
 
 
 def blank(count):

@@ -151,7 +151,9 @@ def test_a_time_out_gives_the_error_so_far(monkeypatch):
     nothing = oigsat.audit("cube:3", lambda *_: 0, time_limit=0)
     assert (nothing.status, nothing.error, nothing.exit_status) == ("unknown", None, 3)
     asked = []
-    monkeypatch.setattr("oigsat.deadline.Deadline.expired", property(lambda _: "x3" in asked))
+    monkeypatch.setattr(
+        "oigsat.support.deadline.Deadline.expired", property(lambda _: "x3" in asked)
+    )
     some = oigsat.audit("cube:3", lambda _, at: asked.append(at) or 0, n=2, time_limit=100)
     assert (some.status, some.error, some.optimum, some.samples_audited) == ("unknown", 2, None, 2)
     assert str(some).startswith("unknown: error ≥ 2")

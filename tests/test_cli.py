@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import oigsat
-from oigsat import files
+from oigsat.support import files
 
 OPTIMUM = {"status", "alpha", "lower", "upper", "engine"}
 

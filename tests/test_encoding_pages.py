@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import oigsat
-from oigsat.options import FORMATS
+from oigsat.support.run import FORMATS
 
 ROOT = Path(__file__).parents[1]
 

@@ -15,11 +15,11 @@ from scipy.optimize import linprog, minimize
 from scipy.special import entr, logsumexp, softmax
 
 import oigsat
-from oigsat import flow
-from oigsat.deadline import Deadline
-from oigsat.graph import build_graph
-from oigsat.learners.prior import find_prior
-from oigsat.orientation import Orientation
+from oigsat.graphs import flow
+from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.questions.learners.prior import find_prior
+from oigsat.support.deadline import Deadline
 
 PENDANT = ["00", "01", "10", "11", "20"]
 
@@ -258,7 +258,7 @@ def test_no_time_gives_bounds_or_says_that_it_did_not_converge(command):
 
 
 def test_a_solver_that_stops_early_says_so(command, monkeypatch):
-    monkeypatch.setattr("oigsat.learners.dual._PATIENCE", -1)
+    monkeypatch.setattr("oigsat.questions.learners.dual._PATIENCE", -1)
     outcome = command("entropy", "ball:6,2", "--fractional")
     assert (outcome.status, outcome.out.split(":")[0]) == (3, "did not converge")
     with pytest.raises(oigsat.EngineError, match="did not converge"):

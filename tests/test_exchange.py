@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from outside_tools import run_tool
 
 import oigsat
-from oigsat.options import FORMATS
+from oigsat.support.run import FORMATS
 
 FIGURE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 READERS = [
@@ -226,7 +226,7 @@ def test_a_cycle_is_refused_where_levels_would_have_hidden_it(write, answer):
 
 
 def test_minisat_may_omit_variables_that_are_in_no_clause(answer, tmp_path, monkeypatch):
-    from oigsat import sample
+    from oigsat.questions.sample import question as sample
 
     def with_spare_variables(*arguments, real=sample.orientation_model):
         model = real(*arguments)

@@ -8,13 +8,14 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from oigsat import flow, load
-from oigsat.deadline import Deadline
+from oigsat import load
 from oigsat.errors import EngineError
-from oigsat.flow import fractional
-from oigsat.graph import build_graph
-from oigsat.kernels import shares
-from oigsat.orientation import Orientation
+from oigsat.graphs import flow
+from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.flow import fractional
+from oigsat.graphs.kernels import shares
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.support.deadline import Deadline
 
 
 def graph_of(source, sample=None, labels=None):

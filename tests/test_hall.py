@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 import oigsat
-from oigsat import flow
-from oigsat.graph import build_graph
-from oigsat.kernels import cube
-from oigsat.kernels.samples import FILLED, MULTISET, SUBSET, advance
-from oigsat.sweep import scan, search, symmetry
-from oigsat.sweep.stages import Stage
+from oigsat.graphs import flow
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.questions.hall import cube, scan, search, symmetry
+from oigsat.questions.hall.samples import FILLED, MULTISET, SUBSET, advance
+from oigsat.questions.hall.stages import Stage
 
 KINDS = [{}, {"fractional": True}, {"acyclic": True}]
 

@@ -12,7 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import oigsat
-from oigsat.sweep import search
+from oigsat.questions.hall import search
 
 CLASS = "random:23,2,150,7"
 QUESTION = {"n": 8, "distinct": True, "fractional": True}

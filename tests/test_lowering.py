@@ -11,15 +11,15 @@ import pytest
 from pysat.solvers import Solver
 
 import oigsat
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings import formats, linear, text
-from oigsat.encodings import model as model_module
-from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.evaluate import violation
-from oigsat.encodings.model import Groups
-from oigsat.encodings.orientation import orientation_model
-from oigsat.graph import build_graph
-from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, FORMATS
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.model import constraints as model_module
+from oigsat.model import formats, linear, text
+from oigsat.model.cnf import Cnf
+from oigsat.model.constraints import Groups
+from oigsat.model.evaluate import violation
+from oigsat.questions.sample.encoding import orientation_model
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, FORMATS
 
 
 def cnf_of(model, alpha=0, cardinality=DEFAULT_CARDINALITY):

@@ -11,7 +11,7 @@ import pytest
 from leave_one_out import by_predict, by_probability, cases, errors, names, psi_errors
 
 import oigsat
-from oigsat.kernels.jit import Kernel
+from oigsat.support.jit import Kernel
 
 KINDS = ["optimal", "acyclic", "entropy"]
 

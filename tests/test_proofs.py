@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from outside_tools import drup_accepts, program, run_tool
 
 import oigsat
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings.model import Groups
-from oigsat.options import CARDINALITY_ENCODINGS, SOLVERS, Run
+from oigsat.model.constraints import Groups
 from oigsat.solvers import proofs
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.run import CARDINALITY_ENCODINGS, SOLVERS, Run
 
 PIGEONS = models.pigeons(7, 3)
 

@@ -11,11 +11,11 @@ import pytest
 from leave_one_out import cases, minimizers, names, psi_errors, text
 
 import oigsat
-from oigsat.deadline import Deadline
-from oigsat.encodings.levels import levels_model
-from oigsat.graph import build_graph
-from oigsat.options import Run
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.questions.learners.levels_encoding import levels_model
 from oigsat.solvers.sat import SatSolver
+from oigsat.support.deadline import Deadline
+from oigsat.support.run import Run
 
 STAR = [(0, 0, 0, 0), (1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]
 

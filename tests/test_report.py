@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import oigsat
-from oigsat.report.plot import draw_series
+from oigsat.drawing.plot import draw_series
 
 FIGURE_1 = ["000", "100", "010"]
 AWKWARD = ["a_b", "<b>", "[red]", "=1+1", "$x$", "50%&"]

@@ -16,8 +16,8 @@ from brute_learners import (
 )
 
 import oigsat
-from oigsat.deadline import Deadline
-from oigsat.synthesis.census import grown
+from oigsat.questions.synthesis.census import grown
+from oigsat.support.deadline import Deadline
 
 RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
 RULED_OUT |= {(kind, "worst-erm") for kind in KINDS}

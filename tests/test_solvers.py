@@ -16,12 +16,12 @@ import pytest
 from outside_tools import PACKAGES, program, run_tool, script
 
 import oigsat
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings.model import Groups
 from oigsat.errors import EngineError, InputError
-from oigsat.options import SOLVERS, Run
+from oigsat.model.constraints import Groups
 from oigsat.solvers import backends, ilp
 from oigsat.solvers.sat import SatSolver
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.run import SOLVERS, Run
 
 NEVER = Deadline()
 ALPHAS = (3, 2, 1, 0)
@@ -233,7 +233,7 @@ def test_a_signal_stops_the_command_and_its_solver(engine, how, scratch, tmp_pat
 
 
 def test_all_does_not_wait_for_sat_on_a_no_that_has_a_witness(monkeypatch):
-    monkeypatch.setattr("oigsat.engine._REFUTATION_PATIENCE", 0.2)
+    monkeypatch.setattr("oigsat.engine.choice._REFUTATION_PATIENCE", 0.2)
     told = oigsat.check("cube:7", 3, engine="all").to_json()
     assert (told["status"], told["agreeing"]) == ("fails", ["flow", "ilp"])
 

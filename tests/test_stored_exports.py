@@ -10,7 +10,7 @@ import formulas
 import pytest
 
 import oigsat
-from oigsat.options import CARDINALITY_ENCODINGS, FORMATS
+from oigsat.support.run import CARDINALITY_ENCODINGS, FORMATS
 
 STORED = Path(__file__).parent / "data" / "exports"
 ANSWERS = {

@@ -11,11 +11,11 @@ from brute_learners import HIERARCHY, KINDS, SEPARATIONS, least, rows_in, serves
 from outside_tools import drup_accepts, run_tool
 
 import oigsat
-from oigsat.deadline import Deadline
-from oigsat.encodings.cases import build_cases
-from oigsat.encodings.kinds import kind_named
-from oigsat.encodings.learner import contests_of
-from oigsat.synthesis.walk import Walk
+from oigsat.questions.synthesis.cases import build_cases
+from oigsat.questions.synthesis.encoding import contests_of
+from oigsat.questions.synthesis.kinds import kind_named
+from oigsat.questions.synthesis.walk import Walk
+from oigsat.support.deadline import Deadline
 
 KNOWN = {case["name"]: case for case in brute.KNOWN if case.get("learners")}
 # No witness settles `local` at n = 2 here, so the "no" has to be a DRAT proof.

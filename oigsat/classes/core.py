@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from oigsat.arrays import Ints, code_type, lexicographic_keys
 from oigsat.classes.sorting import sorted_columns
 from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError, LimitError
-from oigsat.table import Table
+from oigsat.support.arrays import Ints, code_type, lexicographic_keys
+from oigsat.support.table import Table
 
 # Each point and label is a Python string, so a cell count alone would not bound the memory.
 MAX_NAMES = 4_000_000

@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from oigsat.arrays import Ints, code_type, lexicographic_keys
 from oigsat.classes.core import HypothesisClass, from_codes, require_nameable
-from oigsat.classes.grid import renumber, require_room
+from oigsat.classes.readers.grid import renumber, require_room
 from oigsat.errors import InputError
-from oigsat.sizes import capped_power
+from oigsat.support.arrays import Ints, code_type, lexicographic_keys
+from oigsat.support.limits import capped_power
 
 
 def _from_columns(columns: Ints) -> HypothesisClass:

@@ -8,17 +8,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from oigsat import files
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.families import USAGES, build_family, is_family
-from oigsat.classes.grid import Grid, value_text
-from oigsat.classes.layout import Layout, Reading, arrange
-from oigsat.classes.notices import say_what_was_read, warn_of_misreadings
-from oigsat.classes.npy import MAGIC, read_npy
-from oigsat.classes.objects import read_json, read_object
-from oigsat.classes.text import guess_format, read_sets, read_table, read_words
+from oigsat.classes.readers.grid import Grid, value_text
+from oigsat.classes.readers.layout import Layout, Reading, arrange
+from oigsat.classes.readers.notices import say_what_was_read, warn_of_misreadings
+from oigsat.classes.readers.npy import MAGIC, read_npy
+from oigsat.classes.readers.objects import read_json, read_object
+from oigsat.classes.readers.text import guess_format, read_sets, read_table, read_words
 from oigsat.errors import InputError
-from oigsat.sizes import require_within
+from oigsat.support import files
+from oigsat.support.limits import require_within
 
 Source: TypeAlias = HypothesisClass | str | os.PathLike[str] | Iterable[Any]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oigsat.arrays import Ints, distinct_rows
+from oigsat.support.arrays import Ints, distinct_rows
 
 # Rows worked on at a time, so that they stay in the processor's cache.
 _BLOCK = 1 << 14

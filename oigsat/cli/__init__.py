@@ -11,17 +11,17 @@ import click
 
 from oigsat.cli.shared import place_in_help
 from oigsat.errors import OigsatError
-from oigsat.escaping import visible
+from oigsat.support.escaping import visible
 from oigsat.version import __version__
 
 # Each command and the module of this package that defines it, in the order of --help.
 _COMMANDS = {
-    "solve": "single",
-    "check": "single",
-    "hall": "sweep",
+    "solve": "sample",
+    "check": "sample",
+    "hall": "hall",
     "synthesize": "synthesis",
     "search": "synthesis",
-    "verify": "single",
+    "verify": "sample",
     "regularizer": "learners",
     "entropy": "learners",
     "predict": "learners",

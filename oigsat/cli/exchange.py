@@ -8,13 +8,13 @@ import click
 
 import oigsat
 from oigsat.cli import shared
-from oigsat.cli.single import side_constraints
+from oigsat.cli.sample import side_constraints
 from oigsat.errors import InputError
-from oigsat.options import FORMATS
+from oigsat.support.run import FORMATS
 
 if TYPE_CHECKING:
     from oigsat.classes.core import HypothesisClass
-    from oigsat.result import Result
+    from oigsat.support.result import Result
 
 
 @click.command()

@@ -9,7 +9,7 @@ from oigsat.cli import shared
 
 if TYPE_CHECKING:
     from oigsat.classes.core import HypothesisClass
-    from oigsat.result import Result
+    from oigsat.support.result import Result
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from oigsat.errors import InputError
 
 if TYPE_CHECKING:
     from oigsat.classes.core import HypothesisClass
-    from oigsat.learners.base import Learner
-    from oigsat.result import Result
+    from oigsat.questions.learners.base import Learner
+    from oigsat.support.result import Result
 
 _alpha = click.option(
     "--alpha", metavar="A", help="The expected mistakes allowed. [default: the least α]"
@@ -84,7 +84,7 @@ def predict(
     **options: Any,
 ) -> "Result":
     """A learner's prediction at one point."""
-    from oigsat.learners import prediction
+    from oigsat.questions.learners import prediction
 
     pairs = [_example(hypotheses, text) for text in train or ()]
     learner: Learner

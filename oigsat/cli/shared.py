@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from oigsat import sizes
 from oigsat.errors import InputError, Interrupted
-from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
-from oigsat.words import split_list
+from oigsat.support import limits
+from oigsat.support.notation import split_list
+from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
 
 if TYPE_CHECKING:
-    from oigsat.result import Result
+    from oigsat.support.result import Result
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -107,7 +107,7 @@ _READING = ("names", "drop", "header", "transpose", "input_format")
 
 def place_in_help(parameter: click.Parameter) -> int:
     """A command's own options come first, then those for output, reading and limits."""
-    common = ["as_json", "table_format", *_READING, *sizes.DEFAULTS]
+    common = ["as_json", "table_format", *_READING, *limits.DEFAULTS]
     return common.index(parameter.name) if parameter.name in common else -1
 
 
@@ -149,7 +149,7 @@ def guarded(command: Command) -> Command:
     @wraps(command)
     def within_limits(**options: Any) -> Any:
         _refuse_overwriting(click.get_current_context())
-        with sizes.limits(**{name: options.pop(name) for name in sizes.DEFAULTS}):
+        with limits.limits(**{name: options.pop(name) for name in limits.DEFAULTS}):
             return command(**options)
 
     limit_options = (
@@ -157,9 +157,9 @@ def guarded(command: Command) -> Command:
             f"--{name.replace('_', '-')}",
             type=int,
             metavar="N",
-            help=f"In {sizes.UNITS[name]}. [default: {default}]",
+            help=f"In {limits.UNITS[name]}. [default: {default}]",
         )
-        for name, default in sizes.DEFAULTS.items()
+        for name, default in limits.DEFAULTS.items()
     )
     return stack(*limit_options)(within_limits)
 

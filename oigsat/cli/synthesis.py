@@ -6,11 +6,11 @@ import click
 
 import oigsat
 from oigsat.cli import shared
-from oigsat.encodings.kinds import KINDS
+from oigsat.questions.synthesis.kinds import KINDS
 
 if TYPE_CHECKING:
     from oigsat.classes.core import HypothesisClass
-    from oigsat.result import Result
+    from oigsat.support.result import Result
 
 
 @click.command()

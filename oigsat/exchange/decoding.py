@@ -9,22 +9,22 @@ from typing import Any, Literal
 import numpy as np
 
 from oigsat import checker
-from oigsat.arrays import Ints
-from oigsat.certificate import certify
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.compression import plain_text, read_content
-from oigsat.encodings.evaluate import violation
-from oigsat.engine import Answer, Verdict
+from oigsat.engine.certificates import certify
+from oigsat.engine.choice import Answer, Verdict
+from oigsat.engine.formula_file import Exported
+from oigsat.engine.question import Bounds, Evidence
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
-from oigsat.exported import Exported
-from oigsat.files import PathLike, read_stream, require_writable
-from oigsat.question import Bounds, Evidence
-from oigsat.result import Provenance, Result, exact
+from oigsat.model.cnf import Cnf
+from oigsat.model.evaluate import violation
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import Report, read_report
-from oigsat.table import Table
+from oigsat.support.arrays import Ints
+from oigsat.support.compression import plain_text, read_content
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.files import PathLike, read_stream, require_writable
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.table import Table
 
 Claim = Literal["satisfiable", "optimal", "unsatisfiable", "unknown"]
 Finding = Literal["confirmed", "unconfirmed", "contradicted"]

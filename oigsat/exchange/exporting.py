@@ -7,18 +7,18 @@ from fractions import Fraction
 from typing import Any
 
 from oigsat.classes.load import Source, load
-from oigsat.deadline import Deadline
-from oigsat.encodings.compression import content_suffix, write_pieces
+from oigsat.engine.formula_file import Exported
 from oigsat.errors import InputError
-from oigsat.exported import Exported
-from oigsat.files import PathLike, require_writable
-from oigsat.options import FORMATS, checked_cardinality
-from oigsat.predictions import Predictions
-from oigsat.result import Provenance, Result, exact
-from oigsat.sample import Setting
-from oigsat.single import sample_question
-from oigsat.table import Table
-from oigsat.words import Exact, exact_number
+from oigsat.questions.sample.job import sample_question
+from oigsat.questions.sample.predictions import Predictions
+from oigsat.questions.sample.question import Setting
+from oigsat.support.compression import content_suffix, write_pieces
+from oigsat.support.deadline import Deadline
+from oigsat.support.files import PathLike, require_writable
+from oigsat.support.notation import Exact, exact_number
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import FORMATS, checked_cardinality
+from oigsat.support.table import Table
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def export(
     one_sample |= {"agnostic": agnostic or None, "acyclic": acyclic or None}
     if clashing := [name for name, given in one_sample.items() if given is not None]:
         raise InputError(f"--{clashing[0]} is about one sample, so it clashes with --learner")
-    from oigsat.synthesis.question import learner_question
+    from oigsat.questions.synthesis.question import learner_question
 
     return _write(Exported(*learner_question(loaded, learner, n, alpha), form, encoding), output)
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from oigsat import checker
-from oigsat.encodings.cnf import ENCODER
-from oigsat.encodings.compression import plain_text, read_content
-from oigsat.encodings.formats import COMMENT_MARKS
+from oigsat.engine.formula_file import FORMAT, MARK, VERSION, Exported
 from oigsat.errors import LimitError
-from oigsat.exported import FORMAT, MARK, VERSION, Exported
-from oigsat.files import PathLike
-from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, FORMATS
-from oigsat.sizes import limit
-from oigsat.stored import stored_class, stored_question
+from oigsat.exchange.stored import stored_class, stored_question
+from oigsat.model.cnf import ENCODER
+from oigsat.model.formats import COMMENT_MARKS
+from oigsat.support.compression import plain_text, read_content
+from oigsat.support.files import PathLike
+from oigsat.support.limits import limit
+from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, FORMATS
 
 
 def _description(content: bytes) -> dict[str, Any]:

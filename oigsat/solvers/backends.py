@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from oigsat.arrays import Ints
-from oigsat.deadline import Deadline
-from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.formats import dimacs
 from oigsat.errors import EngineError, InputError
-from oigsat.files import read_bytes
-from oigsat.options import SOLVERS
+from oigsat.model.cnf import Cnf
+from oigsat.model.formats import dimacs
 from oigsat.solvers.outputs import read_report
 from oigsat.solvers.process import Child, run_to_end, workspace
+from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline
+from oigsat.support.files import read_bytes
+from oigsat.support.run import SOLVERS
 
 # Kissat aborts on a second solve or a later clause.
 _ONE_SHOT = ("kissat",)

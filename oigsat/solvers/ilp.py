@@ -10,15 +10,15 @@ from functools import cache
 
 import numpy as np
 
-from oigsat.arrays import Floats, Ints
-from oigsat.deadline import Deadline, OutOfTime
-from oigsat.encodings import linear
-from oigsat.encodings.evaluate import violation
-from oigsat.encodings.formats import mps
-from oigsat.encodings.model import Model
 from oigsat.errors import EngineError
+from oigsat.model import linear
+from oigsat.model.constraints import Model
+from oigsat.model.evaluate import violation
+from oigsat.model.formats import mps
 from oigsat.solvers.outputs import cbc_status
 from oigsat.solvers.process import run_to_end, workspace
+from oigsat.support.arrays import Floats, Ints
+from oigsat.support.deadline import Deadline, OutOfTime
 
 # Seconds past its own limit in which CBC may still write its incumbent before it is killed.
 _GRACE = 0.5

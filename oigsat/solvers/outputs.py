@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from oigsat.arrays import Ints
 from oigsat.errors import InputError
+from oigsat.support.arrays import Ints
 
 Status = Literal["satisfiable", "unsatisfiable", "unknown"]
 

@@ -13,8 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
-from oigsat.deadline import Deadline, OutOfTime
 from oigsat.errors import EngineError
+from oigsat.support.deadline import Deadline, OutOfTime
 
 _PR_SET_PDEATHSIG = 1
 

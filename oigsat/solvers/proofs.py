@@ -10,14 +10,14 @@ from typing import Any
 import dratify
 import numpy as np
 
-from oigsat.deadline import Deadline
-from oigsat.encodings.cnf import ENCODER, Cnf
-from oigsat.encodings.compression import plain_text, read_content, write_pieces
-from oigsat.encodings.formats import dimacs
-from oigsat.encodings.model import Model, batches
 from oigsat.errors import EngineError
-from oigsat.files import PathLike
-from oigsat.options import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
+from oigsat.model.cnf import ENCODER, Cnf
+from oigsat.model.constraints import Model, batches
+from oigsat.model.formats import dimacs
+from oigsat.support.compression import plain_text, read_content, write_pieces
+from oigsat.support.deadline import Deadline
+from oigsat.support.files import PathLike
+from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
 

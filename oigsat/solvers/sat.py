@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from operator import is_
 from typing import Self
 
-from oigsat.arrays import Ints
-from oigsat.deadline import Deadline
-from oigsat.encodings.cnf import Cnf
-from oigsat.encodings.evaluate import violation
-from oigsat.encodings.model import AtMost, Constraint, Model
 from oigsat.errors import EngineError
-from oigsat.options import Run
+from oigsat.model.cnf import Cnf
+from oigsat.model.constraints import AtMost, Constraint, Model
+from oigsat.model.evaluate import violation
 from oigsat.solvers.backends import Outside, backend
+from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline
+from oigsat.support.run import Run
 
 
 @dataclass

@@ -1,0 +1,196 @@
+"""Readers for Python objects and JSON: rows, words, records, sets, callables and DataFrames."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from oigsat.classes.core import label_order, shortlist
+from oigsat.classes.readers.grid import Grid, encode_array, encode_rows, require_room, value_text
+from oigsat.classes.spelling import canonical_label, tidy
+from oigsat.errors import InputError
+from oigsat.support.limits import require_within
+
+_KEYS = ("hypotheses", "points", "names", "labels")
+
+
+def read_json(text: str, points: list[Any] | None) -> Grid:
+    require_within("max_graph_size", text.count(","), "the JSON class")
+    try:
+        # Floats would round, and so merge labels.
+        content = json.loads(
+            text,
+            parse_float=Decimal,
+            parse_constant=lambda _: None,
+            object_pairs_hook=_without_repeats,
+        )
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply: a class is a list of rows") from None
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(f"not JSON: {error}") from None
+    if not isinstance(content, list | dict):
+        raise InputError('a JSON class is a list of rows, or an object with "hypotheses"')
+    return read_object(content, points)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {key!r} occurs twice in one JSON object")
+    return content
+
+
+def read_object(source: Any, points: list[Any] | None, names: str | None = None) -> Grid:
+    """The grid of anything but a path. ``points`` is what callables and sets are asked about."""
+    # Whoever passes a DataFrame has imported pandas already.
+    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
+        return _read_frame(source, names)
+    if hasattr(source, "columns"):
+        raise InputError(f"convert the {type(source).__name__} to a pandas DataFrame or an array")
+    if isinstance(source, np.ndarray) and not (source.ndim == 1 and source.dtype.kind in "OU"):
+        return encode_array(source)
+    if isinstance(source, Mapping):
+        return _read_mapping(source, points)
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        raise InputError(f"a class is a file, a family or rows, not {type(source).__name__}")
+    rows = iter(source)
+    for first in rows:
+        return _read_hypotheses(first, chain([first], rows), points)
+    return encode_rows([])
+
+
+def _read_mapping(content: Mapping[Any, Any], points: list[Any] | None) -> Grid:
+    if content and all(callable(value) or isinstance(value, Set) for value in content.values()):
+        content = {"hypotheses": content}
+    if content.get("hypotheses") is None:
+        keys = shortlist(list(map(str, content))) or "none"
+        raise InputError(f'the class needs the key "hypotheses"; its keys are {keys}')
+    # A misspelt "points" or "labels" would otherwise change the question unnoticed.
+    ignored = [str(key) for key in content if key not in _KEYS]
+    rows, names = content["hypotheses"], _listed(content, "names")
+    if isinstance(rows, Mapping):
+        rows, names = list(rows.values()), list(rows)
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        raise InputError('"hypotheses" must be a list of rows')
+    stated, labels = _listed(content, "points"), _listed(content, "labels")
+    grid = read_object(rows, points if stated is None else stated)
+    if names is not None and len(names) != len(grid.cells):
+        raise InputError(f'"names" has {len(names)} entries for {len(grid.cells)} hypotheses')
+    return replace(
+        grid,
+        column_names=grid.column_names or _texts(stated),
+        row_names=_texts(names),
+        labels=_texts(labels),
+        notes=[*grid.notes, *([f"ignored the keys {shortlist(ignored)}"] if ignored else [])],
+    )
+
+
+def _listed(content: Mapping[Any, Any], key: str) -> list[Any] | None:
+    items = content.get(key)
+    if items is not None and (isinstance(items, str | Mapping) or not isinstance(items, Iterable)):
+        raise InputError(f'"{key}" must be a list')
+    return None if items is None else list(items)
+
+
+def _texts(values: Iterable[Any] | None) -> list[str] | None:
+    return None if values is None else list(map(value_text, values))
+
+
+def _kind(row: object) -> str:
+    if callable(row):
+        return "a function"
+    kinds = {str: "a word", Set: "a set", Mapping: "a record", Iterable: "a list"}
+    return next((name for kind, name in kinds.items() if isinstance(row, kind)), "a single value")
+
+
+def _of_one_kind(rows: Iterable[Any], first: object) -> Iterator[tuple[int, Any]]:
+    for number, row in enumerate(rows, 1):
+        if type(row) is not type(first) and _kind(row) != _kind(first):
+            raise InputError(f"row {number} is {_kind(row)}, but row 1 is {_kind(first)}")
+        yield number, row
+
+
+def _read_hypotheses(first: Any, rows: Iterable[Any], points: list[Any] | None) -> Grid:
+    numbered = _of_one_kind(rows, first)
+    match _kind(first):
+        case "a function":
+            if points is None:
+                raise InputError("a class of functions needs points=[…] to evaluate them on")
+            grid = encode_rows((number, _evaluate(row, number, points)) for number, row in numbered)
+            return replace(grid, column_names=_texts(points))
+        case "a set":
+            return encode_sets([row for _, row in numbered], points)
+        case "a record":
+            keys = list(first) if points is None else points
+            grid = encode_rows((number, _fields(row, number, keys)) for number, row in numbered)
+            return replace(grid, column_names=_texts(keys))
+        case "a word":
+            return encode_rows((number, tidy(row)) for number, row in numbered)
+        case "a list":
+            return encode_rows((number, list(row)) for number, row in numbered)
+    raise InputError("row 1 is a single value, not a list of labels")
+
+
+def _evaluate(function: Callable[[Any], Any], number: int, points: list[Any]) -> list[Any]:
+    labels = []
+    for point in points:
+        try:
+            labels.append(function(point))
+        except Exception as error:
+            raise InputError(f"function {number} fails on {point!r}: {error!r}") from error
+    return labels
+
+
+def _fields(record: Mapping[Any, Any], number: int, keys: list[Any]) -> list[Any]:
+    try:
+        labels = [record[key] for key in keys]
+    except (KeyError, TypeError) as error:
+        raise InputError(f"row {number} has no label for {error}") from None
+    if len(record) > len(keys):
+        extra = next(key for key in record if key not in keys)
+        raise InputError(f"row {number} labels {extra!r}, which is not among the points")
+    return labels
+
+
+def encode_sets(sets: Sequence[Collection[Any]], points: list[Any] | None) -> Grid:
+    """The indicators of some sets, over ``points`` or else over their union."""
+    name_of = {element: _element_name(element) for element in set(chain.from_iterable(sets))}
+    ground = sorted(set(name_of.values()), key=label_order)
+    if points is not None:
+        ground = list(map(_element_name, points))
+    if strangers := sorted(set(name_of.values()).difference(ground)):
+        raise InputError(f"a set holds {strangers[0]!r}, which is not among the points")
+    require_room(len(sets), len(ground))
+    column_of = {name: column for column, name in enumerate(ground)}
+    cells = np.zeros((len(sets), len(ground)), np.uint8)
+    for row, members in zip(cells, sets, strict=True):
+        row[[column_of[name_of[element]] for element in members]] = 1
+    notes = ["sets, with the label 1 on their members"]
+    return replace(encode_array(cells), column_names=ground, labels=["0", "1"], notes=notes)
+
+
+def _element_name(element: object) -> str:
+    return canonical_label(value_text(element))
+
+
+def _read_frame(frame: Any, names: str | None) -> Grid:
+    require_room(*frame.shape)
+    if names is not None and names in frame.index.names and names not in frame.columns:
+        frame = frame.reset_index(level=names)
+    types = set(frame.dtypes)
+    # Columns of different types would be rounded on their way to a common one.
+    if len(types) == 1 and isinstance(kind := types.pop(), np.dtype) and kind.kind in "biuf":
+        grid = encode_array(frame.to_numpy())
+    else:
+        grid = encode_array(frame.astype(object).where(frame.notna(), None).to_numpy(object))
+    row_names = None if frame.index.dtype.kind in "iu" else _texts(frame.index)
+    return replace(grid, column_names=_texts(frame.columns), row_names=row_names)

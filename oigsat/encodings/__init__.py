@@ -1,1 +1,0 @@
-"""The symbolic model, one file per question and one per lowering."""

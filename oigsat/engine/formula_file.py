@@ -1,0 +1,121 @@
+"""A question as a file for other solvers, whose comments say which question it is."""
+
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from oigsat.engine.question import Evidence, Question
+from oigsat.errors import InputError
+from oigsat.model import formats
+from oigsat.model.cnf import ENCODER
+from oigsat.model.constraints import Block, batches
+from oigsat.support.files import PathLike, require_writable
+
+if TYPE_CHECKING:
+    from oigsat.solvers.proofs import Proof
+
+FORMAT = "oigsat export"
+VERSION = 1
+# The comments that begin with this word, joined, are one JSON object.
+MARK = "oigsat-json"
+
+# CBC's readers overflow on long lines, comments included.
+_WIDTH = 200
+
+_log = logging.getLogger("oigsat")
+
+
+def _wrapped(text: str, lead: str) -> Iterator[str]:
+    return (lead + text[first : first + _WIDTH] for first in range(0, len(text), _WIDTH))
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode()
+
+
+def _map_lines(block: Block, batch: slice) -> list[str]:
+    """What some of the block's variables mean."""
+    first, meaning = block.first, block.meaning
+    lines = [f"x{first + index}: {meaning(index)}" for index in range(batch.start, batch.stop)]
+    # Most maps need neither escapes nor wrapping, and finding that out is quicker all at once.
+    joined = "".join(lines)
+    if _escaped(joined) == joined and max(map(len, lines)) <= _WIDTH:
+        return lines
+    return [
+        part
+        for line in map(_escaped, lines)
+        for part in (line[:_WIDTH], *_wrapped(line[_WIDTH:], "... "))
+    ]
+
+
+@dataclass(frozen=True)
+class Exported:
+    """``question`` at ``alpha`` in the format ``form``; without an α, its minimization."""
+
+    question: Question[Evidence]
+    alpha: int | None
+    form: str
+    cardinality: str
+
+    @property
+    def greatest_alpha(self) -> int:
+        """The most that a solution of the formula can need."""
+        return self.question.ceiling if self.alpha is None else self.alpha
+
+    @cached_property
+    def formula(self) -> formats.Formula:
+        return formats.formula(
+            self.question.model(),
+            self.form,
+            self.greatest_alpha,
+            self.cardinality,
+            minimize=self.alpha is None,
+        )
+
+    def comments(self) -> Iterator[str]:
+        """Lines of ASCII. They hold no date or release, so equal questions give equal files."""
+        blocks = self.question.model().blocks
+        maps = (_map_lines(block, batch) for block in blocks for batch in batches(block.count, 16))
+        return chain(self._description(), chain.from_iterable(maps))
+
+    def _description(self) -> Iterator[str]:
+        if self.alpha is None:
+            yield f"oigsat: the least alpha, which is x{self.formula.variable_count}"
+        else:
+            yield f"oigsat: has a solution exactly if alpha = {self.alpha} suffices"[:_WIDTH]
+        described = {
+            "format": FORMAT,
+            "version": VERSION,
+            "encoder": ENCODER,
+            "form": self.form,
+            "cardinality": self.cardinality if self.form == "cnf" else None,
+            "alpha": None if self.alpha is None else str(self.alpha),
+            "question": self.question.to_json(),
+            "class": self.question.hypotheses.to_json(),
+        }
+        # With no space in it, the text survives wrapping and the trimming of lines.
+        packed = json.dumps(described, separators=(",", ":")).replace(" ", r"\u0020")
+        yield from _wrapped(packed, f"{MARK} ")
+
+
+def require_proof_writable(path: PathLike | None, certificate: PathLike | None) -> None:
+    for each in () if path is None else (path, f"{path}.cnf"):
+        require_writable(each)
+        if certificate is not None and Path(each).resolve() == Path(certificate).resolve():
+            raise InputError(f"--proof and --certificate would both write {certificate}")
+
+
+def keep_proof(path: PathLike, question: Question[Evidence], proof: "Proof | None") -> None:
+    """Write the two files of ``--proof``, in the form that ``verify`` reads."""
+    from oigsat.solvers.proofs import write_proof
+
+    if proof is None:
+        _log.warning("the SAT solver refuted nothing, so %s was not written", path)
+        return
+    comments = Exported(question, proof.alpha, "cnf", proof.cardinality).comments()
+    write_proof(path, question.model(), proof, comments)

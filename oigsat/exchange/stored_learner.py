@@ -1,0 +1,49 @@
+"""From a certificate back to the learner that it vouches for."""
+
+from typing import Any
+
+from oigsat import checker
+from oigsat.errors import InputError, LimitError
+from oigsat.exchange.stored import stored_class
+from oigsat.questions.synthesis.evidence import Rule
+from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM, kind_named
+from oigsat.questions.synthesis.learner import SynthesizedLearner
+from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.limits import limit
+
+
+def _rule(statement: dict[str, Any]) -> Rule:
+    kind = KINDS[statement["question"]["learner"]]
+    # The worst learner is what bounds its kind from below; any other keeps the upper bound.
+    evidence = statement.get("lower" if kind is WORST_ERM else "upper") or {}
+    table = evidence["table"] if evidence.get("type") == "preferences" else ()
+    return Rule(kind, {tuple(key): listed for key, listed in table})
+
+
+def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
+    """The learner that ``synthesize --certificate`` stored, after replaying it.
+
+    ``kind`` chooses among several.
+    """
+    wanted = list(KINDS) if kind is None else [kind_named(kind).name]
+    try:
+        document = checker.parse(read_bytes(path))
+        # A DRAT proof is about other learners, so it is no reason to refuse this one.
+        checker.check(document, limit("max_certificate_size"), lambda _question, _proof: None)
+    except checker.Refused as refusal:
+        raise LimitError(str(refusal)) from None
+    except checker.Invalid as complaint:
+        raise InputError(f"{path} is not a valid certificate: {complaint}") from None
+    statements = [s for s in document["statements"] if s["question"].get("learner") in wanted]
+    kinds = dict.fromkeys(statement["question"]["learner"] for statement in statements)
+    if len(kinds) > 1:
+        raise InputError(f"{path} has several kinds of learner; name one of {', '.join(kinds)}")
+    rules: dict[int, Rule] = {}
+    for statement in statements:
+        question = statement["question"]
+        if "upper" in statement or question["learner"] == WORST_ERM.name:
+            sizes = [question["n"], *(size for size, _ in question["given"])]
+            rules |= dict.fromkeys(sizes, _rule(statement))
+    if not rules:
+        raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
+    return SynthesizedLearner(stored_class(document["class"]), rules)

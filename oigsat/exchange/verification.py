@@ -1,0 +1,146 @@
+"""``verify``: the lone checker, plus DRAT proofs and the comparison with a given class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from oigsat import checker
+from oigsat.classes.core import HypothesisClass, from_json
+from oigsat.classes.load import Source, load
+from oigsat.engine.certificates import statements_of
+from oigsat.engine.question import Bounds
+from oigsat.errors import InputError, LimitError
+from oigsat.support.compression import content_suffix
+from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.limits import limit
+from oigsat.support.result import Provenance, Result
+from oigsat.support.table import Table
+from oigsat.version import __version__
+
+
+@dataclass(frozen=True)
+class Verification(Result):
+    """``claims`` are what a valid certificate proves; ``reason`` is why another is invalid."""
+
+    valid: bool
+    claims: tuple[str, ...] = ()
+    reason: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    @property
+    def status(self) -> str:
+        return "verified" if self.valid else "invalid"
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.valid else 1
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {"status": self.status, "claims": list(self.claims), "reason": self.reason}
+
+    def _summary(self) -> list[str]:
+        if not self.valid:
+            return [f"invalid: {self.reason}"]
+        return ["verified:", *(f"  {claim}" for claim in self.claims)]
+
+    def _details(self) -> None:
+        return None
+
+    def table(self) -> Table:
+        lines = self.claims or (self.reason,)
+        return Table(("status", "statement"), tuple((self.status, line) for line in lines))
+
+
+def verify(
+    certificate: PathLike | Mapping[str, Any],
+    hypotheses: Source | None = None,
+    *,
+    proof: PathLike | None = None,
+) -> Verification:
+    """Check a certificate, as a file or as parsed JSON, and that it is about a given class.
+
+    The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
+    solver's DRAT file as ``proof``.
+    """
+    expected = None if hypotheses is None else load(hypotheses)
+    try:
+        document = _document(certificate, proof)
+        claims = checker.check(document, limit("max_certificate_size"), _proof_checker(document))
+        inside = from_json(document["class"])
+        if expected is not None:
+            _require_same_class(inside, expected)
+    except checker.Refused as refusal:
+        raise LimitError(str(refusal)) from None
+    except checker.Invalid as complaint:
+        return Verification(
+            False, reason=str(complaint), provenance=Provenance("", __version__, {}, "exact")
+        )
+    questions = [statement["question"] for statement in document["statements"]]
+    provenance = Provenance.of(inside, "exact", questions=questions)
+    return Verification(True, tuple(claims), provenance=provenance)
+
+
+def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None) -> Any:
+    if isinstance(certificate, Mapping):
+        if proof is not None:
+            raise InputError("--proof goes with an exported CNF file, not with a certificate")
+        return dict(certificate)
+    path = str(certificate)
+    if proof is not None:
+        return _proof_document(path, proof)
+    content = read_bytes(path)
+    if not content.lstrip().startswith(b"{"):
+        if Path(f"{path}.cnf").exists():
+            return _proof_document(f"{path}.cnf", path)
+        if path.endswith(".cnf") and Path(path.removesuffix(".cnf")).is_file():
+            return _proof_document(path, path.removesuffix(".cnf"))
+        if content_suffix(path) in ("cnf", "drat"):
+            raise InputError(f"{path} is no certificate; use `verify FORMULA.cnf --proof PROOF`")
+    return checker.parse(content)
+
+
+def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
+    """The certificate that a CNF and its proof amount to."""
+    from oigsat.exchange.reading import read_exported
+    from oigsat.solvers.proofs import Proof, read_drat
+
+    exported = read_exported(formula)
+    checker.require(exported.form == "cnf", "a DRAT proof needs a formula in CNF")
+    proof = Proof(exported.greatest_alpha, exported.cardinality, read_drat(drat))
+    statements = statements_of(exported.question.to_json(), Bounds(proof), Fraction(proof.alpha))
+    stored = exported.question.hypotheses.to_json()
+    head = {"format": checker.FORMAT, "version": checker.VERSION}
+    return {**head, "class": stored, "statements": statements}
+
+
+def _proof_checker(document: Any) -> checker.ProofChecker:
+    def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
+        from oigsat.exchange.stored import stored_class, stored_question
+        from oigsat.solvers import proofs
+
+        try:
+            model = stored_question(stored_class(document["class"]), question).model()
+        except LimitError:
+            raise
+        except InputError as error:
+            return str(error)
+        return proofs.check_proof(model, evidence)
+
+    return check_proof
+
+
+def _require_same_class(inside: HypothesisClass, expected: HypothesisClass) -> None:
+    """The same rows on the same points. Column order and unused labels may differ."""
+    if inside.digest == expected.digest:
+        return
+    checker.require(
+        set(inside.points) == set(expected.points), "it is about a class with other points"
+    )
+    columns = [expected.point_index(point) for point in inside.points]
+    theirs = {expected.spell(row) for row in expected.columns[columns].T}
+    ours = {inside.spell(row) for row in inside.columns.T}
+    checker.require(ours == theirs, "it is about a class with other hypotheses")

@@ -1,0 +1,1 @@
+"""Hypergraphs, the one-inclusion graph, and the flow and peeling algorithms on them."""

@@ -1,0 +1,149 @@
+"""The evidence about one graph: orientations bound α from above, vertex sets from below.
+
+Each ``value`` is recomputed from the evidence alone, whichever engine made it.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from oigsat.errors import EngineError
+from oigsat.graphs.kernels import peel, shares
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.support.arrays import Bools, Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Orientation:
+    """The member in each slot of ``graph`` is its edge's head with probability ``share / unit``.
+
+    An acyclic orientation also has its ``order`` of the vertices, the most preferred first.
+    """
+
+    graph: Graph
+    share: Ints
+    unit: int = 1
+    order: Ints | None = None
+
+    @classmethod
+    def following(cls, graph: Graph, order: Ints) -> "Orientation":
+        """Every edge points at its member that comes first in ``order``."""
+        rank = np.full(graph.vertex_count, -1, np.int32)
+        rank[order] = np.arange(len(order))
+        if len(order) != len(rank) or rank.min() < 0:
+            raise EngineError("an engine's order does not list each vertex once")
+        share = shares.follow_order.sized(graph.size)(graph.edge_start, graph.members, rank)
+        return cls(graph, share, 1, order)
+
+    @cached_property
+    def load(self) -> Ints:
+        """``unit · (out(v) − credit(v))`` for every vertex."""
+        graph = self.graph
+        load, valid = shares.measure_loads.sized(graph.size)(
+            graph.edge_start, graph.members, graph.credit, self.share, self.unit
+        )
+        if not valid:
+            raise EngineError("an engine's answer does not give each edge exactly one head")
+        return load
+
+    def validate(self) -> None:
+        """Raise ``EngineError`` unless the shares of each edge are a distribution."""
+        _ = self.load
+
+    @cached_property
+    def value(self) -> Fraction:
+        return Fraction(int(self.load.max()), self.unit)
+
+    @cached_property
+    def heads(self) -> Ints:
+        """The head of each edge, where ``unit`` is 1."""
+        return self.graph.members[self.share > 0]
+
+    def predictions(self) -> dict[tuple[str | None, ...], dict[str, Fraction]]:
+        """For each edge, as a labelling with None at its position, the labels that it may get."""
+        graph = self.graph
+        table: dict[tuple[str | None, ...], dict[str, Fraction]] = {}
+        slots = np.flatnonzero(self.share)
+        edges = graph.edge_start.searchsorted(slots, side="right") - 1
+        positions = graph.position_start.searchsorted(edges, side="right") - 1
+        rows = graph.codes(graph.members[slots]).tolist()
+        for row, i, share in zip(rows, positions, self.share[slots].tolist(), strict=True):
+            labels = graph.hypotheses.spell(row)
+            chances = table.setdefault((*labels[:i], None, *labels[i + 1 :]), {})
+            chances[labels[i]] = Fraction(share, self.unit)
+        return table
+
+    def with_order(self) -> "Orientation":
+        """This orientation with a topological order; an ``EngineError`` if it has a cycle."""
+        graph = self.graph
+        sorter = TopologicalSorter[int](dict.fromkeys(range(graph.vertex_count), ()))
+        head_of_slot = np.repeat(self.heads, np.diff(graph.edge_start))
+        for vertex, head in zip(graph.members.tolist(), head_of_slot.tolist(), strict=True):
+            if vertex != head:
+                sorter.add(vertex, head)
+        try:
+            return Orientation.following(graph, np.fromiter(sorter.static_order(), np.int32))
+        except CycleError:
+            raise EngineError("an orientation that should be acyclic has a cycle") from None
+
+    def to_json(self) -> dict[str, Any]:
+        if self.order is not None:
+            return {"type": "order", "vertices": self.order.tolist()}
+        if self.unit == 1:
+            return {"type": "heads", "heads": self.heads.tolist()}
+        common = int(np.gcd.reduce(self.share, initial=self.unit))
+        parts = (self.share // common).tolist()
+        return {"type": "shares", "denominator": self.unit // common, "shares": parts}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VertexSet:
+    graph: Graph
+    inside: Bools
+
+    @property
+    def vertices(self) -> Ints:
+        return np.flatnonzero(self.inside)
+
+    def _measure(self) -> tuple[Ints, int]:
+        graph = self.graph
+        return peel.measure_subset.sized(graph.size)(
+            graph.edge_start, graph.members, graph.credit, self.inside
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DenseSet(VertexSet):
+    """In every orientation, the mean of out(v) − credit(v) on this set is at least its density."""
+
+    fractional: bool
+
+    @cached_property
+    def density(self) -> Fraction:
+        if self.inside.all():
+            return Fraction(self.graph.excess, self.graph.vertex_count)
+        return Fraction(int(self._measure()[1]), int(np.count_nonzero(self.inside)))
+
+    @property
+    def value(self) -> Fraction:
+        return self.density if self.fractional else Fraction(ceil(self.density))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "dense set", "vertices": self.vertices.tolist()}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Core(VertexSet):
+    """In every order, the last vertex of this set loses each edge that it shares with another."""
+
+    @cached_property
+    def value(self) -> Fraction:
+        return Fraction(int(self._measure()[0][self.inside].min()))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "core", "vertices": self.vertices.tolist()}

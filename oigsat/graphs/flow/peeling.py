@@ -1,0 +1,66 @@
+"""Peeling: it gives the acyclic optimum, and a first dense set for the other two."""
+
+from fractions import Fraction
+from math import ceil
+
+import numpy as np
+
+from oigsat.engine.question import Bounds
+from oigsat.graphs.evidence import Core, Orientation
+from oigsat.graphs.kernels import peel
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.support.deadline import Deadline
+
+
+class Peeling:
+    """The vertices that are left as those of small margin are removed."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._gone_from = np.zeros(graph.edge_count, np.int32)
+        self.margin = graph.degree - graph.credit
+        self.live = np.ones(graph.vertex_count, np.bool_)
+        self.removed = np.empty(graph.vertex_count, np.int32)
+        self.left = graph.vertex_count
+        self._excess = graph.excess
+
+    @property
+    def density(self) -> Fraction:
+        return Fraction(self._excess, self.left)
+
+    def remove_below(self, threshold: int) -> int:
+        if self.margin.min() >= threshold:
+            return 0
+        graph = self._graph
+        count, lost = peel.peel_below.sized(graph.size)(
+            graph.edge_start,
+            graph.members,
+            *graph.incidences,
+            self.margin,
+            self.live,
+            self._gone_from,
+            threshold,
+            self.removed[graph.vertex_count - self.left :],
+        )
+        self.left -= count
+        self._excess -= lost
+        return count
+
+    def remove_sparse(self) -> None:
+        """Drop the vertices that lower the density. What is left is often the densest set."""
+        threshold = None
+        while threshold != (threshold := ceil(self.density)):
+            self.remove_below(threshold)
+
+
+def acyclic_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
+    peeling = Peeling(graph)
+    core, alpha = None, 0
+    while peeling.left and not deadline.expired:
+        # Every live margin is now at least alpha.
+        core = Core(graph, peeling.live.copy()) if alpha else None
+        alpha += 1
+        peeling.remove_below(alpha)
+    peeled = peeling.removed[: graph.vertex_count - peeling.left]
+    order = np.concatenate((np.flatnonzero(peeling.live).astype(np.int32), peeled[::-1]))
+    return Bounds(core, Orientation.following(graph, order))

@@ -1,0 +1,1 @@
+"""Loops on plain arrays; ``support.jit`` decides when they are compiled."""

@@ -1,0 +1,166 @@
+"""Kernels that build one-inclusion graphs.
+
+Edge ``e`` is ``members[edge_start[e] : edge_start[e + 1]]``, in increasing order. Edges are sorted
+by position, then by their first member; those with one vertex are left out.
+"""
+
+import numpy as np
+
+from oigsat.support.arrays import Ints
+from oigsat.support.jit import kernel
+
+
+@kernel
+def first_differences(columns: Ints) -> Ints:
+    """For each row, the first position at which it differs from the row before; −1 for row 0."""
+    positions, count = columns.shape
+    differs_at = np.zeros(count, np.int32)
+    for position in range(positions - 1, -1, -1):
+        column = columns[position]
+        for row in range(1, count):
+            differs_at[row] = position if column[row] != column[row - 1] else differs_at[row]
+    differs_at[0] = -1
+    return differs_at
+
+
+@kernel
+def extend_suffixes(suffix: Ints, span: int, column: Ints, room: int) -> int:
+    """Put ``column`` in front of each row's suffix: equal numbers then mean equal suffixes.
+
+    The numbers are below ``span`` before, and below the value returned, at most ``room``, after.
+    """
+    count = len(suffix)
+    radix = np.int64(column.max()) + 1
+    if span * radix <= room:
+        for row in range(count):
+            suffix[row] += span * np.int64(column[row])
+        return int(span * radix)
+    next_slot = np.zeros(radix + 1, np.int32)
+    for row in range(count):
+        next_slot[np.int64(column[row]) + 1] += 1
+    for label in range(radix):
+        next_slot[label + 1] += next_slot[label]
+    by_label = np.empty(count, np.int32)
+    for row in range(count):
+        by_label[next_slot[column[row]]] = row
+        next_slot[column[row]] += 1
+    renumbered = np.full(span, -1, np.int32)
+    used, slot = 0, 0
+    for label in range(radix):
+        first_of_label = used
+        while slot < next_slot[label]:
+            row = by_label[slot]
+            if renumbered[suffix[row]] < first_of_label:
+                renumbered[suffix[row]] = used
+                used += 1
+            suffix[row] = renumbered[suffix[row]]
+            slot += 1
+    return used
+
+
+@kernel
+def link_position(
+    position: int, differs_at: Ints, suffix: Ints, span: int, following: Ints, firsts: Ints
+) -> tuple[int, int]:
+    """Chain the rows that differ only at ``position``, and count the edges and their members.
+
+    Rows with one prefix are adjacent, so two share an edge if they have one suffix within such a
+    run. ``following[v]`` becomes the next member or −1; ``firsts`` lists each edge's first member.
+    """
+    count = len(suffix)
+    latest = np.full(span, -1, np.int32)
+    continues = np.zeros(count, np.uint8)
+    following[:] = -1
+    run_start, links = 0, 0
+    for row in range(count):
+        if differs_at[row] < position:
+            run_start = row
+        before = latest[suffix[row]]
+        latest[suffix[row]] = row
+        linked = before >= run_start
+        # Without a branch: on random classes it would be mispredicted half the time.
+        following[before if linked else count] = row
+        continues[row] = linked
+        links += linked
+    edges = 0
+    for row in range(count):
+        firsts[edges] = row
+        edges += (following[row] >= 0) & (continues[row] == 0)
+    return edges, edges + links
+
+
+@kernel
+def write_edges(following: Ints, firsts: Ints, slot: int, edge_start: Ints, members: Ints) -> None:
+    """Write chained edges into ``members`` from ``slot`` on, and their starts."""
+    for edge in range(len(firsts)):
+        edge_start[edge] = slot
+        vertex = firsts[edge]
+        while vertex >= 0:
+            members[slot] = vertex
+            slot += 1
+            vertex = following[vertex]
+
+
+@kernel
+def grid_members(positions: int, labels: int) -> Ints:
+    """The edges of the full grid, ``labels`` members each; a vertex is its row read as a number."""
+    count = labels**positions
+    members = np.empty(count * positions, np.int32)
+    slot, stride = 0, count
+    for _ in range(positions):
+        stride //= labels
+        for block in range(0, count, stride * labels):
+            for first in range(block, block + stride):
+                for label in range(labels):
+                    members[slot] = first + label * stride
+                    slot += 1
+    return members
+
+
+@kernel
+def grid_distances(columns: Ints, sample: Ints, labels: int) -> Ints:
+    """The Hamming distance from each vertex of the grid to the class on the sample."""
+    positions = len(sample)
+    count = labels**positions
+    distance = np.full(count, positions, np.int32)
+    for row in range(columns.shape[1]):
+        vertex = np.int64(0)
+        for point in sample:
+            vertex = vertex * labels + np.int64(columns[point, row])
+        distance[vertex] = 0
+    # The distance is a sum over positions, so one pass for each of them is exact.
+    stride = count
+    for _ in range(positions):
+        stride //= labels
+        for block in range(0, count, stride * labels):
+            for first in range(block, block + stride):
+                nearest = distance[first]
+                for label in range(1, labels):
+                    nearest = min(nearest, distance[first + label * stride])
+                for label in range(labels):
+                    vertex = np.int64(first + label * stride)
+                    distance[vertex] = min(distance[vertex], nearest + 1)
+    return distance
+
+
+@kernel
+def count_degrees(members: Ints, vertices: int) -> Ints:
+    degree = np.zeros(vertices, np.int32)
+    for vertex in members:
+        degree[vertex] += 1
+    return degree
+
+
+@kernel
+def list_incidences(edge_start: Ints, members: Ints, degree: Ints) -> tuple[Ints, Ints]:
+    """The edges of vertex ``v``, as ``incident[vertex_start[v] : vertex_start[v + 1]]``."""
+    vertex_start = np.zeros(len(degree) + 1, np.int32)
+    for vertex in range(1, len(degree)):
+        vertex_start[vertex + 1] = vertex_start[vertex] + degree[vertex - 1]
+    incident = np.empty(len(members), np.int32)
+    for edge in range(len(edge_start) - 1):
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            cursor = members[slot] + 1
+            incident[vertex_start[cursor]] = edge
+            vertex_start[cursor] += 1
+    return vertex_start, incident

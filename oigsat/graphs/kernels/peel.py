@@ -1,0 +1,126 @@
+"""Kernels that remove vertices by their margin: edges with another live vertex, less credit."""
+
+import numpy as np
+
+from oigsat.support.arrays import Bools, Ints
+from oigsat.support.jit import kernel
+
+# Incidences that are looked up together.
+_BATCH = 1024
+
+
+@kernel
+def measure_subset(
+    edge_start: Ints, members: Ints, credit: Ints, inside: Bools
+) -> tuple[Ints, int]:
+    """The margins within a vertex set (meaningless outside it), and the set's excess."""
+    margin = -credit
+    excess = 0
+    for vertex in range(len(credit)):
+        excess -= int(credit[vertex]) * int(inside[vertex])
+    for edge in range(len(edge_start) - 1):
+        live = 0
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            live += int(inside[members[slot]])
+        excess += max(live - 1, 0)
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            margin[members[slot]] += live > 1
+    return margin, excess
+
+
+@kernel
+def _peel_pairs(
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    margin: Ints,
+    live: Bools,
+    threshold: int,
+    removed: Ints,
+    back: int,
+) -> tuple[int, int]:
+    """``peel_below`` where every edge is a pair, once the first ``back`` vertices are listed.
+
+    Neighbours are looked up for many vertices at a time, so that the cache misses overlap.
+    """
+    # Untouched pages are free.
+    neighbours = np.empty(len(members), np.uint32)
+    front, lost = 0, 0
+    while front < back:
+        batch_end, found = front, 0
+        while batch_end < back and found < _BATCH:
+            vertex = np.uint32(removed[batch_end])
+            batch_end += 1
+            for index in range(
+                np.uint32(vertex_start[vertex]), np.uint32(vertex_start[vertex + 1])
+            ):
+                slot = np.uint32(2 * incident[index])
+                ends = members[slot] ^ members[slot + np.uint32(1)]
+                neighbours[np.uint32(found)] = np.uint32(ends) ^ vertex
+                found += 1
+        found = 0
+        for place in range(front, batch_end):
+            vertex = np.uint32(removed[place])
+            live[vertex] = False
+            lost += int(margin[vertex])
+            for _ in range(vertex_start[vertex], vertex_start[vertex + 1]):
+                other = neighbours[np.uint32(found)]
+                found += 1
+                was = margin[other]
+                margin[other] = was - live[other]
+                if was == threshold and live[other]:
+                    removed[back] = other
+                    back += 1
+        front = batch_end
+    return back, lost
+
+
+@kernel
+def peel_below(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    margin: Ints,
+    live: Bools,
+    gone_from: Ints,
+    threshold: int,
+    removed: Ints,
+) -> tuple[int, int]:
+    """Remove vertices until every margin is at least ``threshold``, listing them in ``removed``.
+
+    ``gone_from`` counts the removed members of each edge. Returns how many vertices went, and how
+    much excess went with them.
+    """
+    back = 0
+    for vertex in range(len(margin)):
+        if live[vertex] and margin[vertex] < threshold:
+            removed[back] = vertex
+            back += 1
+    if len(members) == 2 * (len(edge_start) - 1):
+        return _peel_pairs(members, vertex_start, incident, margin, live, threshold, removed, back)
+    front, lost = 0, 0
+    while front < back:
+        vertex = removed[front]
+        front += 1
+        live[vertex] = False
+        lost += int(margin[vertex])
+        for index in range(vertex_start[vertex], vertex_start[vertex + 1]):
+            edge = incident[index]
+            first, end = edge_start[edge], edge_start[edge + 1]
+            if end - first == 2:
+                last = members[first] ^ members[first + 1] ^ vertex
+                if not live[last]:
+                    continue
+            else:
+                gone_from[edge] += 1
+                if gone_from[edge] != end - first - 1:
+                    continue
+                while not live[members[first]]:
+                    first += 1
+                last = members[first]
+            margin[last] -= 1
+            if margin[last] == threshold - 1:
+                removed[back] = last
+                back += 1
+    return back, lost

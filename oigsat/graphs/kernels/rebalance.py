@@ -1,0 +1,150 @@
+"""Push-relabel on an orientation: move overload along edges to vertices with room.
+
+A vertex sheds load by taking a share of one of its edges from the member that holds it. The
+shares are a valid orientation at every moment, so the search can pause and resume.
+"""
+
+import numpy as np
+
+from oigsat.support.arrays import Ints
+from oigsat.support.jit import kernel
+
+BALANCED, STUCK, PAUSED = 0, 1, 2
+
+
+@kernel
+def measure_heights(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    share: Ints,
+    load: Ints,
+    allowed: int,
+    height: Ints,
+) -> None:
+    """Each vertex's distance from room, or the number of vertices if it can reach none."""
+    count = len(load)
+    # One spare place, since sorting a level writes ahead of itself.
+    queue = np.empty(count + 1, np.int32)
+    spent = np.zeros(len(edge_start), np.uint8)
+    back = 0
+    for vertex in range(count):
+        height[vertex] = count
+        if load[vertex] < allowed:
+            height[vertex] = 0
+            queue[back] = vertex
+            back += 1
+    front, level_end = 0, back
+    while front < back < count:
+        if front == level_end:
+            level_end = back
+            if back - front > count // 64:
+                # In the order of their numbers, the vertices' edges lie close together in memory.
+                level, place = height[queue[front]], front
+                for vertex in range(count):
+                    queue[place] = vertex
+                    place += height[vertex] == level
+        holder = np.uint32(queue[front])
+        front += 1
+        for index in range(np.uint32(vertex_start[holder]), np.uint32(vertex_start[holder + 1])):
+            edge = np.uint32(incident[index])
+            first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+            if end - first == 2:
+                other = np.uint32(members[first] ^ members[first + 1] ^ holder)
+                if height[other] == count and share[first + (members[first] == other)] > 0:
+                    height[other], queue[back] = height[holder] + 1, other
+                    back += 1
+                continue
+            if spent[edge]:
+                continue
+            own = np.int64(first)
+            while members[own] != holder:
+                own += 1
+            if share[own] == 0:
+                continue
+            spent[edge] = 1
+            for slot in range(first, end):
+                if height[members[slot]] == count:
+                    height[members[slot]], queue[back] = height[holder] + 1, members[slot]
+                    back += 1
+
+
+@kernel
+def drain(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    share: Ints,
+    load: Ints,
+    allowed: int,
+    height: Ints,
+    steps: int,
+) -> None:
+    """Push overload downhill for about ``steps`` steps."""
+    count = len(load)
+    # A ring: a vertex is in it at most once, because it enters only as it becomes overloaded.
+    queue = np.empty(count + 1, np.int32)
+    front, back = 0, 0
+    for vertex in range(count):
+        if load[vertex] > allowed and height[vertex] < count:
+            queue[back] = vertex
+            back += 1
+    while front != back and steps > 0:
+        taker = queue[front]
+        front = 0 if front == count else front + 1
+        while load[taker] > allowed and height[taker] < count:
+            lowest = count
+            for index in range(vertex_start[taker], vertex_start[taker + 1]):
+                edge = incident[index]
+                own = edge_start[edge]
+                while members[own] != taker:
+                    own += 1
+                steps -= int(edge_start[edge + 1] - edge_start[edge])
+                for slot in range(edge_start[edge], edge_start[edge + 1]):
+                    if share[slot] == 0 or slot == own:
+                        continue
+                    holder = members[slot]
+                    if height[holder] >= height[taker]:
+                        lowest = min(lowest, int(height[holder]))
+                        continue
+                    moved = min(np.int64(share[slot]), load[taker] - allowed)
+                    share[slot] -= moved
+                    share[own] += moved
+                    load[taker] -= moved
+                    load[holder] += moved
+                    if allowed < load[holder] <= allowed + moved:
+                        queue[back] = holder
+                        back = 0 if back == count else back + 1
+                if load[taker] == allowed:
+                    break
+            else:
+                height[taker] = min(lowest + 1, count)
+
+
+@kernel
+def rebalance(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    share: Ints,
+    load: Ints,
+    allowed: int,
+    height: Ints,
+    steps: int,
+) -> int:
+    """One round towards loads of at most ``allowed``; start with zero heights, repeat if PAUSED.
+
+    If STUCK, the vertices whose height is the vertex count hold all of every edge that they touch
+    and still have too much load: they are a set denser than ``allowed``.
+    """
+    drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps)
+    if load.max() <= allowed:
+        return BALANCED
+    measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height)
+    for vertex in range(len(load)):
+        if load[vertex] > allowed and height[vertex] < len(load):
+            return PAUSED
+    return STUCK

@@ -1,0 +1,203 @@
+"""Kernels that make and measure orientations.
+
+Each edge hands out ``unit`` among its members: ``share[slot]`` is what one member gets, so with
+unit 1 it marks the head. ``load[v]`` is ``unit · (out(v) − credit(v))``.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from oigsat.support.arrays import Ints
+from oigsat.support.jit import inline_kernel, kernel
+
+# Priorities are below this. A need is counted in units of _WHOLE, so they only break ties.
+PRIORITIES = 1 << 10
+_WHOLE = 1 << 14
+
+
+@kernel
+def measure_loads(
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, unit: int
+) -> tuple[Ints, bool]:
+    """The loads from scratch, and whether the shares of every edge are a distribution."""
+    load = credit.astype(np.int64) * -unit
+    valid = True
+    for edge in range(len(edge_start) - 1):
+        total = np.int64(0)
+        for slot in range(edge_start[edge], edge_start[edge + 1]):
+            part = np.int64(share[slot])
+            valid &= bool(part >= 0)
+            total += part
+            load[members[slot]] += unit - part
+        valid &= bool(total == unit)
+    return load, valid
+
+
+@kernel
+def orient_greedily(
+    edge_start: Ints, members: Ints, degree: Ints, credit: Ints, priority: Ints, alpha: int
+) -> tuple[Ints, Ints]:
+    """Shares and loads: each edge goes to the member that needs most of its remaining edges."""
+    share = np.zeros(len(members), np.int8)
+    # Need and edges left, side by side, so that a vertex costs one cache line.
+    state = np.empty((len(degree), 2), np.int32)
+    for vertex in range(len(degree)):
+        state[vertex, 0] = (degree[vertex] - credit[vertex] - alpha) * _WHOLE + priority[vertex]
+        state[vertex, 1] = degree[vertex]
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            one, two = np.uint32(members[first]), np.uint32(members[second])
+            wins = (
+                np.int64(state[one, 0]) * state[two, 1] >= np.int64(state[two, 0]) * state[one, 1]
+            )
+            share[first], share[second] = wins, not wins
+            state[one, 0] -= _WHOLE * wins
+            state[two, 0] -= _WHOLE - _WHOLE * wins
+            state[one, 1] -= 1
+            state[two, 1] -= 1
+            continue
+        head, most_need, most_left = first, np.int64(-1), np.int64(0)
+        for slot in range(first, end):
+            member = np.uint32(members[slot])
+            need, left = np.int64(state[member, 0]), np.int64(state[member, 1])
+            state[member, 1] -= 1
+            better = need * most_left > most_need * left
+            head = np.uint32(slot) if better else head
+            most_need, most_left = need if better else most_need, left if better else most_left
+        share[head] = 1
+        state[np.uint32(members[head]), 0] -= _WHOLE
+    load = np.empty(len(degree), np.int64)
+    for vertex in range(len(degree)):
+        load[vertex] = state[vertex, 0] // _WHOLE + alpha
+    return share, load
+
+
+@kernel
+def pass_on_overload(edge_start: Ints, members: Ints, share: Ints, load: Ints, alpha: int) -> None:
+    """One pass in which a member above ``alpha`` takes an edge from a head with less load."""
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        for slot in range(first, end):
+            taker = np.uint32(members[slot])
+            if load[taker] <= alpha:
+                continue
+            head = np.int64(first)
+            while share[head] == 0:
+                head += 1
+            if load[members[head]] < load[taker]:
+                share[head], share[slot] = 0, 1
+                load[members[head]] += 1
+                load[taker] -= 1
+
+
+@kernel
+def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tuple[Ints, Ints]:
+    """Shares and loads of the orientation that treats all members of an edge alike."""
+    share = np.empty(len(members), np.int32)
+    load = credit.astype(np.int64) * -unit
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second, half = first + np.uint32(1), unit >> 1
+            share[first], share[second] = unit - half, half
+            load[np.uint32(members[first])] += half
+            load[np.uint32(members[second])] += unit - half
+            continue
+        part, spare = divmod(np.uint32(unit), np.uint32(end - first))
+        for slot in range(first, end):
+            share[slot] = part + (slot < first + spare)
+            load[np.uint32(members[slot])] += unit - share[slot]
+    return share, load
+
+
+@kernel
+def change_unit(
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, old_unit: int, unit: int
+) -> Ints:
+    """Round the shares to a new unit, and return the loads. A zero share stays zero."""
+    load = credit.astype(np.int64) * -unit
+    for edge in range(len(edge_start) - 1):
+        # Rounding the running total keeps the sum.
+        old_total, total = np.int64(0), np.int64(0)
+        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
+            old_total += share[slot]
+            part = np.int64(old_total / old_unit * unit) - total
+            total += part
+            share[slot] = part
+            load[np.uint32(members[slot])] += unit - part
+    return load
+
+
+@inline_kernel
+def _level_edge(first: Any, end: Any, members: Ints, share: Ints, load: Ints, unit: int) -> int:
+    """Hand one edge out afresh, so that the loads of all who get a share are equal."""
+    total, lowest = np.int64(-unit), np.int64(2**62)
+    for slot in range(first, end):
+        without = load[np.uint32(members[slot])] + share[slot]
+        total, lowest = total + without, min(lowest, without)
+    takers = np.int64(end - first)
+    level = total // takers
+    # Every taker must end above the level, so that each has a unit to give back in rounding.
+    while lowest <= level:
+        total, lowest, takers = np.int64(-unit), np.int64(2**62), np.int64(0)
+        for slot in range(first, end):
+            without = load[np.uint32(members[slot])] + share[slot]
+            if without > level:
+                total, lowest, takers = total + without, min(lowest, without), takers + 1
+        level = total // takers
+    too_much, moved = total - takers * level, 0
+    for slot in range(first, end):
+        member = np.uint32(members[slot])
+        part = max(load[member] + share[slot] - level, 0)
+        rounded_down = (part > 0) & (too_much > 0)
+        too_much -= rounded_down
+        change = part - rounded_down - share[slot]
+        share[slot] += change
+        load[member] -= change
+        moved += max(change, 0)
+    return moved
+
+
+@kernel
+def smooth(
+    edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int, overshoot: bool
+) -> int:
+    """One pass that evens out the loads within each edge in turn; returns how much it moved."""
+    sixteenths, total = 11 if overshoot else 8, np.int64(0)
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            one, two = np.uint32(members[first]), np.uint32(members[second])
+            moved = (load[one] - load[two]) * sixteenths >> 4
+            moved = max(min(moved, np.int64(share[second])), -np.int64(share[first]))
+            share[first] += moved
+            share[second] -= moved
+            load[one] -= moved
+            load[two] += moved
+            total += abs(moved)
+        else:
+            total += _level_edge(first, end, members, share, load, unit)
+    return int(total)
+
+
+@kernel
+def follow_order(edge_start: Ints, members: Ints, rank: Ints) -> Ints:
+    """The shares with which each edge points at its member of least rank."""
+    share = np.zeros(len(members), np.int8)
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            wins = rank[np.uint32(members[first])] < rank[np.uint32(members[second])]
+            share[first], share[second] = wins, not wins
+            continue
+        head = int(first)
+        for slot in range(head + 1, edge_start[edge + 1]):
+            if rank[members[slot]] < rank[members[head]]:
+                head = slot
+        share[head] = 1
+    return share

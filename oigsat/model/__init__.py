@@ -1,0 +1,1 @@
+"""Variables and constraints, their lowerings, and the file writers."""

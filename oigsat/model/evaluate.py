@@ -1,0 +1,44 @@
+"""The model evaluated exactly, so that no solver's assignment is taken on trust."""
+
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from oigsat.model.constraints import AtMost, Clauses, Groups, Model, Order
+from oigsat.support.arrays import Ints, offsets
+
+
+def _true_counts(groups: Groups, values: Ints) -> Ints:
+    truth = (values[np.abs(groups.literals)] != 0) == (groups.literals > 0)
+    return np.diff(offsets(truth)[groups.start])
+
+
+def _has_cycle(order: Order, values: Ints) -> bool:
+    forward = values[order.variables] != 0
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for earlier, later in np.where(forward[:, None], order.pairs, order.pairs[:, ::-1]).tolist():
+        sorter.add(later, earlier)
+    try:
+        sorter.prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def violation(model: Model, values: Ints, alpha: int) -> str | None:
+    """What a 0/1 assignment (index 0 unused) does wrong at α, or None if it is a solution."""
+    for constraint in model.constraints:
+        if isinstance(constraint, Order):
+            if _has_cycle(constraint, values):
+                return "its order has a cycle"
+            continue
+        counts = _true_counts(constraint.groups, values)
+        if isinstance(constraint, AtMost):
+            if (counts > constraint.bounds_at(alpha)).any():
+                return "it breaks an at-most constraint"
+        elif isinstance(constraint, Clauses):
+            if not counts.all():
+                return "it leaves a clause false"
+        elif (counts != 1).any():
+            return "it breaks an exactly-one constraint"
+    return None

@@ -1,0 +1,1 @@
+"""The VC, Natarajan and DS dimensions: ``info``."""

@@ -1,0 +1,167 @@
+"""``info``: the sizes of a class, and its VC, Natarajan and DS dimensions with witnesses."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.classes.load import Source, load
+from oigsat.classes.readers.notices import counted
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
+from oigsat.questions.sample.results import Labelling
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.result import Provenance, Result
+from oigsat.support.table import Table
+
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """Bounds on a dimension. The class shatters ``points``, which gives the lower one.
+
+    The witness is a ``pair`` of labellings of those points that differ everywhere, and whose every
+    mixture the class has. Where the DS dimension needs more, it is a ``pseudo_cube`` instead.
+    """
+
+    lower: int
+    upper: int
+    points: tuple[str, ...]
+    pair: tuple[Labelling, ...] | None
+    pseudo_cube: tuple[Labelling, ...] | None
+
+    @property
+    def value(self) -> int | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "unknown" if self.value is None else "optimal"
+
+    def _witness_text(self) -> str:
+        if self.pseudo_cube is None:
+            choices = zip(self.points, *(self.pair or ()), strict=True)
+            return ", ".join(f"{point} ({one} or {other})" for point, one, other in choices)
+        shown = [f"({', '.join(labels)})" for labels in self.pseudo_cube[:_MOST_SHOWN]]
+        if len(self.pseudo_cube) > _MOST_SHOWN:
+            shown.append(f"and {len(self.pseudo_cube) - _MOST_SHOWN:,} more")
+        return f"{', '.join(self.points)} by the pseudo-cube {' '.join(shown)}"
+
+
+@dataclass(frozen=True)
+class Info(Result):
+    """``vc`` is None if the class uses more than two labels.
+
+    ``edges`` counts the edges with two or more vertices in the graph on all points; it is None if
+    the time ran out first.
+    """
+
+    hypotheses: int
+    points: int
+    labels: int
+    edges: int | None
+    vc: Dimension | None
+    natarajan: Dimension
+    ds: Dimension
+
+    def _dimensions(self) -> dict[str, Dimension | None]:
+        return {"VC": self.vc, "Natarajan": self.natarajan, "DS": self.ds}
+
+    def _json_fields(self) -> dict[str, Any]:
+        sizes = {key: getattr(self, key) for key in ("hypotheses", "points", "labels", "edges")}
+        return sizes | {
+            name.lower(): found and {"status": found.status, "value": found.value, **asdict(found)}
+            for name, found in self._dimensions().items()
+        }
+
+    def _summary(self) -> list[str]:
+        sizes = {"hypothesis": self.hypotheses, "point": self.points, "label": self.labels}
+        lines = [", ".join(counted(count, noun) for noun, count in sizes.items())]
+        if self.edges is not None:
+            lines[0] += f"; {counted(self.edges, 'edge')} on all points"
+        for name, found in self._dimensions().items():
+            if found is None:
+                lines.append(f"{name} dimension: not defined for more than two labels")
+                continue
+            value = found.value
+            bounds = f"unknown, from {found.lower} to {found.upper}" if value is None else value
+            witness = f"; shatters {found._witness_text()}" if found.points else ""
+            lines.append(f"{name} dimension: {bounds}{witness}")
+        return lines
+
+    def table(self) -> Table:
+        rows = tuple(
+            (name, found.status, found.value, found.lower, found.upper, ", ".join(found.points))
+            for name, found in self._dimensions().items()
+            if found
+        )
+        return Table(("dimension", "status", "value", "lower", "upper", "shattered points"), rows)
+
+    def _details(self) -> None:
+        return None
+
+
+def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int) -> Dimension:
+    points = tuple(hypotheses.points[point] for point in found.points)
+    if isinstance(found, Cube):
+        pair = tuple(map(hypotheses.spell, found.labellings([0, -1])))
+        return Dimension(len(points), upper, points, pair, None)
+    labellings = map(hypotheses.spell, sorted(found.labellings(slice(None)).tolist()))
+    return Dimension(len(points), upper, points, None, tuple(labellings))
+
+
+def _natarajan_and_ds(
+    hypotheses: HypothesisClass, deadline: Deadline
+) -> tuple[Dimension, Dimension]:
+    columns = hypotheses.columns
+    low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
+    points = np.flatnonzero(low != high)
+    # A cube or pseudo-cube on d points has at least 2^d labellings.
+    most = min(len(points), len(hypotheses).bit_length() - 1)
+    # With two labels a point, the only pseudo-cube is the cube.
+    alike = bool(((columns == low) | (columns == high)).all())
+    left = deadline.remaining
+    share = deadline if alike or left is None else deadline.sooner(left / 2)
+    cube, upper = largest_shattered(Cube.empty(columns), points, 0, most, share)
+    if alike:
+        return (_dimension(hypotheses, cube, upper),) * 2
+
+    known = len(cube.points)
+    pseudo_cube, most = largest_shattered(PseudoCube.empty(columns), points, known, most, deadline)
+    larger, upper = largest_shattered(
+        Cube.empty(columns), points, known, min(upper, most), deadline
+    )
+    natarajan = _dimension(hypotheses, larger if larger.points else cube, upper)
+    if len(pseudo_cube.points) > natarajan.lower:
+        return natarajan, _dimension(hypotheses, pseudo_cube, most)
+    return natarajan, replace(natarajan, upper=most)
+
+
+def info(hypotheses: Source, *, time_limit: float | None = 30) -> Info:
+    """Sizes and dimensions. At the time limit (None for no limit) a dimension has bounds.
+
+    >>> hexagon = info("hexagon")
+    >>> hexagon.vc, hexagon.natarajan.value, hexagon.ds.value
+    (None, 1, 2)
+    """
+    loaded = load(hypotheses)
+    deadline, edges = Deadline.after(time_limit), None
+    with suppress(OutOfTime):
+        edges = build_graph(loaded, loaded.sample_indices(None), deadline=deadline).edge_count
+    natarajan, ds = _natarajan_and_ds(loaded, deadline)
+    columns = loaded.columns
+    binary = ((columns == columns.min()) | (columns == columns.max())).all()
+    settled = None not in (edges, natarajan.value, ds.value)
+    return Info(
+        len(loaded),
+        len(loaded.points),
+        len(loaded.labels),
+        edges,
+        natarajan if binary else None,
+        natarajan,
+        ds,
+        provenance=Provenance.of(loaded, "exact" if settled else "bound"),
+    )

@@ -1,0 +1,202 @@
+"""One step of the search for shattered sets: adding a point to those chosen so far.
+
+The rows still in play are grouped by their labels on the chosen points: group ``g`` is
+``rows[starts[g] : starts[g + 1]]``. A group that is to be split ``k`` more times needs ``2^k``
+rows; that is ``need``. ``tally`` has an entry per label, and is zero between calls.
+"""
+
+import numpy as np
+
+from oigsat.support.arrays import Bools, Ints
+from oigsat.support.jit import kernel
+
+
+@kernel
+def labels_in_every_group(
+    column: Ints, rows: Ints, starts: Ints, need: int, tally: Ints, found: Ints
+) -> int:
+    """Put in ``found`` the labels that every group has ``need`` times. Gives up below two."""
+    count = 0
+    for index in range(starts[1]):
+        label = column[rows[index]]
+        tally[label] += 1
+        if tally[label] == need:
+            found[count] = label
+            count += 1
+    for index in range(starts[1]):
+        tally[column[rows[index]]] = 0
+    for group in range(1, len(starts) - 1):
+        if count < 2:
+            return 0
+        for index in range(count):
+            tally[found[index]] = need
+        short = count
+        for index in range(starts[group], starts[group + 1]):
+            label = column[rows[index]]
+            if tally[label] > 0:
+                tally[label] -= 1
+                if tally[label] == 0:
+                    short -= 1
+                    if short == 0:
+                        break
+        kept = 0
+        for index in range(count):
+            if tally[found[index]] == 0:
+                found[kept] = found[index]
+                kept += 1
+            else:
+                tally[found[index]] = 0
+        count = kept
+    return count
+
+
+@kernel
+def points_that_split(
+    columns: Ints, points: Ints, rows: Ints, starts: Ints, need: int, tally: Ints, found: Ints
+) -> Bools:
+    splits = np.zeros(len(points), np.bool_)
+    for index in range(len(points)):
+        column = columns[points[index]]
+        splits[index] = labels_in_every_group(column, rows, starts, need, tally, found) > 1
+    return splits
+
+
+@kernel
+def split_by_pair(
+    column: Ints, rows: Ints, starts: Ints, first: int, second: int
+) -> tuple[Ints, Ints]:
+    """Each group becomes two, one for each label. Rows with another label drop out."""
+    # Every row is written, and only the wanted ones are kept: a branch would be unpredictable.
+    new_rows, new_starts = (
+        np.empty(len(rows) + 1, np.int32),
+        np.zeros(2 * len(starts) - 1, np.int32),
+    )
+    size = 0
+    for half in range(len(new_starts) - 1):
+        label = second if half % 2 else first
+        for index in range(starts[half // 2], starts[half // 2 + 1]):
+            new_rows[size] = rows[index]
+            size += int(column[rows[index]] == label)
+        new_starts[half + 1] = size
+    return new_rows[:size], new_starts
+
+
+@kernel
+def split_by_label(
+    column: Ints, rows: Ints, starts: Ints, need: int, tally: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """Each group becomes one for each label that it has ``need`` times; also their parents."""
+    new_rows, new_starts = np.empty(len(rows), np.int32), np.zeros(len(rows) + 1, np.int32)
+    parent = np.empty(len(rows), np.int32)
+    count = 0
+    for group in range(len(starts) - 1):
+        for index in range(starts[group], starts[group + 1]):
+            tally[column[rows[index]]] += 1
+        for index in range(starts[group], starts[group + 1]):
+            label = column[rows[index]]
+            if tally[label] >= need:
+                parent[count], new_starts[count + 1] = group, new_starts[count] + tally[label]
+                # From here on the tally is the next free place, as a negative number.
+                tally[label] = -1 - new_starts[count]
+                count += 1
+            if tally[label] < 0:
+                new_rows[-1 - tally[label]] = rows[index]
+                tally[label] -= 1
+        for index in range(starts[group], starts[group + 1]):
+            tally[column[rows[index]]] = 0
+    return new_rows, new_starts[: count + 1], parent[:count]
+
+
+@kernel
+def extend_edges(edges: Ints, parent: Ints, label: Ints, tally: Ints) -> Ints:
+    """Each new group's edge in each direction, from those of its parent.
+
+    Edges are numbered below the number of groups. Two groups share an edge in an old direction
+    if their parents did and their new labels agree, and in the new one if they have one parent.
+    """
+    count = len(parent)
+    # Chain the groups of each label, so that they can be visited together.
+    following, firsts, chains = np.empty(count, np.int32), np.empty(count, np.int32), 0
+    for group in range(count):
+        following[group] = tally[label[group]] - 1
+        tally[label[group]] = group + 1
+    for group in range(count):
+        if tally[label[group]]:
+            firsts[chains], tally[label[group]] = tally[label[group]] - 1, 0
+            chains += 1
+    extended = np.empty((len(edges) + 1, count), np.int32)
+    for direction in range(len(edges)):
+        holder = np.full(len(edges[direction]), -1, np.int32)
+        for chain in range(chains):
+            group = firsts[chain]
+            while group >= 0:
+                old = edges[direction, parent[group]]
+                if holder[old] < 0 or label[holder[old]] != label[group]:
+                    holder[old] = group
+                extended[direction, group] = holder[old]
+                group = following[group]
+    for group in range(count):
+        sibling = group > 0 and parent[group] == parent[group - 1]
+        extended[-1, group] = extended[-1, group - 1] if sibling else group
+    return extended
+
+
+@kernel
+def largest_pseudo_cube(edges: Ints) -> Bools:
+    """What is left when groups that are alone in an edge are removed until there is none."""
+    directions, count = edges.shape
+    # Where one member is left, the exclusive or of the members names it.
+    size, mixed = np.zeros(edges.shape, np.int32), np.zeros(edges.shape, np.int32)
+    for direction in range(directions):
+        for group in range(count):
+            size[direction, edges[direction, group]] += 1
+            mixed[direction, edges[direction, group]] ^= group
+    alive, doomed, waiting = np.ones(count, np.bool_), np.empty(count, np.int32), 0
+    for direction in range(directions):
+        for group in range(count):
+            if alive[group] and size[direction, edges[direction, group]] == 1:
+                alive[group], doomed[waiting] = False, group
+                waiting += 1
+    while waiting:
+        waiting -= 1
+        removed = doomed[waiting]
+        for direction in range(directions):
+            edge = edges[direction, removed]
+            size[direction, edge] -= 1
+            mixed[direction, edge] ^= removed
+            last = mixed[direction, edge]
+            if size[direction, edge] == 1 and alive[last]:
+                alive[last], doomed[waiting] = False, last
+                waiting += 1
+    return alive
+
+
+@kernel
+def extend_pseudo_cube(
+    column: Ints, rows: Ints, starts: Ints, edges: Ints, need: int, tally: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """The rows, starts and edges of the largest pseudo-cube with one more point, if any."""
+    rows, starts, parent = split_by_label(column, rows, starts, need, tally)
+    label = np.empty(len(parent), np.int32)
+    for group in range(len(parent)):
+        label[group] = column[rows[starts[group]]]
+    edges = extend_edges(edges, parent, label, tally)
+    alive = largest_pseudo_cube(edges)
+    count = 0
+    for group in range(len(alive)):
+        count += int(alive[group])
+    kept_starts, kept_edges = np.zeros(count + 1, np.int32), np.empty((len(edges), count), np.int32)
+    renamed = np.full(edges.shape, -1, np.int32)
+    kept = size = 0
+    for group in range(len(alive)):
+        if alive[group]:
+            for index in range(starts[group], starts[group + 1]):
+                rows[size] = rows[index]
+                size += 1
+            for direction in range(len(edges)):
+                if renamed[direction, edges[direction, group]] < 0:
+                    renamed[direction, edges[direction, group]] = kept
+                kept_edges[direction, kept] = renamed[direction, edges[direction, group]]
+            kept += 1
+            kept_starts[kept] = size
+    return rows[:size], kept_starts, kept_edges

@@ -1,0 +1,151 @@
+"""The search for a largest shattered set of points, in the senses of Natarajan and of DS.
+
+Subsets of a shattered set are shattered, so sets grow a point at a time, and a point that cannot
+join a set is not tried with that set's extensions.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Protocol, Self, TypeVar
+
+import numpy as np
+
+from oigsat.questions.dimensions import kernels
+from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline, OutOfTime
+
+# Steps of a kernel between two looks at the clock.
+_STRIDE = 1 << 22
+
+
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    """The rows of a class, grouped by their labels on ``points``; see ``kernels``."""
+
+    columns: Ints
+    points: tuple[int, ...]
+    rows: Ints
+    starts: Ints
+    tally: Ints
+
+    def labellings(self, groups: slice | list[int]) -> Ints:
+        """The label codes that some groups have on the points, a row each."""
+        members = self.rows[self.starts[:-1][groups]]
+        return np.asarray(self.columns[np.ix_(np.array(self.points, np.intp), members)].T)
+
+
+def _ungrouped(columns: Ints) -> tuple[Ints, tuple[int, ...], Ints, Ints, Ints]:
+    count, tally = columns.shape[1], np.zeros(int(columns.max()) + 1, np.int32)
+    return columns, (), np.arange(count, dtype=np.int32), np.array([0, count], np.int32), tally
+
+
+@dataclass(frozen=True, eq=False)
+class Cube(_Grouping):
+    """Two labels for each point, such that the class has every choice between them."""
+
+    found: Ints
+
+    @classmethod
+    def empty(cls, columns: Ints) -> Self:
+        return cls(*_ungrouped(columns), np.empty(columns.shape[1], np.int32))
+
+    def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
+        step, kept = max(_STRIDE // len(self.rows), 1), [points[:0]]
+        for start in range(0, len(points), step):
+            deadline.check()
+            some = points[start : start + step]
+            splits = kernels.points_that_split.sized(len(some) * len(self.rows))(
+                self.columns, some, self.rows, self.starts, need, self.tally, self.found
+            )
+            kept.append(some[splits])
+        return np.concatenate(kept)
+
+    def extensions(self, point: int, need: int) -> Iterator[Self]:
+        column, steps = self.columns[point], 2 * len(self.rows)
+        count = kernels.labels_in_every_group.sized(steps)(
+            column, self.rows, self.starts, need, self.tally, self.found
+        )
+        for pair in combinations(sorted(self.found[:count].tolist()), 2):
+            rows, starts = kernels.split_by_pair.sized(steps)(column, self.rows, self.starts, *pair)
+            yield replace(self, points=(*self.points, point), rows=rows, starts=starts)
+
+
+@dataclass(frozen=True, eq=False)
+class PseudoCube(_Grouping):
+    """Labellings of which each has, at every point, another that differs from it just there."""
+
+    edges: Ints
+
+    @classmethod
+    def empty(cls, columns: Ints) -> Self:
+        return cls(*_ungrouped(columns), np.empty((0, 1), np.int32))
+
+    def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
+        kept = []
+        for point in points.tolist():
+            deadline.check()
+            kept.append(len(self._extended(point, need)[0]) > 0)
+        return points[np.array(kept, np.bool_)]
+
+    def extensions(self, point: int, need: int) -> Iterator[Self]:
+        rows, starts, edges = self._extended(point, need)
+        yield replace(self, points=(*self.points, point), rows=rows, starts=starts, edges=edges)
+
+    def _extended(self, point: int, need: int) -> tuple[Ints, Ints, Ints]:
+        return kernels.extend_pseudo_cube.sized(len(self.rows) * (4 + 4 * len(self.points)))(
+            self.columns[point], self.rows, self.starts, self.edges, need, self.tally
+        )
+
+
+class _Shattered(Protocol):
+    @property
+    def points(self) -> tuple[int, ...]: ...
+
+    def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
+        """The points that can join this set and leave ``need`` rows in every group."""
+
+    def extensions(self, point: int, need: int) -> Iterator[Self]:
+        """The ways in which a joinable point does so."""
+
+
+Shattered = TypeVar("Shattered", bound=_Shattered)
+
+
+def _reach(chosen: Shattered, points: Ints, size: int, deadline: Deadline) -> Iterator[Shattered]:
+    """A set of ``size`` points if there is one, then ever larger ones that extend it greedily."""
+    missing = size - len(chosen.points)
+    if missing <= 0:
+        yield chosen
+    missing = max(missing, 1)
+    need = 1 << (missing - 1)
+    points = chosen.joinable(points, need, deadline)
+    for index in range(len(points) - missing + 1):
+        for larger in chosen.extensions(int(points[index]), need):
+            deadline.check()
+            reached = False
+            for found in _reach(larger, points[index + 1 :], size, deadline):
+                reached = True
+                yield found
+            if reached:
+                return
+
+
+def largest_shattered(
+    empty: Shattered, points: Ints, known: int, most: int, deadline: Deadline
+) -> tuple[Shattered, int]:
+    """The largest set found of more than ``known`` points, or ``empty``; and an upper bound."""
+    best = empty
+    left = deadline.remaining
+    climbing = deadline if left is None else deadline.sooner(0.8 * left)
+    # Sizes far above the truth are refuted fast, so the last of the time goes to those.
+    for until, from_below in ((climbing, True), (deadline, False)):
+        with suppress(OutOfTime):
+            while known < most:
+                size = known + 1 if from_below else most
+                for best in _reach(empty, points, size, until):
+                    known = len(best.points)
+                if known < size:
+                    most = size - 1
+    return best, most

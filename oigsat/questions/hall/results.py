@@ -1,0 +1,150 @@
+"""What ``hall`` and ``check -n`` return."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from oigsat.engine.choice import Verdict
+from oigsat.support.result import Result, exact
+from oigsat.support.table import Cell, Table
+
+
+@dataclass(frozen=True)
+class HallRow:
+    """The Hall complexity at one n, or bounds on it. ``sample`` needs at least ``lower``."""
+
+    n: int
+    lower: Fraction
+    upper: Fraction
+    sample: tuple[str, ...]
+    samples_solved: int
+    upper_rests_on: tuple[str, ...]
+
+    @property
+    def alpha(self) -> Fraction | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "unknown" if self.alpha is None else "optimal"
+
+    @property
+    def error_rate(self) -> Fraction | None:
+        return None if self.alpha is None else self.alpha / self.n
+
+    def _bounds_json(self) -> dict[str, Any]:
+        return {
+            "n": self.n,
+            "lower": exact(self.lower),
+            "upper": exact(self.upper),
+            "sample": list(self.sample),
+            "samples_solved": self.samples_solved,
+            "upper_rests_on": list(self.upper_rests_on),
+        }
+
+    def _sample_text(self) -> str:
+        times = {point: self.sample.count(point) for point in dict.fromkeys(self.sample)}
+        return ", ".join(point if k == 1 else f"{point} ×{k}" for point, k in times.items())
+
+
+@dataclass(frozen=True)
+class SampleComplexity:
+    """The least m such that the error rate is below ``epsilon`` at every n from m on."""
+
+    epsilon: Fraction
+    lower: int
+    upper: int
+
+    @property
+    def value(self) -> int | None:
+        return self.lower if self.lower == self.upper else None
+
+
+@dataclass(frozen=True)
+class HallTable(Result):
+    results: tuple[HallRow, ...]
+    engine: str
+    sample_complexity: SampleComplexity | None
+    _scope: str = field(repr=False)
+
+    def _json_fields(self) -> dict[str, Any]:
+        rows = [
+            {"status": row.status, "alpha": exact(row.alpha), "error_rate": exact(row.error_rate)}
+            | row._bounds_json()
+            for row in self.results
+        ]
+        fields: dict[str, Any] = {"results": rows, "engine": self.engine}
+        if (m := self.sample_complexity) is not None:
+            fields["sample_complexity"] = {
+                "status": "unknown" if m.value is None else "optimal",
+                **{key: exact(getattr(m, key)) for key in ("epsilon", "value", "lower", "upper")},
+            }
+        return fields
+
+    def _summary(self) -> list[str]:
+        lines = [f"Hall complexity ({self._scope}); engine: {self.engine}"]
+        if (m := self.sample_complexity) is not None:
+            value = f"unknown, from {m.lower} to {m.upper}" if m.value is None else m.value
+            lines.append(f"sample complexity for an error rate below {m.epsilon}: {value}")
+        grounds = dict.fromkeys(rule for row in self.results for rule in row.upper_rests_on)
+        return lines + ([f"upper bounds rest on: {', '.join(grounds)}"] if grounds else [])
+
+    def _details(self) -> Table:
+        def cells(row: HallRow) -> tuple[Cell, ...]:
+            alpha = f"unknown: {row.lower} to {row.upper}" if row.alpha is None else row.alpha
+            return row.n, alpha, row.error_rate, row.samples_solved, row._sample_text()
+
+        header = ("n", "α", "error rate", "solved", "worst sample")
+        return Table(header, tuple(map(cells, self.results)))
+
+    def table(self) -> Table:
+        rows = tuple(
+            (row.n, row.status, row.alpha, row.error_rate, row.lower, row.upper, row._sample_text())
+            for row in self.results
+        )
+        return Table(("n", "status", "alpha", "error rate", "lower", "upper", "worst sample"), rows)
+
+
+@dataclass(frozen=True)
+class HallDecision(Result):
+    """Whether every sample of size n is ``alpha``-coorientable; if not, ``sample`` is one."""
+
+    alpha: Fraction
+    engine: str
+    _row: HallRow = field(repr=False)
+    _scope: str = field(repr=False)
+
+    @property
+    def status(self) -> Verdict:
+        if self._row.upper <= self.alpha:
+            return "holds"
+        return "fails" if self._row.lower > self.alpha else "unknown"
+
+    @property
+    def sample(self) -> tuple[str, ...] | None:
+        return self._row.sample if self.status == "fails" else None
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.status == "fails" else super().exit_status
+
+    def _json_fields(self) -> dict[str, Any]:
+        decision = {"status": self.status, "alpha": exact(self.alpha), "engine": self.engine}
+        return decision | self._row._bounds_json() | {"sample": self.sample}
+
+    def _summary(self) -> list[str]:
+        row = self._row
+        claim = f"every sample of size {row.n} is {self.alpha}-coorientable ({self._scope})"
+        reason = {
+            "holds": f"this rests on: {', '.join(row.upper_rests_on) or 'there being no edges'}",
+            "fails": f"the sample {row._sample_text()} needs α = {row.lower}",
+            "unknown": f"so far {row.lower} ≤ π({row.n}) ≤ {row.upper}",
+        }[self.status]
+        lead = {"holds": "", "fails": "not ", "unknown": "whether "}[self.status]
+        return [f"{self.status}: {lead}{claim}", reason, f"engine: {self.engine}"]
+
+    def _details(self) -> None:
+        return None
+
+    def table(self) -> Table:
+        return Table(("n", "alpha", "status"), ((self._row.n, self.alpha, self.status),))

@@ -1,0 +1,123 @@
+"""What every learner offers: predictions from a labelled training set and a test point."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.errors import InputError
+from oigsat.support.arrays import Ints
+
+Chance: TypeAlias = Fraction | float
+Training: TypeAlias = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
+Seed: TypeAlias = int | np.random.Generator | None
+
+
+@dataclass(frozen=True)
+class Query:
+    """A training set of (point index, label code) pairs, sorted by point, and a test point.
+
+    ``position`` is the test point's place in ``sample``. If ``ordered``, the caller has said which
+    copy of a repeated point is hidden, and copies are in the caller's order; if not, by label.
+    """
+
+    train: tuple[tuple[int, int], ...]
+    at: int
+    position: int
+    ordered: bool
+
+    @classmethod
+    def of(cls, train: Sequence[tuple[int, int]], at: int, position: int | None = None) -> "Query":
+        """The canonical form, in which the test point came after ``position`` training pairs."""
+        before = sum(point < at for point, _ in train)
+        if position is None:
+            return cls(tuple(sorted(train)), at, before, ordered=False)
+        before += sum(point == at for point, _ in train[:position])
+        return cls(tuple(sorted(train, key=itemgetter(0))), at, before, ordered=True)
+
+    @property
+    def sample(self) -> tuple[int, ...]:
+        """All the points in increasing order, which is the same whichever is held out."""
+        return tuple(sorted([self.at, *(point for point, _ in self.train)]))
+
+    def consistent(self, hypotheses: HypothesisClass) -> Ints:
+        """The hypotheses that fit the training set, in increasing order."""
+        fits = np.ones(len(hypotheses), np.bool_)
+        for point, label in set(self.train):
+            fits &= hypotheses.columns[point] == label
+        return np.flatnonzero(fits)
+
+
+class Learner(ABC):
+    """A rule that predicts one point's label from the labels of others.
+
+    ``train`` is a mapping from points to labels, or (point, label) pairs in any order. Points may
+    repeat, and ``at`` may be one of them. ``position`` says how many of the pairs come before
+    ``at`` in the sample; only an agnostic ``optimal`` learner needs it, and only with repeats.
+    """
+
+    def __init__(self, hypotheses: HypothesisClass, agnostic: bool = False) -> None:
+        self.hypotheses = hypotheses
+        self.agnostic = agnostic
+
+    @abstractmethod
+    def _chances(self, query: Query) -> Mapping[int, Chance]:
+        """The probability of each label code; those left out have none.
+
+        Unless the learner is agnostic, some hypothesis fits the training set.
+        """
+
+    def predict_proba(
+        self, train: Training, at: object, *, position: int | None = None
+    ) -> dict[str, Chance]:
+        """Each label that the learner may predict, with its probability."""
+        chances = self._chances(self._query(train, at, position))
+        labels = self.hypotheses.labels
+        return {labels[code]: chance for code, chance in sorted(chances.items()) if chance}
+
+    def predict(
+        self, train: Training, at: object, *, position: int | None = None, seed: Seed = None
+    ) -> str:
+        """The predicted label. A randomized learner draws it, repeatably if given a ``seed``."""
+        return draw_label(self.predict_proba(train, at, position=position), seed)
+
+    def _query(self, train: Training, at: object, position: int | None) -> Query:
+        examples = train.items() if hasattr(train, "items") else train
+        pairs = list(map(self._encoded, examples))
+        in_range = isinstance(position, Integral) and 0 <= position <= len(pairs)
+        if position is not None and not in_range:
+            raise InputError(f"--position must be from 0 to {len(pairs)}, not {position!r}")
+        query = Query.of(pairs, self.hypotheses.point_index(at), position)
+        if not self.agnostic and not len(query.consistent(self.hypotheses)):
+            raise InputError("no hypothesis fits the training labels; --agnostic allows that")
+        return query
+
+    def _encoded(self, example: Any) -> tuple[int, int]:
+        try:
+            point, label = [example] if isinstance(example, str) else example
+        except (TypeError, ValueError):
+            raise InputError(f"a training example is a (point, label), not {example!r}") from None
+        index = self.hypotheses.point_index(point)
+        try:
+            return index, self.hypotheses.label_index(label)
+        except InputError as error:
+            remedy = "--labels" if self.agnostic else "--agnostic with --labels"
+            raise InputError(f"{error}; {remedy} allows others") from None
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"--seed must be a whole number, 0 or more, not {seed!r}") from None
+
+
+def draw_label(chances: Mapping[str, Chance], seed: Seed) -> str:
+    weights = np.array([float(chance) for chance in chances.values()])
+    return list(chances)[generator(seed).choice(len(weights), p=weights / weights.sum())]

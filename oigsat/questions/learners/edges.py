@@ -1,0 +1,39 @@
+"""From the labels that a learner sees to the edge that it must orient."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from oigsat.errors import InputError
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.support.arrays import Ints
+
+Labelling = tuple[str, ...]
+
+
+def find_edge(graph: Graph, shown: Sequence[int], position: int) -> tuple[list[int], slice | None]:
+    """The label codes that complete ``shown`` at a position, and their slots if there are two."""
+    for code in range(len(graph.hypotheses.labels)):
+        vertex = graph.find([*shown[:position], code, *shown[position:]])
+        if vertex is None:
+            continue
+        edge = graph.edge_at(vertex, position)
+        if edge is None:
+            return [code], None
+        slots = slice(graph.edge_start[edge], graph.edge_start[edge + 1])
+        return graph.codes(graph.members[slots])[:, position].tolist(), slots
+    raise InputError("no hypothesis fits these labels; --agnostic allows that")
+
+
+def spell_rows(graph: Graph, codes: Ints) -> list[Labelling]:
+    """Rows of label codes as text."""
+    return list(map(tuple, np.array(graph.hypotheses.labels, object)[codes].tolist()))
+
+
+def labellings(graph: Graph) -> list[Labelling]:
+    """Every vertex as text."""
+    return spell_rows(graph, graph.codes(np.arange(graph.vertex_count)))
+
+
+def shown_as(labelling: Labelling) -> str:
+    return f"({','.join(labelling)})"

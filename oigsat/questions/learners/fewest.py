@@ -1,0 +1,106 @@
+"""The search for a regularizer with the fewest levels."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.engine.choice import Engine
+from oigsat.engine.question import Bounds
+from oigsat.errors import EngineError
+from oigsat.graphs.evidence import Orientation
+from oigsat.model.constraints import Model
+from oigsat.questions.learners.levels import levels, orbits
+from oigsat.questions.learners.levels_encoding import levels_model
+from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline
+from oigsat.support.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """An acyclic orientation, valued by its highest level."""
+
+    orientation: Orientation
+
+    @cached_property
+    def level(self) -> Ints:
+        return levels(self.orientation)
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(int(self.level.max()))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "levels", "levels": self.level.tolist()}
+
+
+@dataclass(frozen=True)
+class _AnEdge:
+    """The members of an edge cannot all be on level 0."""
+
+    value: Fraction = Fraction(1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "an edge"}
+
+
+@dataclass(frozen=True, eq=False)
+class LevelsQuestion:
+    """The least highest level of a regularizer that makes no more mistakes than ``known``."""
+
+    known: Ranking
+    fractional: bool = False
+    kernel_decides: bool = False
+
+    @property
+    def hypotheses(self) -> HypothesisClass:
+        return self.known.orientation.graph.hypotheses
+
+    @property
+    def ceiling(self) -> int:
+        return int(self.known.value)
+
+    def to_json(self) -> dict[str, Any]:
+        known = self.known.orientation
+        return {"kind": "levels", "sample": list(known.graph.sample), "mistakes": str(known.value)}
+
+    def model(self) -> Model:
+        return self._model
+
+    @cached_property
+    def _model(self) -> Model:
+        known = self.known.orientation
+        return levels_model(known.graph, int(known.value), self.ceiling, orbits(known.graph))
+
+    def read(self, values: Ints, unit: int = 1) -> Ranking:
+        graph = self.known.orientation.graph
+        orientation = Orientation(graph, values[1 : len(graph.members) + 1].astype(np.int32))
+        if orientation.value > self.known.orientation.value:
+            raise EngineError("the solver's regularizer makes too many mistakes")
+        ranking = Ranking(orientation)
+        if ranking.level.min() < 0:
+            raise EngineError("the solver's regularizer has a cycle")
+        return ranking
+
+    def kernel_bounds(self, deadline: Deadline) -> Bounds[Ranking]:
+        return Bounds(_AnEdge(), self.known)
+
+
+def fewest_levels(known: Ranking, run: Run) -> tuple[Ranking, int, str]:
+    """The best ranking found, a lower bound on the number of levels, and what that rests on."""
+    if known.value == 0:
+        return known, 1, "there are no edges"
+    # The kernels have no answer to this question, so under flow it goes to SAT as under auto.
+    searching = replace(run, engine="auto") if run.engine == "flow" else run
+    with Engine(searching, need_evidence=True) as engine:
+        answer = engine.optimize(LevelsQuestion(known))
+    reason = "a checked DRAT proof, which trusts the encoder"
+    if answer.lower == 1:
+        reason = "an edge's head is below its other members"
+    elif answer.lower > answer.bounds.lower:
+        reason = "none, it is the solver's word"
+    return answer.bounds.learner or known, int(answer.lower) + 1, reason

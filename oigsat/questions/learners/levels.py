@@ -1,0 +1,59 @@
+"""From an acyclic orientation to the levels and values of its regularizer."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.support.arrays import Ints, lexicographic_keys
+from oigsat.support.ordering import longest_paths
+
+
+def preferences(orientation: Orientation) -> tuple[Ints, Ints]:
+    """``(head, member)`` for every slot of a deterministic orientation."""
+    graph = orientation.graph
+    return np.repeat(orientation.heads, np.diff(graph.edge_start)), graph.members
+
+
+def levels(orientation: Orientation) -> Ints:
+    """The lowest level of each vertex, from 0, that puts every head below the rest of its edge.
+
+    If the orientation is not acyclic, the vertices on and behind its cycles get −1.
+    """
+    graph = orientation.graph
+    return longest_paths.sized(2 * graph.size)(graph.vertex_count, *preferences(orientation))
+
+
+def psi_values(level: Ints, n: int) -> list[Fraction]:
+    """ψ for each vertex: the levels, evenly spaced in [0, 1/n)."""
+    count = int(level.max()) + 1
+    values = [Fraction(step, count * n) for step in range(count)]
+    return [values[step] for step in level.tolist()]
+
+
+def orbits(graph: Graph) -> Ints:
+    """A number for each vertex, shared by labellings that differ by swapping copies of a point."""
+    vertices = np.arange(graph.vertex_count)
+    if not graph.agnostic or len(set(graph.sample)) == len(graph.sample):
+        return vertices
+    columns, sample = graph.codes(vertices).T, np.array(graph.sample)
+    for point in set(graph.sample):
+        columns[sample == point] = np.sort(columns[sample == point], axis=0)
+    return np.unique(lexicographic_keys(columns), return_inverse=True)[1]
+
+
+def blind_to_copies(orientation: Orientation) -> Orientation:
+    """An acyclic orientation that is no worse, and treats the copies of a point alike.
+
+    Each orbit moves back to the place of its last member. That member then loses no more edges
+    than before, and as no edge holds two vertices of one orbit, the others fare as it does.
+    """
+    graph, order = orientation.graph, orientation.order
+    assert order is not None
+    orbit = orbits(graph)
+    if orbit.max() + 1 == graph.vertex_count:
+        return orientation
+    last_place = np.zeros(orbit.max() + 1, np.int64)
+    np.maximum.at(last_place, orbit[order], np.arange(len(order)))
+    return Orientation.following(graph, np.argsort(last_place[orbit], kind="stable"))

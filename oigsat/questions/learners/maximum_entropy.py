@@ -1,0 +1,205 @@
+"""``entropy``: the maximum-entropy learner on one sample."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, Unpack
+
+import numpy as np
+
+from oigsat.classes.load import Source, load
+from oigsat.errors import InputError, OigsatError
+from oigsat.graphs.evidence import DenseSet
+from oigsat.questions.learners.base import Seed, draw_label, generator
+from oigsat.questions.learners.dual import TOLERANCE
+from oigsat.questions.learners.edges import Labelling, find_edge, labellings
+from oigsat.questions.learners.prior import Prior, find_prior, infeasible
+from oigsat.questions.sample.job import check_sample, solve
+from oigsat.questions.sample.question import Setting
+from oigsat.support.files import PathLike
+from oigsat.support.notation import Exact, exact_number
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.table import Cell, Table
+
+
+class Weight(NamedTuple):
+    """One vertex of the prior. ``expected_error`` counts mistakes beyond the vertex's credit."""
+
+    tier: int
+    log_weight: float
+    expected_error: float
+
+
+@dataclass(frozen=True)
+class MaximumEntropy(Result):
+    """The distribution on orientations with the most entropy, in nats, that meets ``alpha``.
+
+    ``alpha`` and the tiers are exact; ``entropy``, ``violation`` and ``gap`` are floats. All are
+    None if the time ran out before α was known to suffice. The least α is between ``lower`` and
+    ``upper``. An *edge* is a labelling with None at the hidden position.
+    """
+
+    status: Literal["converged", "did not converge", "unknown"]
+    sample: tuple[str, ...]
+    lower: Fraction
+    upper: Fraction
+    alpha: Fraction | None = None
+    entropy: float | None = None
+    violation: float | None = None
+    gap: float | None = None
+    _prior: Prior | None = field(default=None, repr=False)
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.status == "converged" else 3
+
+    def prior(self) -> dict[Labelling, Weight]:
+        """Each vertex's tier (0 wins), log weight within that tier, and expected error."""
+        if (prior := self._prior) is None:
+            return {}
+        numbers = (prior.tier.tolist(), prior.log_weight.tolist(), prior.error.tolist())
+        return dict(zip(labellings(prior.graph), map(Weight, *numbers), strict=True))
+
+    def posterior(self, edge: Sequence[object]) -> dict[str, float]:
+        """The probability of each label that completes the edge to a vertex."""
+        prior, labels = self._found, list(edge)
+        graph = prior.graph
+        if len(labels) != len(self.sample) or labels.count(None) != 1:
+            raise InputError(
+                f"an edge has {len(self.sample)} labels, of which the hidden one is None"
+            )
+        shown = [graph.hypotheses.label_index(label) for label in labels if label is not None]
+        codes, slots = find_edge(graph, shown, labels.index(None))
+        chances = [1.0] if slots is None else prior.chance[slots].tolist()
+        return dict(zip(graph.hypotheses.spell(codes), chances, strict=True))
+
+    def draw_prediction(self, edge: Sequence[object], seed: Seed = None) -> str:
+        """A label drawn from the edge's posterior."""
+        return draw_label(self.posterior(edge), seed)
+
+    def draw_orientation(self, seed: Seed = None) -> dict[tuple[str | None, ...], str]:
+        """A label for each edge with a choice, drawn independently."""
+        drawn = self._found.draw(generator(seed)).predictions()
+        return {edge: next(iter(labels)) for edge, labels in drawn.items()}
+
+    def psi(self, distribution: Mapping[Sequence[object], float], scale: float = 1.0) -> float:
+        """The relative-entropy regularizer of a distribution P on vertices.
+
+        It is (arctan KL(P ‖ ρ) + t·π/2) / ``scale``, where ρ gives each tier the same mass and t is
+        the last tier that P uses. Of the distributions on an edge, the posterior has the least.
+        """
+        prior = self._found
+        mass = np.array([float(chance) for chance in distribution.values()])
+        if not (abs(mass.sum() - 1) <= 1e-9 and mass.min() >= 0):
+            raise InputError("a distribution's probabilities are at least 0 and sum to 1")
+        if not scale > 0:
+            raise InputError(f"scale must be above 0, not {scale}")
+        mass = np.bincount(list(map(self._vertex, distribution)), mass)
+        used = np.flatnonzero(mass)
+        log_prior = prior.log_weight[used] - math.log(prior.tier.max() + 1)
+        divergence = float(mass[used] @ (np.log(mass[used]) - log_prior))
+        return (math.atan(max(divergence, 0)) + int(prior.tier[used].max()) * math.pi / 2) / scale
+
+    def _vertex(self, labelling: Sequence[object]) -> int:
+        graph = self._found.graph
+        codes = list(map(graph.hypotheses.label_index, labelling))
+        vertex = graph.find(codes) if len(codes) == len(self.sample) else None
+        if vertex is None:
+            raise InputError(f"{labelling!r} is not a vertex of this sample's graph")
+        return vertex
+
+    @property
+    def _found(self) -> Prior:
+        if self._prior is None:
+            raise OigsatError("the time ran out before there was a prior")
+        return self._prior
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "alpha": exact(self.alpha),
+            "lower": exact(self.lower),
+            "upper": exact(self.upper),
+            "entropy": self.entropy,
+            "violation": self.violation,
+            "gap": self.gap,
+            "sample": list(self.sample),
+            "prior": [
+                {"labels": list(labels), **weight._asdict()}
+                for labels, weight in self.prior().items()
+            ],
+        }
+
+    def _summary(self) -> list[str]:
+        if self._prior is None:
+            return [f"unknown: the time ran out; the least α is from {self.lower} to {self.upper}"]
+        setting = "agnostic" if self._prior.graph.agnostic else "realizable"
+        return [
+            f"{self.status}: entropy {self.entropy:.8f} nats (numerical) at α = {self.alpha} "
+            f"({setting}, n = {len(self.sample)})",
+            f"largest violation {self.violation:.1e}, duality gap {self.gap:.1e} "
+            f"(each must be at most {TOLERANCE:.0e})",
+            f"tiers: {self._prior.tier.max() + 1} (exact); an edge draws from its lowest",
+        ]
+
+    def table(self) -> Table:
+        rows: Iterable[tuple[Cell, ...]] = (
+            # Adding 0.0 turns −0.0 into 0.0.
+            (*labels, tier, round(log_weight, 8) + 0.0, round(error, 8) + 0.0)
+            for labels, (tier, log_weight, error) in self.prior().items()
+        )
+        return Table((*self.sample, "tier", "log weight", "expected error"), tuple(rows))
+
+    def _details(self) -> Table | None:
+        return None if self._prior is None else self.table()
+
+
+def entropy(
+    hypotheses: Source,
+    *,
+    alpha: Exact | None = None,
+    sample: Iterable[object] | None = None,
+    agnostic: bool = False,
+    labels: Iterable[object] | None = None,
+    fractional: bool = False,
+    certificate: PathLike | None = None,
+    **options: Unpack[EngineOptions],
+) -> MaximumEntropy:
+    """The maximum-entropy learner at ``alpha``; by default, at the α that ``solve`` gives.
+
+    >>> entropy(["00", "01", "10", "11", "20"]).posterior([None, 0])
+    {'0': 0.5, '1': 0.5, '2': 0.0}
+    """
+    run = start_run(**options)
+    wanted = None if alpha is None else exact_number(alpha, "--alpha")
+    setting = Setting(agnostic, fractional or (wanted is not None and wanted.denominator > 1))
+    if run.engine == "sat" and setting.fractional and not fractional:
+        raise InputError(f"the sat engine needs a whole --alpha, not {wanted}; use flow or ilp")
+    loaded = load(hypotheses).with_labels(labels)
+    options["time_limit"] = run.deadline.remaining
+    asked: dict[str, Any] = {"sample": sample, "certificate": certificate, **setting.to_json()}
+    asked |= options
+    answer = solve(loaded, **asked) if wanted is None else check_sample(loaded, wanted, **asked)
+    assert answer.upper is not None
+    known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
+
+    dense, feasible = answer._answer.bounds.refutation, answer._answer.bounds.learner
+    if wanted is not None and isinstance(dense, DenseSet) and dense.density > wanted:
+        raise infeasible(wanted, dense)
+    bound = answer.lower if wanted is None else wanted
+    if feasible is None or feasible.value > bound:
+        provenance = Provenance.of(loaded, "bound", **conventions)
+        return MaximumEntropy("unknown", *known, provenance=provenance)
+    prior = find_prior(feasible, bound, run.deadline)
+    return MaximumEntropy(
+        "converged" if prior.converged else "did not converge",
+        *known,
+        bound,
+        prior.entropy,
+        prior.violation,
+        prior.gap,
+        prior,
+        provenance=Provenance.of(loaded, "numerical", **conventions),
+    )

@@ -1,0 +1,118 @@
+"""The learners that orient the graph of the training points and the test point."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.classes.load import Source, load
+from oigsat.errors import EngineError, InputError
+from oigsat.graphs import flow
+from oigsat.graphs.evidence import DenseSet, Orientation
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.questions.learners.base import Chance, Learner, Query
+from oigsat.questions.learners.edges import find_edge
+from oigsat.questions.learners.levels import blind_to_copies
+from oigsat.questions.learners.prior import Prior, find_prior, infeasible
+from oigsat.questions.sample.question import Setting
+from oigsat.support.deadline import Deadline
+from oigsat.support.notation import Exact, exact_number
+
+KINDS = ("optimal", "acyclic", "entropy")
+_GRAPHS_KEPT = 8
+
+
+class _GraphLearner(Learner):
+    """Its choice depends only on the sorted sample, so all positions see one orientation."""
+
+    def __init__(
+        self, hypotheses: HypothesisClass, kind: str, setting: Setting, alpha: Fraction | None
+    ) -> None:
+        super().__init__(hypotheses, setting.agnostic)
+        self._kind, self._setting, self._alpha = kind, setting, alpha
+        self._solved = lru_cache(_GRAPHS_KEPT)(self._solve)
+
+    def __repr__(self) -> str:
+        return f"<Learner: {self._kind} ({self._setting})>"
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A worker process gets the learner without its cache."""
+        return type(self), (self.hypotheses, self._kind, self._setting, self._alpha)
+
+    def _chances(self, query: Query) -> Mapping[int, Chance]:
+        if not self.agnostic:
+            query = _without_third_copies(query)
+        sample = query.sample
+        repeats = len(set(sample)) < len(sample)
+        if self._kind == "optimal" and self.agnostic and repeats and not query.ordered:
+            raise InputError(
+                "a point repeats, and the agnostic optimum then depends on which position is "
+                "hidden: list the training set in the sample's order and give --position, "
+                "or use the acyclic or the entropy learner"
+            )
+        solved = self._solved(sample)
+        codes, slots = find_edge(solved.graph, [label for _, label in query.train], query.position)
+        if slots is None:
+            return {codes[0]: Fraction(1)}
+        if isinstance(solved, Prior):
+            return dict(zip(codes, solved.chance[slots].tolist(), strict=True))
+        chances = (Fraction(share, solved.unit) for share in solved.share[slots].tolist())
+        return dict(zip(codes, chances, strict=True))
+
+    def _solve(self, sample: tuple[int, ...]) -> Orientation | Prior:
+        setting, alpha = self._setting, self._alpha
+        graph = build_graph(self.hypotheses, sample, self.agnostic)
+        bounds = flow.optimize(graph, fractional=setting.fractional, acyclic=setting.acyclic)
+        optimal = bounds.learner
+        assert optimal is not None
+        if self._kind != "entropy":
+            return blind_to_copies(optimal) if setting.acyclic else optimal
+        if alpha is not None and alpha < optimal.value:
+            assert isinstance(bounds.refutation, DenseSet)
+            raise infeasible(alpha, bounds.refutation)
+        prior = find_prior(optimal, optimal.value if alpha is None else alpha, Deadline())
+        if not prior.converged:
+            raise EngineError(
+                f"the maximum-entropy prior did not converge: violation {prior.violation:.1e}, "
+                f"duality gap {prior.gap:.1e}"
+            )
+        return prior
+
+
+def _without_third_copies(query: Query) -> Query:
+    """A repeated point has no edges in the realizable graph, so two copies stand for any number."""
+    copies = Counter(query.sample)
+    once = dict(query.train).items()
+    twice = [(point, label) for point, label in once if copies[point] > 1 and point != query.at]
+    return Query.of([*once, *twice], query.at)
+
+
+def learner(
+    hypotheses: Source,
+    kind: str = "optimal",
+    *,
+    agnostic: bool = False,
+    labels: Iterable[object] | None = None,
+    fractional: bool = False,
+    alpha: Exact | None = None,
+) -> Learner:
+    """A learner for samples of any size: ``optimal``, ``acyclic`` (loss + ψ) or ``entropy``.
+
+    On each sample it has the error that ``solve``, ``regularizer`` or ``entropy`` reports.
+
+    >>> learner("ball:3,1", "acyclic").predict({"x1": 1, "x3": 0}, "x2")
+    '0'
+    """
+    if kind not in KINDS:
+        raise InputError(
+            f"unknown --learner {kind!r}; use {', '.join(KINDS)}, or synthesize one and give "
+            "its certificate as --stored"
+        )
+    if alpha is not None and kind != "entropy":
+        raise InputError("--alpha is for the entropy learner; the others take the least α")
+    if fractional and kind == "acyclic":
+        raise InputError("--fractional clashes with the acyclic learner, which is deterministic")
+    wanted = None if alpha is None else exact_number(alpha, "--alpha")
+    setting = Setting(agnostic, fractional or wanted is not None, kind == "acyclic")
+    return _GraphLearner(load(hypotheses).with_labels(labels), kind, setting, wanted)

@@ -1,0 +1,101 @@
+"""The maximum-entropy prior of one graph, and the distribution on orientations that it gives."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from oigsat.errors import InputError
+from oigsat.graphs.evidence import DenseSet, Orientation
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.questions.learners.dual import TOLERANCE, Dual
+from oigsat.questions.learners.edges import Labelling, shown_as, spell_rows
+from oigsat.questions.learners.tiers import find_tiers
+from oigsat.support.arrays import Floats, Ints
+from oigsat.support.deadline import Deadline
+
+_VERTICES_SHOWN = 12
+
+
+class InfeasibleError(InputError):
+    """No learner meets the α asked for. ``witness`` lists labellings that cannot all meet it."""
+
+    witness: list[Labelling]
+
+
+def infeasible(alpha: Fraction, dense: DenseSet) -> InfeasibleError:
+    graph = dense.graph
+    witness = spell_rows(graph, graph.codes(dense.vertices))
+    listed = " ".join(map(shown_as, witness[:_VERTICES_SHOWN]))
+    rest = " … (`entropy --certificate` keeps all)" if len(witness) > _VERTICES_SHOWN else ""
+    error = InfeasibleError(
+        f"--alpha {alpha} is infeasible on the sample {shown_as(graph.point_names)}: "
+        f"every learner's mean error is at least {dense.density} on these "
+        f"{len(witness):,} vertices: {listed}{rest}"
+    )
+    error.witness = witness
+    return error
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prior:
+    """An edge draws its head from its earliest tier, by weight. Each tier's weights sum to 1."""
+
+    graph: Graph
+    tier: Ints
+    log_weight: Floats
+    # Each vertex's expected out-degree less its credit.
+    error: Floats
+    entropy: float
+    violation: float
+    gap: float
+
+    @property
+    def converged(self) -> bool:
+        return self.violation <= TOLERANCE and self.gap <= TOLERANCE
+
+    @cached_property
+    def chance(self) -> Floats:
+        """The probability that each slot holds its edge's head."""
+        tier, log_weight = self.tier[self.graph.members], self.log_weight[self.graph.members]
+        score = np.where(tier == self._over_edge(np.minimum, tier), log_weight, -np.inf)
+        weight = np.exp(score - self._over_edge(np.maximum, score))
+        return np.asarray(weight / self._over_edge(np.add, weight))
+
+    def draw(self, generator: np.random.Generator) -> Orientation:
+        """An orientation, its edges drawn independently."""
+        with np.errstate(divide="ignore"):
+            # Of exponential clocks, each rings first in proportion to its rate.
+            rings = generator.exponential(size=len(self.chance)) / self.chance
+        return Orientation(self.graph, (rings == self._over_edge(np.minimum, rings)).view(np.int8))
+
+    def _over_edge(self, operation: np.ufunc, values: Floats | Ints) -> Floats:
+        """For each slot, the operation over all the slots of its edge."""
+        start = self.graph.edge_start
+        return np.repeat(operation.reduceat(values, start[:-1]), np.diff(start))
+
+
+def find_prior(feasible: Orientation, alpha: Fraction, deadline: Deadline) -> Prior:
+    """The prior at α, given any orientation that meets α."""
+    graph = feasible.graph
+    # From n on, α binds nothing, and a larger one might not fit in a float.
+    alpha = min(alpha, Fraction(len(graph.sample) + 1))
+    tiers = find_tiers(feasible, alpha)
+    point = Dual(graph, alpha, tiers).minimize(deadline)
+    # Components that share a tier never compete, so how they divide it is our choice: by size.
+    size = np.bincount(tiers.component)[tiers.component]
+    part = size / np.bincount(tiers.tier)[tiers.tier]
+    log_weight = _normalized(point.multiplier, tiers.component) + np.log(part)
+    error = float(alpha) - point.gradient
+    return Prior(
+        graph, tiers.tier, log_weight, error, point.entropy, point.violation, abs(point.gap)
+    )
+
+
+def _normalized(log_weight: Floats, group: Ints) -> Floats:
+    """Shifted so that the weights of each group sum to 1."""
+    top = np.full(group.max() + 1, -np.inf)
+    np.maximum.at(top, group, log_weight)
+    shifted = log_weight - top[group]
+    return np.asarray(shifted - np.log(np.bincount(group, np.exp(shifted))[group]))

@@ -1,0 +1,201 @@
+"""``regularizer``: an optimal orientation as a function ψ to minimize along with the loss."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, Unpack
+
+import numpy as np
+
+from oigsat.classes.load import Source, load
+from oigsat.errors import InputError
+from oigsat.graphs import flow
+from oigsat.graphs.evidence import Orientation
+from oigsat.questions.learners import fewest
+from oigsat.questions.learners.edges import Labelling, spell_rows
+from oigsat.questions.learners.levels import blind_to_copies, levels, psi_values
+from oigsat.questions.sample.job import solve
+from oigsat.questions.sample.question import Setting
+from oigsat.support.arrays import Ints
+from oigsat.support.files import PathLike
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.table import Cell, Table
+
+
+@dataclass(frozen=True)
+class Regularizer(Result):
+    """A ψ on the labellings of a sample, whose learner makes at most ``upper`` mistakes.
+
+    No ψ of its kind does better than ``lower``. ``optimum`` and ``fractional_optimum`` are the
+    least α of all deterministic and of all randomized learners, or None if the time ran out.
+    ``levels`` counts ψ's distinct values; after ``fewest_levels``, no ψ that is as good has fewer
+    than ``levels_lower``, which rests on ``levels_evidence``.
+    """
+
+    lower: Fraction
+    upper: Fraction
+    engine: str
+    sample: tuple[str, ...]
+    by_test_point: bool
+    optimum: Fraction | None = None
+    fractional_optimum: Fraction | None = None
+    levels: int | None = None
+    levels_lower: int | None = None
+    levels_evidence: str | None = None
+    # On the sorted sample, where position i of ``sample`` is position ``_places[i]``.
+    _orientation: Orientation | None = field(default=None, repr=False)
+    _places: tuple[int, ...] = field(default=(), repr=False)
+
+    @property
+    def alpha(self) -> Fraction | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "optimal" if self.provenance.exactness == "exact" else "unknown"
+
+    def psi(self, position: int | None = None) -> dict[Labelling, Fraction]:
+        """ψ of each vertex, when the test point is ``sample[position]``.
+
+        Only a regularizer ``by_test_point`` needs the position. Empty if none was found in time.
+        """
+        n = len(self.sample)
+        if (self.by_test_point or position is not None) and position not in range(n):
+            raise InputError(f"give the test point's position, from 0 to {n - 1}")
+        if (orientation := self._orientation) is None:
+            return {}
+        graph = orientation.graph
+        if position is not None and self.by_test_point:
+            place = self._places[position]
+            slots = slice(*graph.edge_start[graph.position_start[place : place + 2]])
+            level: Ints = np.zeros(graph.vertex_count, np.int32)
+            level[graph.members[slots]] = 1 - orientation.share[slots]
+        else:
+            level = levels(orientation)
+        codes = graph.codes(np.arange(graph.vertex_count))[:, list(self._places)]
+        return dict(zip(spell_rows(graph, codes), psi_values(level, n), strict=True))
+
+    def _json_fields(self) -> dict[str, Any]:
+        places: list[dict[str, Any]] = [{}]
+        if self.by_test_point:
+            places = [{"position": i, "at": point} for i, point in enumerate(self.sample)]
+        numbers = ("alpha", "lower", "upper", "optimum", "fractional_optimum")
+        plain = ("engine", "by_test_point", "levels", "levels_lower", "levels_evidence")
+        return {
+            "status": self.status,
+            **{name: exact(getattr(self, name)) for name in numbers},
+            **{name: getattr(self, name) for name in plain},
+            "sample": list(self.sample),
+            "psi": [
+                {"labels": list(labels), "value": exact(value), **place}
+                for place in places
+                for labels, value in self.psi(place.get("position")).items()
+            ],
+        }
+
+    def _summary(self) -> list[str]:
+        n = len(self.sample)
+        value = f"{self.lower} ≤ α ≤ {self.upper}"
+        if self.alpha is not None:
+            value = f"α = {self.alpha}, error rate {self.alpha / n}"
+        setting = "agnostic" if self.provenance.conventions["agnostic"] else "realizable"
+        kind = "ψ by test point" if self.by_test_point else "one ψ for all test points"
+        lines = [f"{self.status}: {value} ({setting}, {kind}, n = {n})"]
+        others = {"deterministic": self.optimum, "randomized": self.fractional_optimum}
+        for learners, optimum in others.items():
+            if optimum is not None:
+                factor = f" (factor {self.alpha / optimum})" if self.alpha and optimum else ""
+                lines.append(f"best {learners} learner: α = {optimum}{factor}")
+        if self.levels is not None:
+            least = ""
+            if self.levels_lower == self.levels:
+                least = f", the fewest (evidence: {self.levels_evidence})"
+            elif self.levels_lower is not None:
+                least = (
+                    f"; the time ran out, and the fewest is at least {self.levels_lower} "
+                    f"(evidence: {self.levels_evidence})"
+                )
+            lines.append(f"levels: {self.levels}{least}")
+        return [*lines, f"engine: {self.engine}"]
+
+    def table(self) -> Table:
+        heads, columns = ["psi"], [self.psi(0)]
+        if self.by_test_point:
+            heads = [f"psi at {point}" for point in self.sample]
+            columns = [self.psi(position) for position in range(len(self.sample))]
+        rows: list[tuple[Cell, ...]] = [
+            (*labels, *(column[labels] for column in columns)) for labels in columns[0]
+        ]
+        return Table((*self.sample, *heads), tuple(rows))
+
+    def _details(self) -> Table | None:
+        return None if self._orientation is None else self.table()
+
+
+def regularizer(
+    hypotheses: Source,
+    *,
+    sample: Iterable[object] | None = None,
+    agnostic: bool = False,
+    labels: Iterable[object] | None = None,
+    fewest_levels: bool = False,
+    by_test_point: bool = False,
+    certificate: PathLike | None = None,
+    **options: Unpack[EngineOptions],
+) -> Regularizer:
+    """A ψ with values in [0, 1/n) such that minimizing loss + ψ makes the fewest mistakes.
+
+    >>> star = regularizer("ball:3,1", fewest_levels=True)
+    >>> star.alpha, star.levels, star.psi()["0", "0", "0"]
+    (Fraction(1, 1), 2, Fraction(0, 1))
+    """
+    if fewest_levels and by_test_point:
+        raise InputError("--fewest-levels clashes with --by-test-point, whose ψ has two levels")
+    run, setting = start_run(**options), Setting(agnostic, acyclic=not by_test_point)
+    loaded = load(hypotheses).with_labels(labels)
+    points = loaded.sample_indices(sample)
+    names = tuple(loaded.points[point] for point in points)
+    # The learners sort their sample, and this is to be the ψ that they use.
+    options["time_limit"] = run.deadline.remaining
+    answer = solve(
+        loaded,
+        sample=[loaded.points[point] for point in sorted(points)],
+        agnostic=agnostic,
+        acyclic=setting.acyclic,
+        certificate=certificate,
+        **options,
+    )._answer
+    orientation = answer.bounds.learner
+
+    found: dict[str, Any] = {}
+    if orientation is not None:
+        for name, fractional in (("optimum", False), ("fractional_optimum", True)):
+            bounds = flow.optimize(orientation.graph, fractional=fractional, deadline=run.deadline)
+            found[name] = bounds.upper if bounds.closed else None
+        if by_test_point:
+            found["levels"] = 1 + (orientation.graph.edge_count > 0)
+        else:
+            ranking = fewest.Ranking(blind_to_copies(orientation))
+            if fewest_levels:
+                ranking, found["levels_lower"], found["levels_evidence"] = fewest.fewest_levels(
+                    ranking, run
+                )
+            orientation, found["levels"] = ranking.orientation, int(ranking.value) + 1
+    upper = Fraction(len(points)) if orientation is None else orientation.value
+    settled = orientation is not None and upper == answer.lower
+    if settled and fewest_levels:
+        settled = found["levels"] == found["levels_lower"]
+    return Regularizer(
+        answer.lower,
+        upper,
+        answer.engine,
+        names,
+        by_test_point,
+        **found,
+        _orientation=orientation,
+        _places=tuple(np.argsort(np.argsort(points, kind="stable")).tolist()),
+        provenance=Provenance.of(
+            loaded, "exact" if settled else "bound", **setting.to_json(), sample=names
+        ),
+    )

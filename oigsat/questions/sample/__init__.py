@@ -1,0 +1,1 @@
+"""The least α on one sample: ``solve`` and ``check``."""

@@ -1,0 +1,76 @@
+"""α-coorientability of one graph, acyclic or not, as a model.
+
+Variable ``slot + 1`` says that the member in that slot is the head of its edge. Then:
+
+1. every edge has exactly one head;
+2. every vertex v fails to be the head of at most α + credit(v) of its edges;
+3. if acyclic: in one order of the vertices, each head precedes the other members of its edge.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.model.constraints import Groups, Model
+from oigsat.support.arrays import Ints, offsets
+from oigsat.support.limits import require_within
+
+
+class _Names:
+    """What the variables mean. An export asks for every one, so the parts are made all at once."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _vertices(self) -> list[str]:
+        labels = np.array(self._graph.hypotheses.labels, object)
+        rows = labels[self._graph.codes(np.arange(self._graph.vertex_count))]
+        return [f"({','.join(row)})" for row in rows.tolist()]
+
+    @cached_property
+    def _slots(self) -> tuple[list[str], list[str]]:
+        """The beginning and the end of each slot's sentence."""
+        graph = self._graph
+        openings = [f"position {i} ({x}) points at " for i, x in enumerate(graph.point_names, 1)]
+        counts = np.diff(graph.edge_start[graph.position_start])
+        heads = np.array(self._vertices, object)[graph.members]
+        return np.repeat(np.array(openings, object), counts).tolist(), heads.tolist()
+
+    def vertex(self, vertex: int) -> str:
+        return self._vertices[vertex]
+
+    def head(self, slot: int) -> str:
+        openings, heads = self._slots
+        return openings[slot] + heads[slot]
+
+
+def orientation_model(graph: Graph, acyclic: bool) -> Model:
+    model, names = Model(), _Names(graph)
+    head = model.add_variables("head", len(graph.members), names.head)
+    model.exactly_one(Groups(graph.edge_start, head))
+    by_vertex = np.argsort(graph.members, kind="stable")
+    model.at_most(Groups(offsets(graph.degree), -head[by_vertex]), graph.credit, plus_alpha=True)
+    if acyclic:
+        slot, rival = _rivals(graph)
+        before = model.order(
+            "before",
+            graph.vertex_count,
+            graph.members[slot],
+            graph.members[rival],
+            names.vertex,
+        )
+        model.add_clauses(Groups.of_rows(np.column_stack((-head[slot], before))))
+    return model
+
+
+def _rivals(graph: Graph) -> tuple[Ints, Ints]:
+    """Every ordered pair of different slots in one edge."""
+    sizes = np.diff(graph.edge_start).astype(np.int64)
+    require_within("max_formula_size", 2 * int(sizes @ (sizes - 1)), "the formula")
+    edge_size = np.repeat(sizes, sizes)
+    slot = np.repeat(np.arange(len(graph.members)), edge_size)
+    edge_first = np.repeat(graph.edge_start[:-1], sizes)
+    rival = np.arange(len(slot)) + (edge_first - offsets(edge_size)[:-1])[slot]
+    return slot[slot != rival], rival[slot != rival]

@@ -1,0 +1,180 @@
+"""Learners, which bound α from above, and refutations. Each ``value`` is computed exactly."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import ceil
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from oigsat.questions.synthesis.cases import CaseName, Cases, Training
+from oigsat.questions.synthesis.encoding import Contest, Table
+from oigsat.questions.synthesis.kinds import PROPER, Key, Kind
+from oigsat.support.arrays import Ints
+
+if TYPE_CHECKING:
+    from oigsat.solvers.proofs import Proof
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rule:
+    """Predict by the first fitting hypothesis in the key's list, or else in the class."""
+
+    kind: Kind
+    table: Table
+
+    def pick(self, training: Training, test_point: int) -> int:
+        for listed in self.table.get(
+            self.kind.key(training.points, training.labels, test_point), ()
+        ):
+            if self.kind is PROPER or listed in training.members:
+                return listed
+        return int(training.fitting[0])
+
+    def mistakes(self, cases: Cases) -> int:
+        """The most on any of the cases."""
+        by_point = self.kind.sees_test_point
+        picks = [self.pick(training, point) for training, point, _ in cases.runs(by_point)]
+        picked = np.repeat(np.array(picks, np.int64), np.diff(cases.starts(by_point)))
+        wrong = cases.hypotheses.columns[cases.point, picked] != cases.label
+        return int(np.bincount(cases.case[wrong]).max(initial=0))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replay:
+    """A rule with the cases that it is measured on."""
+
+    rule: Rule
+    cases: Cases
+
+    @cached_property
+    def value(self) -> Fraction:
+        return Fraction(self.rule.mistakes(self.cases))
+
+    def to_json(self) -> dict[str, Any]:
+        table = [[list(key), listed] for key, listed in sorted(self.rule.table.items())]
+        return {"type": "preferences", "table": table}
+
+    def __str__(self) -> str:
+        return "a learner, replayed on every sample"
+
+
+class EveryChoice(Replay):
+    """No consistent learner misses an uncontested slot; ``rule`` is the worst one."""
+
+    @cached_property
+    def value(self) -> Fraction:
+        return Fraction(int(self.cases.slot_count.max(initial=0)))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "every choice"}
+
+    def __str__(self) -> str:
+        return "the worst choice on every sample"
+
+
+def stored_names(names: Iterable[CaseName]) -> list[list[Any]]:
+    return [[list(sample), truth] for sample, truth in names]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Weights:
+    """Some case gets at least the weighted mean of mistakes, which each contest bounds."""
+
+    cases: Cases
+    contests: list[Contest]
+    weights: Ints
+
+    @cached_property
+    def value(self) -> Fraction:
+        by_slot = self.weights[self.cases.case]
+        saved = sum(int((each.hits @ by_slot[each.slots]).max()) for each in self.contests)
+        return Fraction(ceil(Fraction(int(by_slot.sum()) - saved, int(self.weights.sum()))))
+
+    def names(self) -> list[CaseName]:
+        return self.cases.only(self.weights > 0).names()
+
+    def to_json(self) -> dict[str, Any]:
+        weights = self.weights[self.weights > 0].tolist()
+        return {"type": "weights", "cases": stored_names(self.names()), "weights": weights}
+
+    def __str__(self) -> str:
+        samples = len(np.unique(self.cases.sample[self.weights > 0]))
+        return "a Hall witness" + f" across {samples:,} samples" * (samples > 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Core:
+    """Cases of one sample. The last in an order loses every edge that holds another of them."""
+
+    cases: Cases
+
+    @cached_property
+    def value(self) -> Fraction:
+        sizes = np.diff(self.cases.starts(by_point=True))
+        shared = self.cases.case[np.repeat(sizes > 1, sizes)]
+        return Fraction(int(np.bincount(shared, minlength=len(self.cases)).min()))
+
+    def names(self) -> list[CaseName]:
+        return self.cases.names()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "core", "cases": stored_names(self.names())}
+
+    def __str__(self) -> str:
+        return "a core of one sample"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hollow:
+    """Labelled points that no hypothesis fits, though some hypothesis fits any n of them.
+
+    Take the shortest prefix of a global order that no n − 1 of the points rule out. Some n points
+    do rule it out, and with any one of them held out the prefix errs on that one.
+    """
+
+    cases: Cases
+    points: Key
+    labels: Key
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.cases.n)
+
+    def names(self) -> list[CaseName]:
+        columns = self.cases.hypotheses.columns
+        label_of = dict(zip(self.points, self.labels, strict=True))
+        return [
+            (sample, truth)
+            for sample, truth in self.cases.binding(self.cases.n - 1).names()
+            if all(label_of.get(point) == columns[point, truth] for point in sample)
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": "hollow", "points": list(self.points), "labels": list(self.labels)}
+
+    def __str__(self) -> str:
+        return f"a hollow labelling of {len(self.points)} points"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Refuted:
+    """A DRAT proof that no learner serves some of the cases, and so that none serves all."""
+
+    proof: "Proof"
+    parts: tuple[Cases, ...]
+
+    @property
+    def value(self) -> Fraction:
+        return self.proof.value
+
+    def names(self) -> list[CaseName]:
+        return [name for cases in self.parts for name in cases.names()]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.proof.to_json() | {"cases": stored_names(self.names())}
+
+    def __str__(self) -> str:
+        return "a checked DRAT proof, which trusts the encoder"

@@ -1,0 +1,156 @@
+"""The question about a restricted learner: its least α at one size, given bounds at others."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.engine.question import Bounds
+from oigsat.errors import EngineError, InputError
+from oigsat.model.constraints import Model
+from oigsat.questions.synthesis.bounds import UNCOUPLED, cheap_bounds
+from oigsat.questions.synthesis.cases import CaseName, Cases, build_cases
+from oigsat.questions.synthesis.encoding import LearnerModel
+from oigsat.questions.synthesis.evidence import Replay, Rule
+from oigsat.questions.synthesis.kinds import WORST_ERM, Kind, kind_named
+from oigsat.questions.synthesis.uncoupled import worst_erm
+from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline
+from oigsat.support.notation import Exact, exact_number, sample_sizes, split_list
+
+Sizes = int | str | Iterable[int]
+Alphas = Exact | Iterable[Exact]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LearnerQuestion:
+    kind: Kind
+    cases: Cases
+    # Smaller sizes that the same learner must serve, each with its bound.
+    given: tuple[tuple[Cases, int], ...] = ()
+    # The part of each size, `cases` last, that the model holds; None for all of it.
+    focus: tuple[Cases, ...] | None = None
+    # Bounds from earlier work, in place of the kernels' own.
+    known: Bounds[Replay] | None = None
+    # For building the model.
+    deadline: Deadline = field(default_factory=Deadline)
+
+    fractional = False
+
+    @property
+    def hypotheses(self) -> HypothesisClass:
+        return self.cases.hypotheses
+
+    @property
+    def ceiling(self) -> int:
+        return self.cases.n
+
+    @property
+    def kernel_decides(self) -> bool:
+        return self.kind in UNCOUPLED
+
+    @property
+    def parts(self) -> tuple[Cases, ...]:
+        """The cases that the model holds."""
+        return self.focus or (*(cases for cases, _ in self.given), self.cases)
+
+    def to_json(self) -> dict[str, Any]:
+        given = [[cases.n, bound] for cases, bound in self.given]
+        return {"kind": "learner", "learner": self.kind.name, "n": self.cases.n, "given": given}
+
+    def from_alpha(self, least: int) -> "LearnerQuestion":
+        """A smaller model with the same answers at every α from ``least`` up."""
+        demands = (*self.given, (self.cases, least))
+        return replace(self, focus=tuple(cases.binding(bound) for cases, bound in demands))
+
+    def within(self, names: Sequence[CaseName]) -> "LearnerQuestion":
+        """The easier question that is about these cases only."""
+        given = tuple((cases.named(names), bound) for cases, bound in self.given)
+        return LearnerQuestion(self.kind, self.cases.named(names), given, deadline=self.deadline)
+
+    def model(self) -> Model:
+        return self._encoding.model
+
+    @cached_property
+    def _encoding(self) -> LearnerModel:
+        bounds = [*(bound for _, bound in self.given), None]
+        return LearnerModel(self.kind, list(zip(self.parts, bounds, strict=True)), self.deadline)
+
+    def read(self, values: Ints, unit: int = 1) -> Replay:
+        if self.kind is WORST_ERM:
+            return worst_erm(self.cases)
+        learner = self.admitted(Replay(Rule(self.kind, self._encoding.table(values)), self.cases))
+        if learner is None:
+            raise EngineError("the solver's learner breaks the bound at a smaller size")
+        return learner
+
+    def admitted(self, learner: Replay | None) -> Replay | None:
+        """The learner, measured at this size, if it keeps the given bounds."""
+        if learner is None or any(learner.rule.mistakes(c) > bound for c, bound in self.given):
+            return None
+        return learner if learner.cases is self.cases else Replay(learner.rule, self.cases)
+
+    def kernel_bounds(self, deadline: Deadline) -> Bounds[Replay]:
+        if self.known is not None:
+            return self.known
+        bounds = cheap_bounds(self.kind, self.cases, deadline)
+        return Bounds(bounds.refutation, self.admitted(bounds.learner))
+
+
+def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
+    """``--alpha`` is one whole number for all sizes, or one for each in increasing order."""
+    written = split_list(alpha) if isinstance(alpha, str) else alpha
+    numbers = [
+        exact_number(each, "--alpha")
+        for each in (written if isinstance(written, Iterable) else [written])
+    ]
+    if len(numbers) not in (1, len(sizes)):
+        raise InputError(
+            f"--alpha has {len(numbers)} numbers, but -n has {len(sizes)}; give one, or one a size"
+        )
+    if fractions := [number for number in numbers if number.denominator != 1]:
+        raise InputError(f"--alpha {fractions[0]} is not a whole number of mistakes")
+    return dict(zip(sizes, map(int, numbers * len(sizes)), strict=False))
+
+
+def _question_at(
+    hypotheses: HypothesisClass, kind: Kind, n: int, given: Iterable[Sequence[int]]
+) -> LearnerQuestion:
+    """``given`` holds pairs of a smaller size and its bound."""
+
+    def cases(size: int) -> Cases:
+        return build_cases(hypotheses, size, Deadline()).for_kind(kind)
+
+    smaller = tuple((cases(size), min(bound, size)) for size, bound in given)
+    return LearnerQuestion(kind, cases(n), smaller)
+
+
+def restored_question(hypotheses: HypothesisClass, stored: dict[str, Any]) -> LearnerQuestion:
+    """The inverse of ``to_json``. For a proof, the checker adds the cases that it is about."""
+    question = _question_at(hypotheses, kind_named(stored["learner"]), stored["n"], stored["given"])
+    if "cases" not in stored:
+        return question
+    return question.within([(tuple(sample), truth) for sample, truth in stored["cases"]])
+
+
+def learner_question(
+    hypotheses: HypothesisClass, learner: str, n: Sizes, alpha: Alphas | None = None
+) -> tuple[LearnerQuestion, int | None]:
+    """The one question that ``-n``, ``--learner`` and ``--alpha`` ask, and the α to ask it at.
+
+    With several sizes the question is about the largest, given the bounds at the others.
+
+    >>> from oigsat import load
+    >>> question, alpha = learner_question(load("cantor:6"), "local", "2..3", "1,2")
+    >>> question.to_json(), alpha
+    ({'kind': 'learner', 'learner': 'local', 'n': 3, 'given': [[2, 1]]}, 2)
+    """
+    kind, sizes = kind_named(learner), sample_sizes(n)
+    if len(sizes) > 1 and not kind.spans_sizes:
+        raise InputError(f"{kind.name} learners are separate at each size, so give -n one size")
+    if len(sizes) > 1 and alpha is None:
+        raise InputError("several sizes need --alpha: one formula minimizes at one size only")
+    bounds = {} if alpha is None else bounds_by_size(alpha, sizes)
+    last = bounds.pop(sizes[-1], None)
+    return _question_at(hypotheses, kind, sizes[-1], bounds.items()), last

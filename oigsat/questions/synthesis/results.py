@@ -1,0 +1,218 @@
+"""What ``synthesize`` returns."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from textwrap import shorten
+from typing import Any
+
+from oigsat.errors import InputError
+from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
+from oigsat.questions.synthesis.learner import Preference, SynthesizedLearner
+from oigsat.support.result import Result, exact
+from oigsat.support.table import Cell, Table
+
+_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Labelled samples that no learner of the kind serves together with ``alpha`` mistakes.
+
+    If ``minimal``, any one of them can be left out and the rest be served.
+    """
+
+    alpha: int
+    cases: tuple[dict[str, str], ...]
+    minimal: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    """One kind at one size. ``alpha`` is the least, or the one asked about; None if unknown.
+
+    Where one learner serves all sizes, the row is about the learners that keep the bounds of the
+    rows before it, and ``size_based`` is the same size with no such duty.
+    """
+
+    learner: str
+    n: int
+    status: str
+    alpha: Fraction | None
+    lower: Fraction
+    upper: Fraction | None
+    engine: str
+    lower_evidence: str
+    size_based: "Row | None" = None
+    explanation: Explanation | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        stored = asdict(self)
+        stored |= {key: exact(stored[key]) for key in ("alpha", "lower", "upper")}
+        if self.explanation:
+            stored["explanation"]["alpha"] = exact(self.explanation.alpha)
+        return stored | {"size_based": self.size_based and self.size_based.to_json()}
+
+    def cell(self) -> Cell:
+        if self.status == "optimal":
+            return self.alpha
+        if self.alpha is not None:
+            return self.status
+        return f"{self.lower}..{'' if self.upper is None else self.upper}"
+
+
+def _most(numbers: Iterable[Fraction | None]) -> Fraction | None:
+    listed = list(numbers)
+    known = [number for number in listed if number is not None]
+    return max(known) if len(known) == len(listed) else None
+
+
+def _pairs(labelled: dict[str, str]) -> str:
+    return ",".join(f"{point}={label}" for point, label in labelled.items())
+
+
+@dataclass(frozen=True)
+class Synthesis(Result):
+    """A row for each kind and size. ``alpha``, ``lower`` and ``upper`` are the largest of them."""
+
+    rows: tuple[Row, ...]
+    # By kind; a kind is missing if it fails, or if time ran out before any learner was found.
+    learners: dict[str, SynthesizedLearner] = field(repr=False)
+
+    @property
+    def status(self) -> str:
+        statuses = {row.status for row in self.rows}
+        return next(each for each in ("fails", "unknown", "holds", "optimal") if each in statuses)
+
+    @property
+    def alpha(self) -> Fraction | None:
+        return _most(row.alpha for row in self.rows)
+
+    @property
+    def lower(self) -> Fraction:
+        return max(row.lower for row in self.rows)
+
+    @property
+    def upper(self) -> Fraction | None:
+        return _most(row.upper for row in self.rows)
+
+    @property
+    def engine(self) -> str:
+        """The solver, if any row needed one."""
+        return max((row.engine for row in self.rows), key=lambda name: name != "flow")
+
+    @property
+    def learner(self) -> SynthesizedLearner | None:
+        if len(self._kinds) > 1:
+            raise InputError("this result has several kinds of learner; use .learners[kind]")
+        return self.learners.get(self._kinds[0])
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.status == "fails" else super().exit_status
+
+    @property
+    def _kinds(self) -> list[str]:
+        return list(dict.fromkeys(row.learner for row in self.rows))
+
+    def _json_fields(self) -> dict[str, Any]:
+        numbers = {key: exact(getattr(self, key)) for key in ("alpha", "lower", "upper")}
+        stored: dict[str, Any] = {"status": self.status, **numbers, "engine": self.engine}
+        stored["results"] = [row.to_json() for row in self.rows]
+        if len(self._kinds) == 1 and (learner := self.learner):
+            stored["hypotheses"] = list(map(learner.hypotheses.row, range(len(learner.hypotheses))))
+            stored["preferences"] = {
+                str(n): list(map(vars, learner.preferences(n))) for n in learner.sizes
+            }
+        return stored
+
+    def table(self) -> Table:
+        """A line for each size, and a column for each kind."""
+        columns: dict[str, dict[int, Cell]] = {}
+        for row in self.rows:
+            if row.alpha is not None and row.status != "optimal":
+                columns.setdefault("alpha", {})[row.n] = row.alpha
+            columns.setdefault(row.learner, {})[row.n] = row.cell()
+            if row.size_based:
+                columns.setdefault(f"{row.learner}, size-based", {})[row.n] = row.size_based.cell()
+        sizes = sorted({row.n for row in self.rows})
+        lines = ((n, *(column.get(n) for column in columns.values())) for n in sizes)
+        return Table(("n", *columns), tuple(lines))
+
+    def _details(self) -> Table | None:
+        return self.table() if len(self.rows) > 1 else None
+
+    def _summary(self) -> list[str]:
+        first = self.rows[0]
+        lines = self._one_row(first) if len(self.rows) == 1 else self._many_rows()
+        for row in self.rows:
+            if explanation := row.explanation:
+                size = "none can be left out" if explanation.minimal else "time ran out"
+                earlier = ", and the bounds before it" * (bool(row.size_based) and row.n > first.n)
+                worst = row.learner == WORST_ERM.name
+                subject = "some ERM fails" if worst else f"no {row.learner} learner serves"
+                lines.append(
+                    f"{subject} these with α = {explanation.alpha} "
+                    f"at n = {row.n}{earlier} ({size}):"
+                )
+                lines += [f"  {_pairs(case)}" for case in explanation.cases]
+        return lines
+
+    def _many_rows(self) -> list[str]:
+        optimizing = all(row.alpha is None or row.status == "optimal" for row in self.rows)
+        asked = "the least α" if optimizing else "whether α suffices"
+        lines = [f"{self.status}: {asked}, over samples of n distinct points"]
+        if shared := dict.fromkeys(row.learner for row in self.rows if row.size_based):
+            least = "; the bounds are lexicographically least, smallest n first" * optimizing
+            lines.append(f"{' and '.join(shared)}: the same orders serve every size{least}")
+            lines.append("size-based: the orders may change with n")
+        return lines + [
+            f"{row.learner} at n = {row.n} rests on {row.lower_evidence}"
+            for row in self.rows
+            if "solver's word" in row.lower_evidence or "DRAT" in row.lower_evidence
+        ]
+
+    def _one_row(self, row: Row) -> list[str]:
+        verb = {"holds": "suffices", "fails": "does not suffice", "unknown": "may or may not do"}
+        if row.status == "optimal":
+            value = f"α = {row.alpha}, error rate {row.lower / row.n}"
+        elif row.alpha is None:
+            value = f"{row.lower} ≤ α ≤ {row.upper}"
+        else:
+            value = f"α = {row.alpha} {verb[row.status]}"
+        lines = [f"{row.status}: {value} ({row.learner}, n = {row.n} distinct points)"]
+        if row.lower > 0:
+            lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
+        lines.append(f"engine: {row.engine}")
+        if learner := self.learner:
+            lines += _learner_lines(learner, row.upper)
+        return lines
+
+
+def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[str]:
+    hypotheses, preferences = learner.hypotheses, learner.preferences()
+    names = {row: name for name, row in reversed(list(hypotheses.names.items()))}
+
+    def line(each: Preference) -> str:
+        where = [
+            *([f"after {{{_pairs(each.train)}}}"] if each.train is not None else []),
+            *([f"at {each.at}"] if each.at is not None else []),
+            *([f"on {','.join(each.sample)}"] if each.sample else []),
+        ]
+        rows = (names.get(h) or f"({','.join(hypotheses.row(h))})" for h in each.hypotheses[:99])
+        listed = shorten(" < ".join(rows), 200, placeholder=" …")
+        return f"  {' '.join(where) or 'everywhere'}: {listed}"
+
+    rest = len(preferences) - _SHOWN
+    subject = "this learner"
+    if not preferences:
+        subject = "the learner that picks the first consistent hypothesis"
+    elif not KINDS[learner.kind].spans_sizes:
+        subject += ", which elsewhere picks the first consistent hypothesis"
+    if learner.kind == WORST_ERM.name:
+        subject = f"no consistent learner does worse than {subject}"
+    return [
+        f"α ≤ {upper}: {subject}",
+        *map(line, preferences[:_SHOWN]),
+        *([f"  … and {rest:,} more; --json lists them all"] if rest > 0 else []),
+    ]

@@ -1,0 +1,193 @@
+"""``search``: the smallest class on which one kind of learner is strictly worse than another."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, Unpack
+
+import numpy as np
+
+from oigsat.classes.core import HypothesisClass, from_codes
+from oigsat.engine.choice import Engine
+from oigsat.errors import InputError, LimitError
+from oigsat.questions.synthesis.bounds import UNCOUPLED
+from oigsat.questions.synthesis.cases import require_enumerable
+from oigsat.questions.synthesis.census import Rows, grown
+from oigsat.questions.synthesis.job import certify_steps
+from oigsat.questions.synthesis.kinds import Kind, kind_named, never_worse
+from oigsat.questions.synthesis.steps import Step, Steps
+from oigsat.support.deadline import OutOfTime
+from oigsat.support.files import PathLike, require_writable, write_text
+from oigsat.support.limits import capped_power, require_within
+from oigsat.support.notation import sample_sizes, split_list
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.table import Table
+from oigsat.version import __version__
+
+_log = logging.getLogger("oigsat")
+
+
+@dataclass(frozen=True)
+class Separation(Result):
+    """No class of up to ``exhausted`` hypotheses has the gap; ``hypotheses`` has it, if found.
+
+    ``status`` is "found"; "none" if every class asked about was tried; otherwise "unknown".
+    """
+
+    status: str
+    gap: tuple[str, str]
+    n: int
+    exhausted: int
+    classes_tried: int
+    hypotheses: HypothesisClass | None
+    # The least α of the two kinds on ``hypotheses``.
+    alphas: tuple[Fraction, Fraction] | None
+
+    def _json_fields(self) -> dict[str, Any]:
+        found = self.hypotheses
+        return {
+            "status": self.status,
+            "gap": list(self.gap),
+            "n": self.n,
+            "exhausted": self.exhausted,
+            "classes_tried": self.classes_tried,
+            "hypotheses": found and list(map(found.row, range(len(found)))),
+            "alphas": self.alphas and list(map(exact, self.alphas)),
+        }
+
+    def _summary(self) -> list[str]:
+        worse, better = self.gap
+        tried = f"{self.classes_tried:,} classes tried"
+        if self.hypotheses is None or self.alphas is None:
+            return [
+                f"{self.status}: {worse} is no worse than {better} at n = {self.n} "
+                f"on any class of up to {self.exhausted} hypotheses ({tried})"
+            ]
+        return [
+            f"found: {worse} has α = {self.alphas[0]} and {better} has α = {self.alphas[1]} "
+            f"at n = {self.n}",
+            f"no class of fewer than {len(self.hypotheses)} hypotheses has a gap ({tried})",
+        ]
+
+    def table(self) -> Table:
+        """The class that was found."""
+        if self.hypotheses is None:
+            return Table(("status", "exhausted"), ((self.status, self.exhausted),))
+        rows = map(self.hypotheses.row, range(len(self.hypotheses)))
+        return Table(self.hypotheses.points, tuple(rows))
+
+    def _details(self) -> Table | None:
+        return None if self.hypotheses is None else self.table()
+
+
+def _checked_gap(gap: str | Iterable[str]) -> tuple[Kind, Kind]:
+    names = split_list(gap) if isinstance(gap, str) else list(gap)
+    if len(names) != 2:
+        raise InputError("--gap takes two kinds, the worse one first, such as local,optimal")
+    worse, better = map(kind_named, names)
+    if never_worse(worse, better):
+        raise InputError(f"{worse.name} is never worse than {better.name}, on any class")
+    return worse, better
+
+
+def _as_class(rows: Rows) -> HypothesisClass:
+    codes = np.array(rows)
+    return from_codes(codes, list(map(str, range(codes.max() + 1))))
+
+
+def _separating(steps: Steps, worse: Kind, better: Kind, n: int) -> tuple[Step, Step] | None:
+    """The two optima, if they have the gap. Raises ``OutOfTime`` rather than guess."""
+    question = steps.prepare(worse, n)
+    # Every kind has α = 0 if any has, so a gap needs α ≥ 2.
+    most = question.known.upper if question and question.known else None
+    if most is not None and most <= 1:
+        return None
+    low = steps.alone(better, n)
+    if not low.answer.closed:
+        raise OutOfTime
+    if steps.alone(worse, n, int(low.answer.lower)).status == "holds":
+        return None
+    high = steps.alone(worse, n)
+    if not high.answer.closed:
+        raise OutOfTime
+    return high, low
+
+
+def search(
+    *,
+    points: int,
+    labels: int,
+    gap: str | Iterable[str],
+    n: int | str,
+    max_hypotheses: int | None = None,
+    output: PathLike | None = None,
+    certificate: PathLike | None = None,
+    **options: Unpack[EngineOptions],
+) -> Separation:
+    """A class with the fewest hypotheses on which the first kind of ``gap`` is strictly worse.
+
+    ``output`` gets the class as CSV, and ``certificate`` the evidence for both of its values.
+
+    >>> found = search(points=3, labels=2, gap="global,local", n=2)
+    >>> len(found.hypotheses), found.alphas
+    (3, (Fraction(2, 1), Fraction(1, 1)))
+    """
+    run, (worse, better) = start_run(**options), _checked_gap(gap)
+    counts = {"points": points, "labels": labels, "max-hypotheses": max_hypotheses}
+    for name, count in counts.items():
+        optional = count is None and name == "max-hypotheses"
+        if not optional and not (isinstance(count, Integral) and int(count) >= 1):
+            raise InputError(f"--{name} takes a whole number, 1 or more, not {count!r}")
+    size, *others = sample_sizes(n)
+    if others:
+        raise InputError("search takes one sample size")
+    require_within("max_graph_size", points * capped_power(min(labels, 2), points), "the search")
+    level: list[Rows] = [((0,) * points,)]
+    require_enumerable(_as_class(level[0]), size)
+    require_writable(output)
+    require_writable(certificate)
+
+    most = min(capped_power(labels, points), max_hypotheses or 2**63)
+    # One hypothesis leaves nothing to learn.
+    exhausted, tried, found, pair = 1, 1, None, None
+    with Engine(run, need_evidence=True) as engine, suppress(OutOfTime):
+        engine.names(fractional=False, kernel_decides={worse, better} <= set(UNCOUPLED))
+        try:
+            while exhausted < most and not pair:
+                smaller, level = level, []
+                for rows in grown(smaller, labels, run.deadline):
+                    level.append(rows)
+                    hypotheses = _as_class(rows)
+                    steps = Steps(hypotheses, engine, run.deadline, lean=run.engine == "auto")
+                    pair, tried = _separating(steps, worse, better, size), tried + 1
+                    if pair:
+                        found = hypotheses
+                        break
+                else:
+                    exhausted += 1
+                    _log.info("no gap with %d hypotheses; classes tried: %d", exhausted, len(level))
+        except LimitError as error:
+            _log.warning("the search stops here: %s", error)
+        except KeyboardInterrupt:
+            _log.warning("the search was interrupted")
+
+    status = "found" if found else "none" if exhausted == most else "unknown"
+    conventions = {"points": int(points), "labels": int(labels), "distinct": True}
+    provenance = Provenance(
+        found.digest if found else "",
+        __version__,
+        conventions,
+        "bound" if status == "unknown" else "exact",
+    )
+    alphas = pair and (pair[0].answer.lower, pair[1].answer.lower)
+    names = worse.name, better.name
+    result = Separation(status, names, size, exhausted, tried, found, alphas, provenance=provenance)
+    if found and pair and certificate is not None:
+        certify_steps(certificate, found, pair)
+    if found and output is not None:
+        write_text(output, result.table().to_csv())
+    return result

@@ -1,0 +1,122 @@
+"""Putting the questions about one class to the engine, one kind and size at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, cast
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.engine.choice import Answer, Engine, Verdict
+from oigsat.engine.question import Bounds
+from oigsat.questions.synthesis.bounds import tightest
+from oigsat.questions.synthesis.cases import Cases, build_cases
+from oigsat.questions.synthesis.evidence import Refuted, Replay
+from oigsat.questions.synthesis.kinds import Kind
+from oigsat.questions.synthesis.question import LearnerQuestion
+from oigsat.support.deadline import Deadline, OutOfTime
+
+if TYPE_CHECKING:
+    from oigsat.solvers.proofs import Proof
+
+
+@dataclass(frozen=True)
+class Step:
+    """The answer at one size. There is no question if time ran out while it was being built."""
+
+    kind: Kind
+    n: int
+    goal: int | None
+    question: LearnerQuestion | None
+    answer: Answer[Replay]
+
+    @property
+    def upper(self) -> Fraction | None:
+        if self.answer.upper is None and not (self.question and self.question.given):
+            # Whatever the learner, a sample has only n points.
+            return Fraction(self.n)
+        return self.answer.upper
+
+    @property
+    def status(self) -> Verdict | str:
+        if self.goal is None:
+            return "optimal" if self.answer.closed else "unknown"
+        return self.answer.verdict(Fraction(min(self.goal, self.n)))
+
+
+class Steps:
+    """With ``lean``, models leave out the cases that cannot matter at the α still in doubt."""
+
+    def __init__(
+        self, hypotheses: HypothesisClass, engine: Engine, deadline: Deadline, lean: bool
+    ) -> None:
+        self._hypotheses, self._engine = hypotheses, engine
+        self._deadline, self._lean = deadline, lean
+        self._cases: dict[int, Cases] = {}
+        self._questions: dict[tuple[Kind, int], LearnerQuestion] = {}
+
+    def prepare(self, kind: Kind, n: int) -> LearnerQuestion | None:
+        """The question at one size with its cheap bounds, unless the time has run out."""
+        if (kind, n) not in self._questions:
+            with suppress(OutOfTime):
+                if n not in self._cases:
+                    self._cases[n] = build_cases(self._hypotheses, n, self._deadline)
+                cases = self._cases[n].for_kind(kind)
+                question = LearnerQuestion(kind, cases, deadline=self._deadline)
+                known = question.kernel_bounds(self._deadline)
+                self._questions[kind, n] = replace(question, known=known)
+        return self._questions.get((kind, n))
+
+    def alone(self, kind: Kind, n: int, goal: int | None = None) -> Step:
+        question = self.prepare(kind, n)
+        if question is None:
+            return Step(kind, n, goal, None, Answer("flow", Bounds()))
+        return self._ask(question, goal)
+
+    def together(self, separate: Sequence[Step]) -> Iterator[Step]:
+        """One learner for these sizes: each step keeps the bounds of the steps before it.
+
+        It ends at a size that fails, since no learner is then left for the larger ones.
+        """
+        last = separate[0]
+        yield last
+        for alone in separate[1:]:
+            if last.status == "fails":
+                return
+            bound = last.upper if last.goal is None else min(last.goal, last.n)
+            if last.question is None or alone.question is None or bound is None:
+                last = replace(alone, question=None, answer=Answer("flow", Bounds()))
+            else:
+                given = (*last.question.given, (last.question.cases, int(bound)))
+                question = replace(alone.question, given=given, focus=None)
+                learners = (question.admitted(s.answer.bounds.learner) for s in (alone, last))
+                known = tightest([alone.answer.bounds.refutation], learners)
+                last = self._ask(replace(question, known=known), alone.goal)
+            yield last
+
+    def _ask(self, question: LearnerQuestion, goal: int | None) -> Step:
+        known = question.kernel_bounds(self._deadline)
+        alpha = None if goal is None else min(goal, question.ceiling)
+        if self._lean and not known.closed:
+            question = question.from_alpha(int(known.lower) if alpha is None else alpha)
+        if alpha is None:
+            answer = self._engine.optimize(question)
+        else:
+            answer = self._engine.decide(question, Fraction(alpha))
+        refutation, learner = answer.bounds.refutation, answer.bounds.learner
+        if refutation is not None and refutation is not known.refutation:
+            refutation = Refuted(cast("Proof", refutation), question.parts)
+        if self._lean:
+            learner = learner or known.learner
+        answer = replace(answer, bounds=Bounds(refutation, learner))
+        return Step(question.kind, question.ceiling, goal, question, answer)
+
+
+def steps_of(
+    steps: Steps, kind: Kind, goals: Mapping[int, int | None], shared: bool
+) -> list[tuple[Step, Step | None]]:
+    """Each size's step; where one learner serves all sizes, also the step of that size alone."""
+    separate = [steps.alone(kind, n, goal) for n, goal in goals.items()]
+    if shared and kind.spans_sizes and len(separate) > 1:
+        return list(zip(steps.together(separate), separate, strict=False))
+    return [(step, None) for step in separate]

@@ -1,0 +1,86 @@
+"""The kinds that no sample couples to another: ``optimal``, ``acyclic`` and ``worst-erm``."""
+
+import numpy as np
+
+from oigsat.engine.question import Bounds
+from oigsat.graphs import flow
+from oigsat.graphs.evidence import Orientation, VertexSet
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.questions.synthesis.cases import Cases
+from oigsat.questions.synthesis.encoding import Table, contests_of
+from oigsat.questions.synthesis.evidence import Core, EveryChoice, Replay, Rule, Weights
+from oigsat.questions.synthesis.kinds import ACYCLIC, OPTIMAL, WORST_ERM, Kind
+from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.deadline import Deadline
+
+
+class AllGraphs:
+    """The graphs of all samples side by side, so that one flow or peeling solves them all."""
+
+    def __init__(self, cases: Cases, acyclic: bool, deadline: Deadline) -> None:
+        self._cases, self._acyclic = cases, acyclic
+        self._sizes = np.diff(cases.starts(by_point=True))
+        self._shared = np.repeat(self._sizes > 1, self._sizes)
+        edge_start = offsets(self._sizes[self._sizes > 1]).astype(np.int32)
+        members = cases.case[self._shared].astype(np.int32)
+        credit = np.zeros(len(cases), np.int32)
+        # The kernels read edges and credits only; this graph has no sample to spell labels on.
+        one_position = np.array([0, len(edge_start) - 1])
+        graph = Graph(cases.hypotheses, (), credit, edge_start, members, one_position, None)
+        self._found: Bounds[Orientation] = flow.optimize(graph, acyclic=acyclic, deadline=deadline)
+
+    def witness(self) -> Weights | Core | None:
+        """The part of the kernels' vertex set that lies on its worst sample."""
+        cases, found = self._cases, self._found.refutation
+        if not isinstance(found, VertexSet) or not found.value:
+            return None
+        worst = (
+            cases.sample[found.inside.argmax()] if self._acyclic else self._densest(found.inside)
+        )
+        part = cases.only(found.inside & (cases.sample == worst))
+        if self._acyclic:
+            return Core(part)
+        return Weights(part, contests_of(OPTIMAL, part, Deadline()), np.ones(len(part), np.int64))
+
+    def _densest(self, inside: Bools) -> int:
+        part = self._cases.only(inside)
+        starts = part.starts(by_point=True)
+        vertices = np.bincount(part.sample)
+        excess = np.bincount(part.sample[part.case[starts[:-1]]], np.diff(starts) - 1)
+        return int((excess / np.maximum(vertices, 1)).argmax())
+
+    def rule(self) -> Rule:
+        cases, orientation = self._cases, self._found.learner
+        assert orientation is not None
+        table: Table = {}
+        if orientation.order is not None:
+            names = cases.names()
+            for case in orientation.order.tolist():
+                table.setdefault(names[case][0], []).append(names[case][1])
+            return Rule(ACYCLIC, table)
+        heads: Ints = cases.case[cases.starts(by_point=True)[:-1]]
+        heads[self._sizes > 1] = orientation.heads
+        for (training, point, _), truth in zip(
+            cases.runs(by_point=True), cases.truth[heads].tolist(), strict=True
+        ):
+            table[OPTIMAL.key(training.points, training.labels, point)] = [truth]
+        return Rule(OPTIMAL, table)
+
+
+def worst_erm(cases: Cases) -> EveryChoice:
+    """Pick a wrong hypothesis at each slot of the case that has the most."""
+    table: Table = {}
+    for slot in np.flatnonzero(cases.case == cases.slot_count.argmax()) if len(cases) else ():
+        training, point = cases.trainings[cases.training[slot]], int(cases.point[slot])
+        wrong = cases.hypotheses.columns[point, training.fitting] != cases.label[slot]
+        key = WORST_ERM.key(training.points, training.labels, point)
+        table[key] = [int(training.fitting[wrong.argmax()])]
+    return EveryChoice(Rule(WORST_ERM, table), cases)
+
+
+def uncoupled_bounds(kind: Kind, cases: Cases, deadline: Deadline) -> Bounds[Replay]:
+    if kind is WORST_ERM:
+        every = worst_erm(cases)
+        return Bounds(Replay(every.rule, cases), every)
+    graphs = AllGraphs(cases, kind is ACYCLIC, deadline)
+    return Bounds(graphs.witness(), Replay(graphs.rule(), cases))

@@ -1,0 +1,206 @@
+"""Local search for a learner. It only proposes: what it achieves is measured afterwards.
+
+Each key of the learner's table has a list of *entries*, one for each hypothesis, and each contest
+picks the option whose entry comes first. A repair makes a slot of an overloaded case right, by
+moving an entry to just before the one that is picked there. Cases that keep needing repairs weigh
+more and more, which pushes the walk out of local minima.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oigsat.questions.synthesis.cases import Cases
+from oigsat.questions.synthesis.encoding import Contest
+from oigsat.questions.synthesis.evidence import Rule
+from oigsat.questions.synthesis.kinds import Key, Kind
+from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.deadline import Deadline
+from oigsat.support.jit import kernel
+
+# Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
+_FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
+
+
+class _Lists(NamedTuple):
+    """List ``i`` is ``items[start[i] : start[i + 1]]``."""
+
+    start: Ints
+    items: Ints
+
+    @classmethod
+    def of(cls, owners: Ints, items: Ints, count: int) -> "_Lists":
+        sizes = np.bincount(owners, minlength=count)
+        return cls(offsets(sizes), items[np.argsort(owners, kind="stable")].astype(np.int64))
+
+
+class _Learner(NamedTuple):
+    """The entries of a key are consecutive, and so are their ranks."""
+
+    contest_of: Ints  # by option
+    entry_of: Ints  # by option
+    rank_of: Ints  # by entry
+    ranked: Ints  # by rank
+    pick: Ints  # by contest
+
+
+class _Score(NamedTuple):
+    case_of: Ints  # by slot
+    right: Bools  # by slot
+    load: Ints  # by case
+    weight: Ints  # by case
+
+
+@kernel
+def _worth(hits: _Lists, option: int, score: _Score, alpha: int) -> int:
+    """The weight of the cases that the option keeps from an overload, or from a worse one."""
+    case_of, right, load, weight = score
+    worth = 0
+    for hit in range(hits.start[option], hits.start[option + 1]):
+        slot = hits.items[hit]
+        worth += weight[case_of[slot]] * (load[case_of[slot]] + right[slot] > alpha)
+    return worth
+
+
+@kernel
+def _best_move(
+    case: int,
+    slots: _Lists,
+    supporters: _Lists,
+    options: _Lists,
+    hits: _Lists,
+    learner: _Learner,
+    score: _Score,
+    alpha: int,
+    luck: int,
+) -> tuple[int, int, int]:
+    """The option that best repairs the case, its gain, and the steps taken to find it."""
+    contest_of, entry_of, rank_of, _, pick = learner
+    best, best_gain, ties, steps = 0, 0, 0, 0
+    for slot in slots.items[slots.start[case] : slots.start[case + 1]]:
+        if score.right[slot]:
+            continue
+        for option in supporters.items[supporters.start[slot] : supporters.start[slot + 1]]:
+            entry, rank, gain = entry_of[option], rank_of[entry_of[pick[contest_of[option]]]], 0
+            for index in range(options.start[entry], options.start[entry + 1]):
+                new = options.items[index]
+                old = pick[contest_of[new]]
+                steps += 1 + hits.start[new + 1] - hits.start[new]
+                if rank_of[entry_of[old]] >= rank:
+                    gain += _worth(hits, new, score, alpha) - _worth(hits, old, score, alpha)
+            if not ties or gain >= best_gain:
+                ties = ties + 1 if gain == best_gain else 1
+                if luck % ties == 0:
+                    best, best_gain = option, gain
+    return best, best_gain, steps
+
+
+@kernel
+def _promote(option: int, options: _Lists, hits: _Lists, learner: _Learner, score: _Score) -> None:
+    """Move the option's entry to just before the pick of its contest."""
+    contest_of, entry_of, rank_of, ranked, pick = learner
+    case_of, right, load, _ = score
+    entry, rank = entry_of[option], rank_of[entry_of[pick[contest_of[option]]]]
+    for index in range(options.start[entry], options.start[entry + 1]):
+        new = options.items[index]
+        old = pick[contest_of[new]]
+        if rank_of[entry_of[old]] >= rank:
+            pick[contest_of[new]] = new
+            for hit in range(hits.start[old], hits.start[old + 1]):
+                right[hits.items[hit]] = False
+                load[case_of[hits.items[hit]]] += 1
+            for hit in range(hits.start[new], hits.start[new + 1]):
+                right[hits.items[hit]] = True
+                load[case_of[hits.items[hit]]] -= 1
+    for later in range(rank_of[entry], rank, -1):
+        ranked[later] = ranked[later - 1]
+        rank_of[ranked[later]] = later
+    ranked[rank], rank_of[entry] = entry, rank
+
+
+@kernel
+def _repair(
+    slots: _Lists,
+    supporters: _Lists,
+    options: _Lists,
+    hits: _Lists,
+    learner: _Learner,
+    score: _Score,
+    alpha: int,
+    luck: int,
+    steps: int,
+) -> int:
+    """Go round the cases until none is overloaded or no step is left. Returns the new luck."""
+    case, quiet, count = luck % len(score.load), 0, len(score.load)
+    while quiet < count and steps > 0:
+        case, quiet = (case + 1) % count, quiet + 1
+        if score.load[case] <= alpha:
+            continue
+        luck = luck * 48271 % 2147483647
+        option, gain, taken = _best_move(
+            case, slots, supporters, options, hits, learner, score, alpha, luck
+        )
+        quiet, steps = 0, steps - taken - quiet
+        if gain <= 0:
+            score.weight[case] += 1
+        if gain >= 0:
+            _promote(option, options, hits, learner, score)
+    return luck
+
+
+class Walk:
+    """A learner for the contests that improves on request. ``size`` counts their right answers."""
+
+    def __init__(self, kind: Kind, cases: Cases, contests: list[Contest]) -> None:
+        numbers: dict[Key, int] = {}
+        key_of = np.array([numbers.setdefault(each.key, len(numbers)) for each in contests])
+        first_option = offsets(np.array([len(each.options) for each in contests]))
+        contest = np.repeat(np.arange(len(contests)), np.diff(first_option))
+        hypothesis = np.concatenate([each.options for each in contests])
+        names, entry = np.unique(
+            key_of[contest] * len(cases.hypotheses) + hypothesis, return_inverse=True
+        )
+        self._kind, self._keys, self._luck = kind, list(numbers), 1
+        self._key, self._hypothesis = np.divmod(names, len(cases.hypotheses))
+        option, slot = np.concatenate(
+            [
+                np.argwhere(each.hits) + np.array([first, each.slots.start])
+                for each, first in zip(contests, first_option, strict=False)
+            ]
+        ).T
+        self.size = len(slot)
+
+        # At first, the hypotheses that are right most often come first.
+        ranked = np.lexsort((-np.bincount(entry[option], minlength=len(names)), self._key))
+        rank = np.argsort(ranked)
+        pick = np.lexsort((rank[entry], contest))[first_option[:-1]]
+        right = np.zeros(len(cases.case), np.bool_)
+        right[slot[pick[contest[option]] == option]] = True
+        load = np.bincount(cases.case[~right], minlength=len(cases))
+        self._learner = _Learner(contest, entry, rank, ranked, pick)
+        self._score = _Score(cases.case.astype(np.int64), right, load, np.ones_like(load))
+        # The slots of each case, the options right on each slot, the options of each entry, and
+        # the slots that each option gets right.
+        self._lists = (
+            _Lists.of(cases.case, np.arange(len(right)), len(cases)),
+            _Lists.of(slot, option, len(right)),
+            _Lists.of(entry, np.arange(len(entry)), len(names)),
+            _Lists.of(option, slot, len(entry)),
+        )
+
+    def rule(self) -> Rule:
+        starts = offsets(np.bincount(self._key))[1:-1]
+        lists = np.split(self._hypothesis[self._learner.ranked], starts)
+        kept = slice(None if self._kind.ordered else 1)
+        table = {key: each[kept].tolist() for key, each in zip(self._keys, lists, strict=True)}
+        return Rule(self._kind, table)
+
+    def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
+        """Whether no case has more than α mistakes within about that many inner-loop steps."""
+        score, length = self._score, _FIRST_SLICE
+        while score.load.max() > alpha and steps > 0 and not deadline.expired:
+            length = min(2 * length, steps, _LONGEST_SLICE)
+            repair = _repair.sized(length)
+            self._luck = repair(*self._lists, self._learner, score, alpha, self._luck, length)
+            steps -= length
+        return bool(score.load.max() <= alpha)

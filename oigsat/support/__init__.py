@@ -1,0 +1,1 @@
+"""What every layer needs: results and tables, files, deadlines, limits, compiling."""

@@ -1,0 +1,55 @@
+"""Files that are compressed or not as their suffix says."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from oigsat.errors import InputError
+from oigsat.support.files import PathLike, atomic_writer, read_bytes, read_stream
+
+_CODECS: dict[str, Callable[..., Any]] = {
+    # With no name and no time in its header, the same content gives the same bytes.
+    ".gz": lambda stream, mode: gzip.GzipFile("", mode, 6, stream, mtime=0),
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
+
+
+def content_suffix(path: PathLike) -> str:
+    """The suffix under any compression, without its dot.
+
+    >>> content_suffix("a.CNF.gz"), content_suffix("b.lp")
+    ('cnf', 'lp')
+    """
+    name = Path(Path(path).name.lower())
+    return (Path(name.stem) if name.suffix in _CODECS else name).suffix[1:]
+
+
+def write_pieces(path: PathLike, pieces: Iterable[bytes]) -> None:
+    codec = _CODECS.get(Path(path).suffix.lower())
+    with atomic_writer(path) as raw, codec(raw, "wb") if codec else nullcontext(raw) as stream:
+        stream.writelines(pieces)
+
+
+def read_content(path: PathLike) -> bytes:
+    content = read_bytes(path)
+    if not (codec := _CODECS.get(Path(path).suffix.lower())):
+        return content
+    try:
+        return read_stream(codec(BytesIO(content), "rb"), f"{path}, once decompressed,")
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"cannot decompress {path}: {error}") from None
+
+
+def plain_text(content: bytes, name: PathLike) -> bytes:
+    """The content of a text file, without the mark that some editors put first."""
+    if b"\0" in content:
+        raise InputError(f"{name} holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8")
+    return content.removeprefix(codecs.BOM_UTF8)

@@ -1,0 +1,80 @@
+"""What every result records, and the forms in which it can be shown."""
+
+import html
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal
+
+from oigsat.support.escaping import visible
+from oigsat.support.table import NO_MATH, Table
+from oigsat.version import __version__
+
+if TYPE_CHECKING:
+    from oigsat.classes.core import HypothesisClass
+
+Exactness = Literal["exact", "bound", "numerical"]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Enough to say in a paper where a number came from."""
+
+    class_sha256: str
+    version: str
+    conventions: dict[str, Any]
+    exactness: Exactness
+
+    @classmethod
+    def of(
+        cls, hypotheses: "HypothesisClass", exactness: Exactness, **conventions: Any
+    ) -> "Provenance":
+        return cls(hypotheses.digest, __version__, conventions, exactness)
+
+
+@dataclass(frozen=True)
+class Result(ABC):
+    """A frozen answer. ``str(result)`` is what the command prints."""
+
+    provenance: Provenance = field(kw_only=True, repr=False)
+
+    @abstractmethod
+    def _json_fields(self) -> dict[str, Any]:
+        """The keys of ``--json`` besides ``provenance``."""
+
+    @abstractmethod
+    def _summary(self) -> list[str]:
+        """The answer in sentences, a line each."""
+
+    @abstractmethod
+    def table(self) -> Table:
+        """The answer as a table, for text, CSV, LaTeX or HTML."""
+
+    def _details(self) -> Table | None:
+        """What is shown under the summary; None where the table only repeats it."""
+        return self.table()
+
+    @property
+    def exit_status(self) -> int:
+        """0 answered or holds, 1 fails, 3 undecided."""
+        return 3 if self.provenance.exactness == "bound" else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that ``--json`` prints."""
+        return self._json_fields() | {"provenance": asdict(self.provenance)}
+
+    def __str__(self) -> str:
+        details = self._details()
+        return "\n".join(
+            [*map(visible, self._summary()), *([details.to_text()] if details else [])]
+        )
+
+    def _repr_html_(self) -> str:
+        details = self._details()
+        lines = "<br>".join(html.escape(visible(line)) for line in self._summary())
+        return f'<p class="{NO_MATH}">{lines}</p>' + (details.to_html() if details else "")
+
+
+def exact(number: Fraction | int | None) -> str | None:
+    """An exact number as JSON holds it: ``"2"``, ``"7/5"``."""
+    return None if number is None else str(number)
