@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import oigsat
 from benchmarks.harness import Row, agree, seconds, times
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
 from oigsat.questions.sample.encoding import orientation_model
 from oigsat.questions.synthesis.question import learner_question
@@ -78,8 +79,10 @@ class _Question:
 def _sample(name: str, agnostic: bool, acyclic: bool, holds: bool) -> _Question:
     hypotheses = oigsat.load(name)
     least = oigsat.solve(hypotheses, agnostic=agnostic, acyclic=acyclic, engine="flow").lower
-    graph = build_graph(hypotheses, hypotheses.sample_indices(None), agnostic)
-    return _Question(name, orientation_model(graph, acyclic), int(least) - (not holds), holds)
+    graph = build_graph(hypotheses, hypotheses.sample_indices(None), Setting(agnostic))
+    return _Question(
+        name, orientation_model(graph, Setting(acyclic=acyclic)), int(least) - (not holds), holds
+    )
 
 
 def _learner(name: str, kind: str, n: int, alpha: int) -> _Question:

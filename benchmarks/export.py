@@ -1,4 +1,4 @@
-"""Writing CNF, against a CardEnc call per vertex with PySAT's writer."""
+"""Writing formulas, against a CardEnc call per vertex with PySAT's writer, and against PuLP."""
 
 import json
 import tempfile
@@ -8,23 +8,26 @@ from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
+import pulp
 from pysat.card import CardEnc, EncType
 from pysat.formula import CNF
 
 import oigsat
-from benchmarks.harness import Row, agree, mean_ratio, peak_memory, timed, versus
+from benchmarks.harness import Row, agree, mean_ratio, peak_memory, seconds, timed, versus
 from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.model import linear
 from oigsat.model.cnf import Cnf
-from oigsat.model.formats import dimacs
+from oigsat.model.formats import dimacs, mps
 from oigsat.questions.sample.encoding import orientation_model
 from oigsat.support.deadline import Deadline
 
 CASES = (("cube:13", 7), ("ball:20,5", 5), ("cube:8,3", 6), ("random:16,2,20000,1", 3))
+PROGRAMS = (("cube:7", 3), ("ball:20,4", 3), ("cube:11", 5))
 LARGE = ("cube:17", 9)
 
 
 def _ours(graph: Graph, alpha: int, path: Path) -> int:
-    cnf = Cnf.of(orientation_model(graph, acyclic=False), alpha, "seqcounter", Deadline())
+    cnf = Cnf.of(orientation_model(graph), alpha, "seqcounter", Deadline())
     with path.open("wb") as stream:
         stream.writelines(dimacs(cnf))
     return cnf.clause_count
@@ -68,10 +71,45 @@ def _comparisons(path: Path) -> Iterator[Row]:
     yield mean_ratio("Geometric mean, clauses only", ratios, 5)
 
 
+def _our_mps(model, alpha: int, path: Path) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(mps(linear.lower(model, alpha, Deadline())))
+
+
+def _pulp_mps(model, alpha: int, path: Path) -> None:
+    program, problem = linear.lower(model, alpha, Deadline()), pulp.LpProblem("oigsat")
+    x = [problem.add_variable(f"x{i}", cat="Binary") for i in range(program.column_count + 1)]
+    for rows in program.blocks:
+        terms = list(
+            zip(map(x.__getitem__, rows.columns.tolist()), rows.coefficients.tolist(), strict=True)
+        )
+        sense = {"<=": -1, "=": 0, ">=": 1}[rows.sense]
+        for (first, end), side in zip(
+            pairwise(rows.start.tolist()), rows.sides.tolist(), strict=True
+        ):
+            problem += pulp.LpConstraint(pulp.LpAffineExpression(terms[first:end]), sense, rhs=side)
+    problem.writeMPS(str(path))
+
+
+def _programs(path: Path) -> Iterator[Row]:
+    """What the ilp engine would pay for letting PuLP build and write its file."""
+    for name, alpha in PROGRAMS:
+        hypotheses = oigsat.load(name)
+        model = orientation_model(build_graph(hypotheses, hypotheses.sample_indices(None)))
+        ours, peer = (
+            timed(partial(write, model, alpha, path))[0] for write in (_our_mps, _pulp_mps)
+        )
+        whole, _ = timed(partial(oigsat.check, hypotheses, alpha, engine="ilp"), 1)
+        yield versus(
+            f"MPS of `{name}`, α = {alpha}; the whole check takes {seconds(whole)}", ours, peer
+        )
+
+
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "f.cnf")
         yield from _comparisons(path)
+        yield from _programs(path.with_suffix(".mps"))
         name, alpha = LARGE
         command = ("-m", "oigsat", "export", name, "--alpha", alpha, "-o", path, "--json")
         memory, printed = peak_memory(*command)

@@ -19,6 +19,7 @@ import oigsat
 from benchmarks.harness import Row, agree, mean_ratio, seconds, timed, versus
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.learners.prior import Prior, find_prior
 from oigsat.support.arrays import Floats
 from oigsat.support.deadline import Deadline
@@ -50,14 +51,14 @@ LARGE = (
 
 def _graph(family: str, agnostic: bool) -> tuple[str, Graph]:
     hypotheses = oigsat.load(family)
-    graph = build_graph(hypotheses, range(len(hypotheses.points)), agnostic)
+    graph = build_graph(hypotheses, range(len(hypotheses.points)), Setting(agnostic))
     return f"`{family}`{', agnostic' * agnostic}, {graph.vertex_count:,} vertices", graph
 
 
 def _ours(graph: Graph, fractional: bool) -> tuple[Fraction, Prior]:
     # A new object, so that nothing that the last run cached on the graph is reused.
     fresh = Graph(*(getattr(graph, name) for name in Graph.__dataclass_fields__))
-    optimal = flow.optimize(fresh, fractional=fractional).learner
+    optimal = flow.optimize(fresh, Setting(fractional=fractional)).learner
     assert optimal is not None
     return optimal.value, find_prior(optimal, optimal.value, Deadline())
 

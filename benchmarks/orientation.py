@@ -14,6 +14,7 @@ from benchmarks import peers
 from benchmarks.harness import Row, agree, capped, mean_ratio, seconds, timed, times, versus
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 
 PLAIN = (
     "ball:24,6",
@@ -45,7 +46,7 @@ CAP = 30
 def graph_of(case):
     family, _, agnostic = case.partition(" ")
     hypotheses = oigsat.load(family)
-    graph = build_graph(hypotheses, range(len(hypotheses.points)), bool(agnostic))
+    graph = build_graph(hypotheses, range(len(hypotheses.points)), Setting(bool(agnostic)))
     # "Graph in hand" means both directions of the incidence relation, as the peers get it.
     _ = graph.incidences
     return graph
@@ -53,7 +54,7 @@ def graph_of(case):
 
 def time_ours(graph, **kind):
     """The time to find an optimal orientation and its witness; both are rechecked afterwards."""
-    duration, bounds = timed(lambda: flow.optimize(graph, **kind))
+    duration, bounds = timed(lambda: flow.optimize(graph, Setting(**kind)))
     agree("our two bounds", bounds.lower, bounds.upper)
     return duration, bounds.lower
 

@@ -14,6 +14,7 @@ import oigsat
 from benchmarks import peers
 from benchmarks.harness import Row, agree, peak_memory, seconds, timed, times, versus
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 
 MILLION = "random:21,2,1000000,0"
 # The second of each pair has about ten times the incidences of the first.
@@ -52,8 +53,10 @@ def measure(case):
     """Incidences; seconds from the class to the checked answer; the whole command's memory."""
     family, *flags = case.split()
     hypotheses = oigsat.load(family)
-    incidences = len(build_graph(hypotheses, range(len(hypotheses.points)), bool(flags)).members)
-    took, result = timed(partial(oigsat.solve, hypotheses, agnostic=bool(flags)))
+    incidences = len(
+        build_graph(hypotheses, range(len(hypotheses.points)), Setting(bool(flags))).members
+    )
+    took, result = timed(partial(oigsat.solve, hypotheses, agnostic=Setting(bool(flags))))
     agree(case, result.status, "optimal")
     return np.array([incidences, took, peak_memory("-m", "oigsat", "solve", *case.split())[0]])
 

@@ -164,7 +164,7 @@ def test_small_jobs_import_neither_the_compiler_nor_a_solver(tmp_path):
 
 def test_only_a_first_compilation_is_announced(tmp_path):
     code = (
-        "import numpy as np; from oigsat.kernels.build import count_degrees; "
+        "import numpy as np; from oigsat.graphs.kernels.build import count_degrees; "
         "count_degrees.sized(1e9)(np.zeros(1, np.int32), 1)"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

@@ -18,6 +18,7 @@ import oigsat
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.learners.prior import find_prior
 from oigsat.support.deadline import Deadline
 
@@ -193,7 +194,7 @@ def test_the_prior_does_not_depend_on_the_orientation_found(options):
 
 def test_the_prior_does_not_depend_on_the_unit():
     graph = build_graph(oigsat.load("random:7,2,50,1"), range(7))
-    found = flow.optimize(graph, fractional=True).learner
+    found = flow.optimize(graph, Setting(fractional=True)).learner
     factor = (2**31 - 1) // found.unit
     finer = Orientation(graph, found.share.astype(np.int32) * factor, found.unit * factor)
     coarse, fine = (find_prior(each, found.value, Deadline()) for each in (found, finer))

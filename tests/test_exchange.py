@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from outside_tools import run_tool
 
 import oigsat
+from oigsat.questions.sample.encoding import ENCODERS
 from oigsat.support.run import FORMATS
 
 FIGURE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
@@ -226,14 +227,12 @@ def test_a_cycle_is_refused_where_levels_would_have_hidden_it(write, answer):
 
 
 def test_minisat_may_omit_variables_that_are_in_no_clause(answer, tmp_path, monkeypatch):
-    from oigsat.questions.sample import question as sample
-
-    def with_spare_variables(*arguments, real=sample.orientation_model):
+    def with_spare_variables(*arguments, real=ENCODERS[1]):
         model = real(*arguments)
         model.add_variables("spare", 2, str)
         return model
 
-    monkeypatch.setattr(sample, "orientation_model", with_spare_variables)
+    monkeypatch.setitem(ENCODERS, 1, with_spare_variables)
     assert oigsat.export(FIGURE, 1, output=tmp_path / "f.cnf").variables == 6
     result = run_tool("minisat", tmp_path / "f.cnf")
     assert len(result.read_text().split()) == len(["SAT", 1, 2, 3, 4, 0])

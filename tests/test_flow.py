@@ -15,16 +15,17 @@ from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.flow import fractional
 from oigsat.graphs.kernels import shares
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.support.deadline import Deadline
 
 
 def graph_of(source, sample=None, labels=None):
     hypotheses = load(source).with_labels(range(labels) if labels else None)
-    return build_graph(hypotheses, sample or range(len(hypotheses.points)), bool(labels))
+    return build_graph(hypotheses, sample or range(len(hypotheses.points)), Setting(bool(labels)))
 
 
 def optimum(graph, **kind):
-    bounds = flow.optimize(graph, **kind)
+    bounds = flow.optimize(graph, Setting(**kind))
     assert bounds.lower == bounds.upper
     return bounds.lower
 
@@ -35,7 +36,10 @@ def assert_matches_definition(rows, sample, labels):
     vertices = [tuple(map(int, graph.labelling(v))) for v in range(graph.vertex_count)]
     assert list(zip(vertices, graph.credit, strict=True)) == list(credit.items())
     built = [
-        (graph.position_of(edge), [vertices[v] for v in graph.edge_members(edge)])
+        (
+            graph.position_start.searchsorted(edge, "right") - 1,
+            [vertices[v] for v in graph.edge_members(edge)],
+        )
         for edge in range(graph.edge_count)
     ]
     assert built == sorted((key[0], edge) for key, edge in edges.items() if len(edge) > 1)
@@ -157,7 +161,7 @@ def test_bounds_meet_on_large_random_graphs(source):
 @pytest.mark.parametrize("kind", [{}, {"fractional": True}, {"acyclic": True}])
 def test_a_passed_deadline_still_gives_true_bounds(kind):
     graph = graph_of("random:9,2,200,5")
-    early = flow.optimize(graph, deadline=Deadline.after(0), **kind)
+    early = flow.optimize(graph, Setting(**kind), Deadline.after(0))
     assert early.lower <= optimum(graph, **kind) <= early.upper
 
 

@@ -11,6 +11,7 @@ import pytest
 import oigsat
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import cube, scan, search, symmetry
 from oigsat.questions.hall.samples import FILLED, MULTISET, SUBSET, advance
 from oigsat.questions.hall.stages import Stage
@@ -22,7 +23,7 @@ def enumerated(source, n, distinct=False, agnostic=False, **kind):
     """Every multiset or subset, one graph at a time."""
     hypotheses = oigsat.load(source)
     return max(
-        flow.optimize(build_graph(hypotheses, sample, agnostic), **kind).upper
+        flow.optimize(build_graph(hypotheses, sample, Setting(agnostic)), Setting(**kind)).upper
         for sample in brute.samples(len(hypotheses.points), n, distinct)
     )
 

@@ -12,6 +12,7 @@ from pysat.solvers import Solver
 
 import oigsat
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.model import constraints as model_module
 from oigsat.model import formats, linear, text
 from oigsat.model.cnf import Cnf
@@ -137,16 +138,16 @@ def test_the_projected_models_are_the_valid_orientations(seed, agnostic):
     rows = brute.random_rows(seed, labels=2) if agnostic else brute.random_rows(seed, rows=9)
     hypotheses = oigsat.load(rows).with_labels("01" if agnostic else None)
     credit, edges = brute.graph(rows, labels=2 if agnostic else None)
-    graph = build_graph(hypotheses, range(len(rows[0])), agnostic)
+    graph = build_graph(hypotheses, range(len(rows[0])), Setting(agnostic))
     alpha = seed % 2 + 1
     choices = product(*edges.values())
     valid = sum(brute.worst_error(credit, edges, heads) <= alpha for heads in choices)
-    assert len(projected(orientation_model(graph, False), alpha)) == valid
+    assert len(projected(orientation_model(graph), alpha)) == valid
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_the_bytes_do_not_depend_on_the_size_of_a_batch(form, monkeypatch):
-    model = orientation_model(build_graph(oigsat.load("ball:7,2"), range(7)), True)
+    model = orientation_model(build_graph(oigsat.load("ball:7,2"), range(7)), Setting(acyclic=True))
 
     def written():
         return b"".join(formats.formula(model, form, 3, "totalizer", False).text(()))

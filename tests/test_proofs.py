@@ -59,7 +59,7 @@ def test_an_empty_clause_is_its_own_proof():
 def test_making_and_checking_obey_the_deadline(stored):
     with pytest.raises(OutOfTime):
         proofs.refute(models.pigeons(41, 20), 2, Run(deadline=Deadline.after(0.3)))
-    endless = proofs.Proof(2, stored["cardinality"], "1 2 3 0\n" * 5_000_000)
+    endless = proofs.Proof(2, stored["cardinality"], "1 2 3 0\n" * 5_000_000, 1)
     with pytest.raises(OutOfTime):
         proofs.rejection(PIGEONS, endless, Deadline.after(0.2))
 

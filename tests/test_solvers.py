@@ -233,7 +233,7 @@ def test_a_signal_stops_the_command_and_its_solver(engine, how, scratch, tmp_pat
 
 
 def test_all_does_not_wait_for_sat_on_a_no_that_has_a_witness(monkeypatch):
-    monkeypatch.setattr("oigsat.engine.choice._REFUTATION_PATIENCE", 0.2)
+    monkeypatch.setattr("oigsat.engine.descent._REFUTATION_PATIENCE", 0.2)
     told = oigsat.check("cube:7", 3, engine="all").to_json()
     assert (told["status"], told["agreeing"]) == ("fails", ["flow", "ilp"])
 

@@ -244,7 +244,6 @@ def test_a_time_out_gives_true_bounds(checks, alpha, monkeypatch, tmp_path):
         ("cantor:4 -n 2 --learner best", "is not one of"),
         ("cantor:4 -n 2 --learner erm --alpha 1/2", "not a whole number"),
         ("cantor:4 -n 2..3 --learner erm --alpha 1,1,1", "has 3 numbers"),
-        ("cantor:4 -n 2 --learner erm --engine flow", "the flow engine cannot"),
         ("cantor:4 -n 2 --learner all --proof p", "one formula"),
         ("cantor:4 -n 2..3 --learner erm --proof p", "one formula"),
         ("thresholds:200 -n 100 --learner local", "--max-graph-size"),

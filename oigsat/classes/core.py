@@ -17,6 +17,8 @@ from oigsat.errors import InputError, LimitError
 from oigsat.support.arrays import Ints, code_type, lexicographic_keys
 from oigsat.support.table import Table
 
+Labelling = tuple[str, ...]
+
 # Each point and label is a Python string, so a cell count alone would not bound the memory.
 MAX_NAMES = 4_000_000
 _SHOWN = 20
@@ -34,6 +36,10 @@ def label_order(label: str) -> tuple[int, int, str]:
 
 def default_points(count: int) -> list[str]:
     return [f"x{number}" for number in range(1, count + 1)]
+
+
+def shown_as(labelling: Labelling) -> str:
+    return f"({','.join(labelling)})"
 
 
 def shortlist(names: Sequence[str], most: int = 8) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,11 +10,8 @@ import oigsat
 from oigsat.cli import shared
 from oigsat.cli.sample import side_constraints
 from oigsat.errors import InputError
+from oigsat.support.result import Result
 from oigsat.support.run import FORMATS
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.support.result import Result
 
 
 @click.command()
@@ -30,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--learner", metavar="KIND", help="Ask whether a learner of this kind achieves A.")
 @click.option("--json", "as_json", is_flag=True, help="Describe the file in one JSON object.")
 def export(
-    hypotheses: "HypothesisClass", output: str | None, as_json: bool, **options: Any
+    hypotheses: "oigsat.HypothesisClass", output: str | None, as_json: bool, **options: Any
 ) -> None:
     """Write a question for any SAT, pseudo-Boolean or MIP solver."""
     to_stdout = output in (None, "-")
@@ -51,7 +48,7 @@ def export(
     "--proof", type=click.Path(), metavar="FILE", help="The solver's DRAT proof, text or binary."
 )
 @shared.stack(shared.time_limit, shared.certificate)
-def decode(**options: Any) -> "Result":
+def decode(**options: Any) -> Result:
     """Check what another solver said about an exported FORMULA.
 
     RESULT is its output, MiniSat's result file, CBC's solution file, or - for standard input.

@@ -3,16 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.support.result import Result
+from oigsat.support.result import Result
 
 
 @contextmanager
@@ -41,7 +38,7 @@ def _progress_bar() -> Iterator[Callable[[int, float], None] | None]:
 @shared.output_option("--plot", help="Draw the error rate against n.")
 @click.option("--threads", type=int, metavar="N", help="[default: one per core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the samples over a Dask cluster.")
-def hall(hypotheses: "HypothesisClass", plot: str | None, **options: Any) -> "Result":
+def hall(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any) -> Result:
     """Hall complexity, error rate and a worst sample."""
     if plot is not None:
         from oigsat.drawing.plot import plot_error_rate, require_plot_path

@@ -1,15 +1,12 @@
 """The commands that look at a class: ``info`` and ``draw``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.support.result import Result
+from oigsat.support.result import Result
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -21,7 +18,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @shared.reports
 @shared.takes_class
 @shared.time_limit
-def info(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def info(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """Sizes, and the VC, Natarajan and DS dimensions.
 
     The time limit is 30 seconds by default; inf lifts it.
@@ -39,6 +36,6 @@ def info(hypotheses: "HypothesisClass", **options: Any) -> "Result":
 @shared.flag("--levels", "Show the regularizer's ψ and the orientation that it gives.")
 @shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
 @click.option("--max-vertices", type=int, metavar="N", help="Refuse a larger graph. [default: 300]")
-def draw(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def draw(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """A picture of one sample's graph."""
     return oigsat.draw(hypotheses, **_given(options))

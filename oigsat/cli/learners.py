@@ -1,17 +1,13 @@
 """The commands about learners: ``regularizer``, ``entropy`` and ``predict``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
 from oigsat.errors import InputError
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.questions.learners.base import Learner
-    from oigsat.support.result import Result
+from oigsat.support.result import Result
 
 _alpha = click.option(
     "--alpha", metavar="A", help="The expected mistakes allowed. [default: the least α]"
@@ -25,7 +21,7 @@ _alpha = click.option(
 @shared.flag("--fewest-levels", "Search by SAT for a ψ with the fewest distinct values.")
 @shared.flag("--by-test-point", "Let ψ depend on the test point; it reaches the integer optimum.")
 @shared.stack(shared.engine, shared.certificate)
-def regularizer(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def regularizer(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """An optimal acyclic orientation and its ψ."""
     return oigsat.regularizer(hypotheses, **options)
 
@@ -35,12 +31,12 @@ def regularizer(hypotheses: "HypothesisClass", **options: Any) -> "Result":
 @shared.takes_class
 @shared.stack(_alpha, shared.sample, shared.setting, shared.fractional)
 @shared.stack(shared.engine, shared.certificate)
-def entropy(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def entropy(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """The maximum-entropy learner and its prior."""
     return oigsat.entropy(hypotheses, **options)
 
 
-def _example(hypotheses: "HypothesisClass", text: str) -> tuple[str, str]:
+def _example(hypotheses: "oigsat.HypothesisClass", text: str) -> tuple[str, str]:
     """Split at an equals sign. A name may hold one too, so take the split that names a point."""
     splits = [(text[:i].strip(), text[i + 1 :].strip()) for i, c in enumerate(text) if c == "="]
     if not splits:
@@ -74,7 +70,7 @@ def _example(hypotheses: "HypothesisClass", text: str) -> tuple[str, str]:
 )
 @click.option("--seed", type=int, metavar="N", help="Make a randomized prediction repeatable.")
 def predict(
-    hypotheses: "HypothesisClass",
+    hypotheses: "oigsat.HypothesisClass",
     train: list[str] | None,
     at: str,
     kind: str | None,
@@ -82,12 +78,12 @@ def predict(
     position: int | None,
     seed: int | None,
     **options: Any,
-) -> "Result":
+) -> Result:
     """A learner's prediction at one point."""
     from oigsat.questions.learners import prediction
 
     pairs = [_example(hypotheses, text) for text in train or ()]
-    learner: Learner
+    learner: oigsat.Learner
     if stored is not None:
         if given := [name for name, value in options.items() if value]:
             raise InputError(f"--stored clashes with --{given[0]}: that learner is already made")

@@ -1,15 +1,12 @@
 """The commands about one sample, and ``verify``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.support.result import Result
+from oigsat.support.result import Result
 
 _question = shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
 
@@ -38,7 +35,7 @@ _search = shared.stack(
 @shared.reports
 @shared.takes_class
 @shared.stack(_question, _search)
-def solve(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def solve(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """The least α on one sample."""
     return oigsat.solve(hypotheses, **options)
 
@@ -49,7 +46,7 @@ def solve(hypotheses: "HypothesisClass", **options: Any) -> "Result":
 @click.option("--alpha", metavar="A", required=True, help="The number of mistakes allowed.")
 @click.option("-n", metavar="N", help="Ask about every sample of this size.")
 @shared.stack(shared.distinct, shared.exhaustive, _question, _search)
-def check(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def check(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """Whether a sample's graph is A-coorientable."""
     return oigsat.check(hypotheses, **options)
 
@@ -62,7 +59,7 @@ def check(hypotheses: "HypothesisClass", **options: Any) -> "Result":
     "--proof", type=click.Path(), metavar="FILE", help="A DRAT proof of CERT, an exported CNF."
 )
 @shared.reading
-def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> "Result":
+def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> Result:
     """Whether a certificate proves its claim, and what the claim is.
 
     CERT may also be either of the two files that --proof wrote.

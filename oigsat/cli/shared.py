@@ -4,17 +4,15 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from oigsat.errors import InputError, Interrupted
 from oigsat.support import limits
 from oigsat.support.notation import split_list
+from oigsat.support.result import Result
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
-
-if TYPE_CHECKING:
-    from oigsat.support.result import Result
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -164,7 +162,7 @@ def guarded(command: Command) -> Command:
     return stack(*limit_options)(within_limits)
 
 
-def reports(command: Callable[..., "Result"]) -> Command:
+def reports(command: Callable[..., Result]) -> Command:
     """Print the result that the command returns, and exit with its status.
 
     Put it directly under ``click.command``, and ``takes_class`` under it.

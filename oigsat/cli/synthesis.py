@@ -1,16 +1,13 @@
 """The commands about restricted learners."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
 from oigsat.questions.synthesis.kinds import KINDS
-
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-    from oigsat.support.result import Result
+from oigsat.support.result import Result
 
 
 @click.command()
@@ -26,7 +23,7 @@ if TYPE_CHECKING:
 @shared.flag("--size-based", "Let a local or global regularizer change with the sample size.")
 @shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
 @shared.stack(shared.engine, shared.certificate, shared.proof)
-def synthesize(hypotheses: "HypothesisClass", **options: Any) -> "Result":
+def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """The best learner of a restricted kind."""
     return oigsat.synthesize(hypotheses, **options)
 
@@ -40,6 +37,6 @@ def synthesize(hypotheses: "HypothesisClass", **options: Any) -> "Result":
 @click.option("--max-hypotheses", type=int, metavar="M", help="Stop after classes of this size.")
 @shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
 @shared.stack(shared.engine, shared.certificate)
-def search(**options: Any) -> "Result":
+def search(**options: Any) -> Result:
     """The smallest class that separates two kinds of learner."""
     return oigsat.search(**options)

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.classes.load import Source, load
+from oigsat.classes.load import Source
 from oigsat.classes.readers.notices import counted
 from oigsat.drawing.canvas import paint, picture_format
-from oigsat.drawing.networks import labellings_of
 from oigsat.drawing.scene import Scene
 from oigsat.drawing.svg import to_svg
 from oigsat.drawing.tikz import to_tikz
@@ -21,13 +20,14 @@ from oigsat.errors import InputError, LimitError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation, VertexSet
 from oigsat.graphs.one_inclusion import Graph, build_graph
-from oigsat.questions.learners.regularization import regularizer
+from oigsat.graphs.setting import Setting, SettingOptions, takes_options
+from oigsat.questions.learners.regularization import regularize
 from oigsat.questions.sample.job import sample_graph
-from oigsat.questions.sample.question import Setting
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import NEVER
 from oigsat.support.files import PathLike, write_text
 from oigsat.support.limits import capped_power
 from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import Run
 from oigsat.support.table import Cell, Table
 from oigsat.version import __version__
 
@@ -76,9 +76,6 @@ class Drawing(Result):
         header = ("vertex", *subject.graph.point_names, *columns)
         return Table(header, tuple((name, *labels, *rest) for name, labels, *rest in rows))
 
-    def _details(self) -> None:
-        return None
-
     def _repr_html_(self) -> Any:
         """None makes a notebook take the SVG, which it shows even in an untrusted file."""
         return None
@@ -101,16 +98,14 @@ def _require_drawable(vertices: int, positions: int, bipartite: bool, most: int)
 def _subject(
     graph: Graph, setting: Setting, orientation: bool, witness: bool, levels: bool
 ) -> tuple[Subject, Fraction | None]:
-    labellings = labellings_of(graph)
+    labellings = graph.labellings()
     if not (orientation or witness or levels):
         return Subject(graph, labellings, None, None, None), None
-    bounds = flow.optimize(
-        graph, fractional=setting.fractional, acyclic=setting.acyclic, deadline=Deadline()
-    )
+    bounds = flow.optimize(graph, setting)
     learner, psi = bounds.learner if orientation else None, None
     marked: frozenset[int] | None = None
     if levels:
-        found = regularizer(graph.hypotheses, sample=graph.point_names, agnostic=graph.agnostic)
+        found = regularize(graph.hypotheses, graph.sample, setting, Run())
         psi = list(map(found.psi().__getitem__, labellings))
         order = sorted(range(len(psi)), key=psi.__getitem__)
         learner = Orientation.following(graph, np.array(order, np.int32))
@@ -126,20 +121,18 @@ def _origin(hypotheses: HypothesisClass, setting: Setting) -> str:
     return f"oigsat {__version__}; {setting}; class SHA-256 {hypotheses.digest}"
 
 
+@takes_options
 def draw(
     hypotheses: Source,
     output: PathLike | None = None,
     *,
     sample: Iterable[object] | None = None,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
-    fractional: bool = False,
-    acyclic: bool = False,
     bipartite: bool = False,
     orientation: bool = False,
     witness: bool = False,
     levels: bool = False,
     max_vertices: int = 300,
+    **options: Unpack[SettingOptions],
 ) -> Drawing:
     """Draw a sample's graph, and write it if ``output`` ends in .svg, .png, .pdf, .tex or .tikz.
 
@@ -149,20 +142,21 @@ def draw(
     >>> print(draw("ball:3,1", orientation=True, fractional=True))
     4 vertices, 3 edges; α = 3/4 (realizable, fractional, n = 3)
     """
-    if levels and fractional:
+    asked = Setting.of(options)
+    if levels and asked.fractional:
         raise InputError("--levels and --fractional clash: a regularizer makes no random choices")
-    setting = Setting(agnostic, fractional, acyclic or levels)
+    setting = replace(asked, acyclic=asked.acyclic or levels)
     suffix = "" if output is None else picture_format(output, ("png", "pdf"), _WRITERS)
-    loaded = load(hypotheses).with_labels(labels)
+    loaded = setting.load(hypotheses)
     points = loaded.sample_indices(sample)
-    if agnostic:
+    if setting.agnostic:
         count = capped_power(len(loaded.labels), len(points))
         _require_drawable(count, len(points), bipartite, max_vertices)
-    # ``regularizer`` gives the warning about a graph without edges itself.
-    graph = (build_graph if levels else sample_graph)(loaded, points, agnostic, Deadline())
+    # The regularizer gives the warning about a graph without edges itself.
+    graph = (build_graph if levels else sample_graph)(loaded, points, setting, NEVER)
     _require_drawable(graph.vertex_count, len(points), bipartite, max_vertices)
 
-    orientation = orientation or ((fractional or acyclic) and not witness)
+    orientation = orientation or ((asked.fractional or asked.acyclic) and not witness)
     subject, alpha = _subject(graph, setting, orientation, witness, levels)
     scene = Scene((bipartite_view if bipartite else graph_view)(subject), _origin(loaded, setting))
     if output is not None and suffix in _WRITERS:

@@ -3,31 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
+import networkx
 import numpy as np
 
-from oigsat.classes.load import Source, load
-from oigsat.graphs.one_inclusion import Graph, build_graph
-from oigsat.questions.sample.results import Edge, Labelling
+from oigsat.classes.core import Labelling
+from oigsat.classes.load import Source
+from oigsat.graphs.one_inclusion import Edge, build_graph, hide
+from oigsat.graphs.setting import GraphOptions, Setting, takes_options
 from oigsat.support.limits import require_within
 
-if TYPE_CHECKING:
-    import networkx
 
-
-def labellings_of(graph: Graph) -> list[Labelling]:
-    return list(map(graph.hypotheses.spell, graph.codes(np.arange(graph.vertex_count)).tolist()))
-
-
-def _hide(labels: Labelling, position: int) -> Edge:
-    return (*labels[:position], None, *labels[position + 1 :])
-
-
-def shared_edges(graph: Graph, labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
+def shared_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
     """The edges of two or more vertices, each with its vertices."""
-    members = (graph.edge_members(edge).tolist() for edge in range(graph.edge_count))
-    return {_hide(labellings[own[0]], graph.position_of(e)): own for e, own in enumerate(members)}
+    return {edge: members for edge, members in all_edges(labellings).items() if members[1:]}
 
 
 def all_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
@@ -35,17 +25,17 @@ def all_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
     edges = defaultdict(list)
     for position in range(len(labellings[0])):
         for vertex, labels in enumerate(labellings):
-            edges[_hide(labels, position)].append(vertex)
+            edges[hide(labels, position)].append(vertex)
     return dict(edges)
 
 
+@takes_options
 def to_networkx(
     hypotheses: Source,
     *,
     sample: Iterable[object] | None = None,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     bipartite: bool = False,
+    **options: Unpack[GraphOptions],
 ) -> "networkx.Graph[Any]":
     """A sample's graph. Nodes are labellings with a ``credit``; links have ``position``, ``point``.
 
@@ -55,10 +45,9 @@ def to_networkx(
     >>> list(to_networkx("thresholds:1").edges(data="point"))
     [(('0',), ('1',), 'x1')]
     """
-    import networkx
-
-    loaded = load(hypotheses).with_labels(labels)
-    graph = build_graph(loaded, loaded.sample_indices(sample), agnostic)
+    setting = Setting.of(options)
+    loaded = setting.load(hypotheses)
+    graph = build_graph(loaded, loaded.sample_indices(sample), setting)
     sizes, points = np.diff(graph.edge_start).astype(np.int64), graph.point_names
     links = graph.vertex_count * len(points) if bipartite else int(sizes @ (sizes - 1)) // 2
     require_within("max_graph_size", links * len(points), "the NetworkX graph")
@@ -67,7 +56,7 @@ def to_networkx(
         return {"position": edge.index(None), "point": points[edge.index(None)]}
 
     network: networkx.Graph[Any] = networkx.Graph(sample=points, class_sha256=loaded.digest)
-    vertices = labellings_of(graph)
+    vertices = graph.labellings()
     for vertex, credit in zip(vertices, graph.credit.tolist(), strict=True):
         network.add_node(vertex, credit=credit, **({"bipartite": 0} if bipartite else {}))
     if bipartite:
@@ -75,7 +64,7 @@ def to_networkx(
             network.add_node(edge, bipartite=1)
             network.add_edges_from(((edge, vertices[member]) for member in members), **where(edge))
         return network
-    for edge, members in shared_edges(graph, vertices).items():
+    for edge, members in shared_edges(vertices).items():
         pairs = combinations((vertices[member] for member in members), 2)
         network.add_edges_from(pairs, **where(edge))
     return network

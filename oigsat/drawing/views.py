@@ -9,11 +9,11 @@ from statistics import fmean
 
 import numpy as np
 
+from oigsat.classes.core import Labelling
 from oigsat.drawing.networks import all_edges, shared_edges
 from oigsat.drawing.placement import chain_order, place
 from oigsat.drawing.scene import BLACK, WHITE, Box, Line, Shape, Text, Triangle, extent
-from oigsat.graphs.one_inclusion import Graph
-from oigsat.questions.sample.results import Edge, Labelling
+from oigsat.graphs.one_inclusion import Edge, Graph
 from oigsat.support.escaping import visible
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and two more of Tol's.
@@ -164,7 +164,7 @@ def _point_name(graph: Graph, position: int) -> str:
 def graph_view(subject: Subject) -> list[Shape]:
     """An edge of two vertices is a line, a larger one a dot with spokes, and a loop is left out."""
     graph, vertices = subject.graph, _Vertices(subject, subject.short_names())
-    edges = shared_edges(graph, subject.labellings)
+    edges = shared_edges(subject.labellings)
     used = sorted({edge.index(None) for edge in edges})
     # With more points than colours, a colour would no longer name a point.
     colours = (

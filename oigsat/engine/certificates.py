@@ -8,20 +8,17 @@ from typing import Any
 
 from oigsat import checker
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.question import Bounds, Evidence, Question
+from oigsat.engine.question import StoredQuestion
 from oigsat.errors import EngineError, LimitError
+from oigsat.solvers.proofs import check_proof
+from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.files import PathLike, write_text
-from oigsat.support.limits import capped_power, limit
+from oigsat.support.limits import limit
 from oigsat.version import __version__
 
 Statement = dict[str, Any]
 
 _log = logging.getLogger("oigsat")
-
-
-def graph_cells(hypotheses: HypothesisClass, n: int, agnostic: bool) -> int:
-    """What one graph counts towards ``max_certificate_size``."""
-    return n * max(len(hypotheses), capped_power(len(hypotheses.labels), n) if agnostic else 0)
 
 
 def statements_of(
@@ -36,6 +33,8 @@ def statements_of(
             stated[side] = None if (given := evidence[side]) is None else given.to_json()
         return stated
 
+    # What a source only states is left out.
+    bounds = Bounds.of("", bounds.refutation, bounds.learner)
     lower, upper = bounds.lower, bounds.upper
     if alpha is not None and upper is not None and upper <= alpha:
         return [statement("holds", alpha, "upper")]
@@ -51,7 +50,7 @@ def write_certificate(
     path: PathLike,
     hypotheses: HypothesisClass,
     statements: Sequence[Statement],
-    check_proof: checker.ProofChecker | None = None,
+    proof_checker: checker.ProofChecker | None = None,
 ) -> None:
     if not statements:
         _log.warning("nothing was proved, so %s was not written", path)
@@ -64,7 +63,7 @@ def write_certificate(
         "statements": list(statements),
     }
     try:
-        checker.check(certificate, limit("max_certificate_size"), check_proof)
+        checker.check(certificate, limit("max_certificate_size"), proof_checker)
     except checker.Refused as refusal:
         raise LimitError(str(refusal)) from None
     except checker.Invalid as complaint:
@@ -73,17 +72,10 @@ def write_certificate(
 
 
 def certify(
-    path: PathLike,
-    question: Question[Evidence],
-    bounds: Bounds[Evidence],
-    alpha: Fraction | None = None,
+    path: PathLike, question: StoredQuestion, bounds: Bounds[Evidence], alpha: Fraction | None
 ) -> None:
     """Write what ``bounds`` prove about one question."""
-
-    def check_proof(_stored: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        from oigsat.solvers import proofs
-
-        return proofs.check_proof(question.model(), evidence)
-
     statements = statements_of(question.to_json(), bounds, alpha)
-    write_certificate(path, question.hypotheses, statements, check_proof)
+    write_certificate(
+        path, question.hypotheses, statements, lambda _, proof: check_proof(question.model(), proof)
+    )

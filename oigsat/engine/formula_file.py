@@ -6,18 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from oigsat.engine.question import Evidence, Question
-from oigsat.errors import InputError
+from oigsat.engine.question import StoredQuestion
 from oigsat.model import formats
-from oigsat.model.cnf import ENCODER
 from oigsat.model.constraints import Block, batches
-from oigsat.support.files import PathLike, require_writable
-
-if TYPE_CHECKING:
-    from oigsat.solvers.proofs import Proof
+from oigsat.solvers.proofs import Proof, read_drat, write_proof
+from oigsat.support.files import PathLike
 
 FORMAT = "oigsat export"
 VERSION = 1
@@ -54,10 +48,10 @@ def _map_lines(block: Block, batch: slice) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Exported:
+class FormulaFile:
     """``question`` at ``alpha`` in the format ``form``; without an α, its minimization."""
 
-    question: Question[Evidence]
+    question: StoredQuestion
     alpha: int | None
     form: str
     cardinality: str
@@ -77,6 +71,11 @@ class Exported:
             minimize=self.alpha is None,
         )
 
+    def proof(self, path: PathLike) -> Proof:
+        """Any solver's DRAT file, as a claim to refute this formula."""
+        encoder = self.question.model().encoder
+        return Proof(self.greatest_alpha, self.cardinality, read_drat(path), encoder)
+
     def comments(self) -> Iterator[str]:
         """Lines of ASCII. They hold no date or release, so equal questions give equal files."""
         blocks = self.question.model().blocks
@@ -91,7 +90,7 @@ class Exported:
         described = {
             "format": FORMAT,
             "version": VERSION,
-            "encoder": ENCODER,
+            "encoder": self.question.model().encoder,
             "form": self.form,
             "cardinality": self.cardinality if self.form == "cnf" else None,
             "alpha": None if self.alpha is None else str(self.alpha),
@@ -103,19 +102,10 @@ class Exported:
         yield from _wrapped(packed, f"{MARK} ")
 
 
-def require_proof_writable(path: PathLike | None, certificate: PathLike | None) -> None:
-    for each in () if path is None else (path, f"{path}.cnf"):
-        require_writable(each)
-        if certificate is not None and Path(each).resolve() == Path(certificate).resolve():
-            raise InputError(f"--proof and --certificate would both write {certificate}")
-
-
-def keep_proof(path: PathLike, question: Question[Evidence], proof: "Proof | None") -> None:
+def keep_proof(path: PathLike, question: StoredQuestion, proof: Proof | None) -> None:
     """Write the two files of ``--proof``, in the form that ``verify`` reads."""
-    from oigsat.solvers.proofs import write_proof
-
     if proof is None:
         _log.warning("the SAT solver refuted nothing, so %s was not written", path)
         return
-    comments = Exported(question, proof.alpha, "cnf", proof.cardinality).comments()
+    comments = FormulaFile(question, proof.alpha, "cnf", proof.cardinality).comments()
     write_proof(path, question.model(), proof, comments)

@@ -10,9 +10,7 @@ import numpy as np
 
 from oigsat import checker
 from oigsat.engine.certificates import certify
-from oigsat.engine.choice import Answer, Verdict
-from oigsat.engine.formula_file import Exported
-from oigsat.engine.question import Bounds, Evidence
+from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
@@ -20,6 +18,7 @@ from oigsat.model.evaluate import violation
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import Report, read_report
 from oigsat.support.arrays import Ints
+from oigsat.support.bounds import Bounds, Evidence, Verdict
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, read_stream, require_writable
@@ -43,19 +42,15 @@ class Decoding(Result):
     alpha: Fraction | None
     claim: Claim
     finding: Finding
-    _answer: Answer[Evidence] = field(repr=False)
+    _bounds: Bounds[Evidence] = field(repr=False)
 
     @property
     def lower(self) -> Fraction:
-        return self._answer.lower
+        return self._bounds.lower
 
     @property
     def upper(self) -> Fraction | None:
-        return self._answer.upper
-
-    @property
-    def exit_status(self) -> int:
-        return {"holds": 0, "fails": 1, "unknown": 3}[self.status]
+        return self._bounds.upper
 
     def _json_fields(self) -> dict[str, Any]:
         return {
@@ -65,7 +60,7 @@ class Decoding(Result):
             "finding": self.finding,
             "lower": exact(self.lower),
             "upper": exact(self.upper),
-            "lower_evidence": self._answer.lower_evidence,
+            "lower_evidence": self._bounds.lower_evidence,
         }
 
     def _summary(self) -> list[str]:
@@ -83,18 +78,15 @@ class Decoding(Result):
         if self.upper is not None:
             lines.append(f"α ≤ {self.upper}: a learner, rechecked exactly")
         if self.lower > 0:
-            lines.append(f"α ≥ {self.lower}: {self._answer.lower_evidence}")
+            lines.append(f"α ≥ {self.lower}: {self._bounds.lower_evidence}")
         return lines
-
-    def _details(self) -> None:
-        return None
 
     def table(self) -> Table:
         row = (self.alpha, self.status, self.claim, self.finding)
         return Table(("alpha", "status", "solver's claim", "finding"), (row,))
 
 
-def _cnf_assignment(exported: Exported, report: Report) -> Ints:
+def _cnf_assignment(exported: FormulaFile, report: Report) -> Ints:
     """An assignment that is checked against the file's own clauses, auxiliary variables and all."""
     model = exported.question.model()
     cnf = Cnf.of(model, exported.greatest_alpha, exported.cardinality, Deadline())
@@ -106,7 +98,7 @@ def _cnf_assignment(exported: Exported, report: Report) -> Ints:
     return values[: model.variable_count + 1]
 
 
-def _learner(exported: Exported, report: Report) -> Evidence:
+def _learner(exported: FormulaFile, report: Report) -> Evidence:
     model, total = exported.question.model(), exported.formula.variable_count
     if exported.form == "cnf":
         values = _cnf_assignment(exported, report)
@@ -120,7 +112,7 @@ def _learner(exported: Exported, report: Report) -> Evidence:
     return learner
 
 
-def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence | None]:
+def _read_result(exported: FormulaFile, result: PathLike) -> tuple[Claim, Evidence | None]:
     name = "standard input" if result == "-" else result
     content = read_stream(sys.stdin.buffer, str(name)) if result == "-" else read_content(result)
     content = plain_text(content, name)
@@ -140,9 +132,11 @@ def _read_result(exported: Exported, result: PathLike) -> tuple[Claim, Evidence 
         raise InputError(f"{name} is refused: {error}") from None
 
 
-def _checked_proof(exported: Exported, path: PathLike, deadline: Deadline) -> proofs.Proof | None:
+def _checked_proof(
+    exported: FormulaFile, path: PathLike, deadline: Deadline
+) -> proofs.Proof | None:
     """None if the time ran out."""
-    proof = proofs.Proof(exported.greatest_alpha, exported.cardinality, proofs.read_drat(path))
+    proof = exported.proof(path)
     try:
         reason = proofs.rejection(exported.question.model(), proof, deadline)
     except OutOfTime:
@@ -154,7 +148,7 @@ def _checked_proof(exported: Exported, path: PathLike, deadline: Deadline) -> pr
 
 
 def _judge_denial(
-    exported: Exported, denied: Fraction, learner: Evidence | None, deadline: Deadline
+    exported: FormulaFile, denied: Fraction, learner: Evidence | None, deadline: Deadline
 ) -> tuple[Finding, Bounds[Evidence]]:
     """Hold the claim that α = ``denied`` does not suffice against what the kernels can show."""
     known = exported.question.kernel_bounds(deadline)
@@ -162,7 +156,7 @@ def _judge_denial(
         _log.warning("the solver is wrong: α = %s suffices", known.upper)
         return "contradicted", known
     finding: Finding = "confirmed" if known.lower > denied else "unconfirmed"
-    return finding, replace(known, learner=learner)
+    return finding, replace(Bounds.of("outside", None, learner), below=known.below)
 
 
 def decode(
@@ -194,14 +188,13 @@ def decode(
     if proof is not None and learner is None:
         checked = _checked_proof(exported, proof, deadline)
     finding: Finding = "unconfirmed" if claim == "unknown" else "confirmed"
-    bounds = Bounds(checked, learner)
+    bounds = Bounds.of("outside", checked, learner)
     if claim == "optimal":
         finding, bounds = _judge_denial(exported, alpha - 1, learner, deadline)
     elif claim == "unsatisfiable" and checked is None:
         finding, bounds = _judge_denial(exported, alpha, None, deadline)
 
-    answer = Answer("outside", bounds, proof=checked)
-    status, question = answer.verdict(alpha), exported.question
+    status, question = bounds.verdict(alpha), exported.question
     if certificate is not None:
         certify(certificate, question, bounds, None if exported.alpha is None else alpha)
     provenance = Provenance.of(
@@ -211,4 +204,4 @@ def decode(
     )
     has_alpha = exported.alpha is not None or learner is not None
     shown = alpha if has_alpha else None
-    return Decoding(status, shown, claim, finding, answer, provenance=provenance)
+    return Decoding(status, shown, claim, finding, bounds, provenance=provenance)

@@ -4,20 +4,20 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
-from oigsat.classes.load import Source, load
-from oigsat.engine.formula_file import Exported
+from oigsat.classes.load import Source
+from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
-from oigsat.questions.sample.job import sample_question
+from oigsat.graphs.setting import GraphOptions, Setting, takes_options
+from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
-from oigsat.questions.sample.question import Setting
+from oigsat.questions.synthesis.question import learner_question
 from oigsat.support.compression import content_suffix, write_pieces
-from oigsat.support.deadline import Deadline
 from oigsat.support.files import PathLike, require_writable
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
-from oigsat.support.run import FORMATS, checked_cardinality
+from oigsat.support.run import FORMATS, Run, checked_cardinality
 from oigsat.support.table import Table
 
 
@@ -49,9 +49,6 @@ class Export(Result):
             f"{self.variables:,} variables, {self.constraints:,} {rows}"
         ]
 
-    def _details(self) -> None:
-        return None
-
     def table(self) -> Table:
         fields = self._json_fields()
         return Table(tuple(fields), (tuple(fields.values()),))
@@ -80,6 +77,7 @@ def _whole(alpha: Any) -> int | None:
     return int(value)
 
 
+@takes_options
 def export(
     hypotheses: Source,
     alpha: Exact | Iterable[Exact] | None = None,
@@ -88,13 +86,12 @@ def export(
     format: str | None = None,
     cardinality: str | None = None,
     sample: Iterable[object] | None = None,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     acyclic: bool = False,
     require: Predictions | None = None,
     forbid: Predictions | None = None,
     n: int | str | Iterable[int] | None = None,
     learner: str | None = None,
+    **options: Unpack[GraphOptions],
 ) -> Export:
     """Write whether ``alpha`` suffices as a formula; without it, the minimization of α.
 
@@ -108,25 +105,21 @@ def export(
         raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
     encoding = checked_cardinality(cardinality)
     require_writable(None if output == "-" else output)
-    loaded = load(hypotheses).with_labels(labels)
+    setting = Setting.of(options, acyclic=acyclic)
+    loaded = setting.load(hypotheses)
     if n is None and learner is None:
         whole, points = _whole(alpha), loaded.sample_indices(sample)
-        setting = Setting(agnostic, acyclic=acyclic)
-        question = sample_question(loaded, points, setting, require, forbid, Deadline())
-        return _write(Exported(question, whole, form, encoding), output)
+        question = SampleJob(loaded, points, setting, Run(), require, forbid).question()
+        return _write(FormulaFile(question, whole, form, encoding), output)
 
     if n is None or learner is None:
         raise InputError("-n and --learner go together; --learner optimal allows any learner")
-    one_sample: dict[str, object] = {"sample": sample, "require": require, "forbid": forbid}
-    one_sample |= {"agnostic": agnostic or None, "acyclic": acyclic or None}
-    if clashing := [name for name, given in one_sample.items() if given is not None]:
-        raise InputError(f"--{clashing[0]} is about one sample, so it clashes with --learner")
-    from oigsat.questions.synthesis.question import learner_question
-
-    return _write(Exported(*learner_question(loaded, learner, n, alpha), form, encoding), output)
+    changed = {name: value or None for name, value in setting.to_json().items()}
+    refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
+    return _write(FormulaFile(*learner_question(loaded, learner, n, alpha), form, encoding), output)
 
 
-def _write(exported: Exported, output: PathLike) -> Export:
+def _write(exported: FormulaFile, output: PathLike) -> Export:
     formula, question = exported.formula, exported.question
     pieces = formula.text(exported.comments())
     if output == "-":

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from oigsat import checker
-from oigsat.engine.formula_file import FORMAT, MARK, VERSION, Exported
+from oigsat.engine.formula_file import FORMAT, MARK, VERSION, FormulaFile
 from oigsat.errors import LimitError
 from oigsat.exchange.stored import stored_class, stored_question
-from oigsat.model.cnf import ENCODER
 from oigsat.model.formats import COMMENT_MARKS
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.files import PathLike
@@ -22,14 +21,13 @@ def _description(content: bytes) -> dict[str, Any]:
     described = checker.parse(packed)
     ours = isinstance(described, dict) and described.get("format") == FORMAT
     checker.require(ours, "its comments do not describe an oigsat export")
-    for key, ours_is in (("version", VERSION), ("encoder", ENCODER)):
-        if checker.positive(described.get(key), f"the {key}") > ours_is:
-            raise checker.Refused(f"the export's {key} is later than {ours_is}; upgrade oigsat")
+    if checker.positive(described.get("version"), "the version") > VERSION:
+        raise checker.Refused(f"the export's version is later than {VERSION}; upgrade oigsat")
     keys = "format version encoder form cardinality alpha question class"
     return checker.fields(described, "the description", keys)
 
 
-def _exported(described: dict[str, Any]) -> Exported:
+def _exported(described: dict[str, Any]) -> FormulaFile:
     form, cardinality = described["form"], described["cardinality"]
     checker.require(form in FORMATS, "it is in no known format")
     known = CARDINALITY_ENCODINGS if form == "cnf" else (None,)
@@ -39,9 +37,10 @@ def _exported(described: dict[str, Any]) -> Exported:
     checked = checker.Class(described["class"], limit("max_certificate_size"))
     is_fractional = checker.read_question(checked, described["question"]).fractional
     checker.require(not is_fractional and (alpha or 0) % 1 == 0, "its question is fractional")
-    question = stored_question(stored_class(described["class"]), described["question"])
+    hypotheses = stored_class(described["class"])
+    question = stored_question(hypotheses, described["question"], described["encoder"])
     whole = None if alpha is None else int(alpha)
-    return Exported(question, whole, form, cardinality or DEFAULT_CARDINALITY)
+    return FormulaFile(question, whole, form, cardinality or DEFAULT_CARDINALITY)
 
 
 def _spells(pieces: Iterable[bytes], content: bytes, position: int) -> bool:
@@ -61,7 +60,7 @@ def _tidied(content: bytes) -> bytes:
     return content
 
 
-def read_exported(path: PathLike) -> Exported:
+def read_exported(path: PathLike) -> FormulaFile:
     """Raises ``checker.Invalid`` unless the file is, apart from comments, as it was written."""
     content = _tidied(plain_text(read_content(path), path))
     try:

@@ -1,14 +1,22 @@
 """From a stored question, in a certificate or an export, back to one that has a model."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
+from oigsat import checker
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.core import from_json as class_from_json
-from oigsat.engine.question import Evidence, Question
-from oigsat.errors import InputError
+from oigsat.engine.question import StoredQuestion
+from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
+from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
+from oigsat.questions.synthesis import encoding as synthesis
 from oigsat.questions.synthesis.question import restored_question
+
+_ENCODERS: dict[str, Collection[int]] = {"sample": sample.ENCODERS, "learner": synthesis.ENCODERS}
 
 
 def stored_class(stored: dict[str, Any]) -> HypothesisClass:
@@ -20,14 +28,20 @@ def stored_class(stored: dict[str, Any]) -> HypothesisClass:
     return hypotheses
 
 
-def stored_question(hypotheses: HypothesisClass, stored: dict[str, Any]) -> Question[Evidence]:
-    """A question that ``checker.read_question`` has accepted."""
-    if stored["kind"] == "learner":
-        return restored_question(hypotheses, stored)
-    if stored["kind"] != "sample":
-        raise InputError(f"a question of the kind {stored['kind']!r} has no single formula")
-    graph = build_graph(hypotheses, stored["sample"], stored["agnostic"])
+def stored_question(
+    hypotheses: HypothesisClass, stored: dict[str, Any], encoder: Any
+) -> StoredQuestion:
+    """A question that ``checker.read_question`` has accepted, to be encoded as it was then."""
+    kind = stored["kind"]
+    if kind not in _ENCODERS:
+        raise InputError(f"a question of the kind {kind!r} has no single formula")
+    if checker.positive(encoder, "the encoder") not in _ENCODERS[kind]:
+        raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
+    if kind == "learner":
+        return replace(restored_question(hypotheses, stored), encoder=encoder)
+    setting = Setting.of(stored)
     require, forbid = (
         tuple(Prediction(*pair) for pair in stored.get(key, ())) for key in ("require", "forbid")
     )
-    return SampleQuestion(graph, stored["fractional"], stored["acyclic"], require, forbid)
+    graph = build_graph(hypotheses, stored["sample"], setting)
+    return SampleQuestion(graph, setting, require, forbid, encoder)

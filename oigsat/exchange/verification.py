@@ -10,8 +10,11 @@ from oigsat import checker
 from oigsat.classes.core import HypothesisClass, from_json
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of
-from oigsat.engine.question import Bounds
 from oigsat.errors import InputError, LimitError
+from oigsat.exchange.reading import read_exported
+from oigsat.exchange.stored import stored_class, stored_question
+from oigsat.solvers import proofs
+from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix
 from oigsat.support.files import PathLike, read_bytes
 from oigsat.support.limits import limit
@@ -35,10 +38,6 @@ class Verification(Result):
     def status(self) -> str:
         return "verified" if self.valid else "invalid"
 
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.valid else 1
-
     def _json_fields(self) -> dict[str, Any]:
         return {"status": self.status, "claims": list(self.claims), "reason": self.reason}
 
@@ -46,9 +45,6 @@ class Verification(Result):
         if not self.valid:
             return [f"invalid: {self.reason}"]
         return ["verified:", *(f"  {claim}" for claim in self.claims)]
-
-    def _details(self) -> None:
-        return None
 
     def table(self) -> Table:
         lines = self.claims or (self.reason,)
@@ -105,13 +101,11 @@ def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None)
 
 def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     """The certificate that a CNF and its proof amount to."""
-    from oigsat.exchange.reading import read_exported
-    from oigsat.solvers.proofs import Proof, read_drat
-
     exported = read_exported(formula)
     checker.require(exported.form == "cnf", "a DRAT proof needs a formula in CNF")
-    proof = Proof(exported.greatest_alpha, exported.cardinality, read_drat(drat))
-    statements = statements_of(exported.question.to_json(), Bounds(proof), Fraction(proof.alpha))
+    proof = exported.proof(drat)
+    bounds = Bounds[Evidence](Bound("sat", proof))
+    statements = statements_of(exported.question.to_json(), bounds, Fraction(proof.alpha))
     stored = exported.question.hypotheses.to_json()
     head = {"format": checker.FORMAT, "version": checker.VERSION}
     return {**head, "class": stored, "statements": statements}
@@ -119,11 +113,9 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
 
 def _proof_checker(document: Any) -> checker.ProofChecker:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        from oigsat.exchange.stored import stored_class, stored_question
-        from oigsat.solvers import proofs
-
         try:
-            model = stored_question(stored_class(document["class"]), question).model()
+            hypotheses = stored_class(document["class"])
+            model = stored_question(hypotheses, question, evidence.get("encoder")).model()
         except LimitError:
             raise
         except InputError as error:

@@ -6,32 +6,35 @@ Each ``value`` is recomputed from the evidence alone, whichever engine made it.
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from math import ceil
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from oigsat.errors import EngineError
+from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import peel, shares
-from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.one_inclusion import Edge, Graph, hide
 from oigsat.support.arrays import Bools, Ints
+from oigsat.support.ordering import depths
+
+On = TypeVar("On", bound=Hypergraph)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Orientation:
+class Orientation(Generic[On]):
     """The member in each slot of ``graph`` is its edge's head with probability ``share / unit``.
 
     An acyclic orientation also has its ``order`` of the vertices, the most preferred first.
     """
 
-    graph: Graph
+    graph: On
     share: Ints
     unit: int = 1
     order: Ints | None = None
 
     @classmethod
-    def following(cls, graph: Graph, order: Ints) -> "Orientation":
+    def following(cls, graph: On, order: Ints) -> "Orientation[On]":
         """Every edge points at its member that comes first in ``order``."""
         rank = np.full(graph.vertex_count, -1, np.int32)
         rank[order] = np.arange(len(order))
@@ -64,32 +67,36 @@ class Orientation:
         """The head of each edge, where ``unit`` is 1."""
         return self.graph.members[self.share > 0]
 
-    def predictions(self) -> dict[tuple[str | None, ...], dict[str, Fraction]]:
-        """For each edge, as a labelling with None at its position, the labels that it may get."""
+    @property
+    def preferences(self) -> tuple[Ints, Ints]:
+        """``(head, member)`` for every slot, where ``unit`` is 1."""
+        return np.repeat(self.heads, np.diff(self.graph.edge_start)), self.graph.members
+
+    @cached_property
+    def levels(self) -> Ints:
+        """The lowest level of each vertex, from 0, that puts each head below the rest of its edge.
+
+        If the orientation is not acyclic, the vertices on and behind its cycles get −1.
+        """
+        return depths(self.graph.vertex_count, *self.preferences)
+
+    def predictions(self: "Orientation[Graph]") -> dict[Edge, dict[str, Fraction]]:
+        """For each edge, the labels that it may get."""
         graph = self.graph
-        table: dict[tuple[str | None, ...], dict[str, Fraction]] = {}
+        table: dict[Edge, dict[str, Fraction]] = {}
         slots = np.flatnonzero(self.share)
         edges = graph.edge_start.searchsorted(slots, side="right") - 1
         positions = graph.position_start.searchsorted(edges, side="right") - 1
-        rows = graph.codes(graph.members[slots]).tolist()
-        for row, i, share in zip(rows, positions, self.share[slots].tolist(), strict=True):
-            labels = graph.hypotheses.spell(row)
-            chances = table.setdefault((*labels[:i], None, *labels[i + 1 :]), {})
-            chances[labels[i]] = Fraction(share, self.unit)
+        rows = graph.labellings(graph.members[slots])
+        for labels, i, share in zip(rows, positions, self.share[slots].tolist(), strict=True):
+            table.setdefault(hide(labels, i), {})[labels[i]] = Fraction(share, self.unit)
         return table
 
-    def with_order(self) -> "Orientation":
+    def with_order(self) -> "Orientation[On]":
         """This orientation with a topological order; an ``EngineError`` if it has a cycle."""
-        graph = self.graph
-        sorter = TopologicalSorter[int](dict.fromkeys(range(graph.vertex_count), ()))
-        head_of_slot = np.repeat(self.heads, np.diff(graph.edge_start))
-        for vertex, head in zip(graph.members.tolist(), head_of_slot.tolist(), strict=True):
-            if vertex != head:
-                sorter.add(vertex, head)
-        try:
-            return Orientation.following(graph, np.fromiter(sorter.static_order(), np.int32))
-        except CycleError:
-            raise EngineError("an orientation that should be acyclic has a cycle") from None
+        if self.levels.min() < 0:
+            raise EngineError("an orientation that should be acyclic has a cycle")
+        return Orientation.following(self.graph, np.argsort(self.levels, kind="stable"))
 
     def to_json(self) -> dict[str, Any]:
         if self.order is not None:
@@ -103,12 +110,15 @@ class Orientation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VertexSet:
-    graph: Graph
+    graph: Hypergraph
     inside: Bools
 
     @property
     def vertices(self) -> Ints:
         return np.flatnonzero(self.inside)
+
+    def __str__(self) -> str:
+        return "a witness from the flow kernels"
 
     def _measure(self) -> tuple[Ints, int]:
         graph = self.graph

@@ -2,32 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
+from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.errors import LimitError
+from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import build
+from oigsat.graphs.kernels.shares import PRIORITIES
+from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.support.arrays import Ints, distinct_rows, offsets
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import NEVER, Deadline
 from oigsat.support.limits import capped_power, require_within
+
+# A labelling with None at the hidden position.
+Edge = tuple[str | None, ...]
+
+
+def hide(labels: Labelling, position: int) -> Edge:
+    return (*labels[:position], None, *labels[position + 1 :])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph:
+class Graph(Hypergraph):
     """Vertices are labellings of the sample, numbered in lexicographic order.
 
-    Edge ``e`` is ``members[edge_start[e] : edge_start[e + 1]]``; an index into ``members`` is a
-    *slot*. The edges of position ``i`` are ``position_start[i] : position_start[i + 1]``, sorted by
-    their first member. Edges with one vertex are left out. Certificates rely on this numbering.
+    The edges of position ``i`` are ``position_start[i] : position_start[i + 1]``, sorted by their
+    first member. Edges with one vertex are left out. Certificates rely on this numbering.
     """
 
     hypotheses: HypothesisClass
     sample: tuple[int, ...]
-    credit: Ints
-    edge_start: Ints
-    members: Ints
     position_start: Ints
     # Label codes by position and vertex; None in the agnostic graph, which has every labelling.
     columns: Ints | None
@@ -37,41 +42,29 @@ class Graph:
         return self.columns is None
 
     @property
-    def vertex_count(self) -> int:
-        return len(self.credit)
-
-    @property
-    def edge_count(self) -> int:
-        return len(self.edge_start) - 1
-
-    @property
-    def size(self) -> int:
-        """The steps that one pass over the graph takes."""
-        return len(self.members) + self.vertex_count
-
-    @cached_property
-    def excess(self) -> int:
-        """The sum of out(v) − credit(v) over all vertices, which no orientation changes."""
-        return len(self.members) - self.edge_count - int(self.credit.sum())
-
-    @property
     def point_names(self) -> tuple[str, ...]:
         return tuple(self.hypotheses.points[point] for point in self.sample)
 
-    @cached_property
-    def degree(self) -> Ints:
-        return build.count_degrees.sized(self.size)(self.members, self.vertex_count)
+    def tie_breaks(self) -> Ints:
+        """The sum of a vertex's labels, modulo their number: it differs within every edge.
 
-    @cached_property
-    def incidences(self) -> tuple[Ints, Ints]:
-        """``(vertex_start, incident)``: each vertex's edges, laid out as the edges' members are."""
-        return build.list_incidences.sized(self.size)(self.edge_start, self.members, self.degree)
-
-    def edge_members(self, edge: int) -> Ints:
-        return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]
-
-    def position_of(self, edge: int) -> int:
-        return int(np.searchsorted(self.position_start, edge, side="right")) - 1
+        In a regular graph the members of an edge tie. Breaking ties by this makes them take turns;
+        by their numbers, the same vertices would always win.
+        """
+        labels = len(self.hypotheses.labels)
+        if self.columns is not None:
+            sums = self.columns.sum(axis=0, dtype=np.uint16)
+        elif labels == 2:
+            # The credits follow the parity too, so that it would heap the overload in one region.
+            return np.random.default_rng(0).integers(
+                PRIORITIES, size=len(self.credit), dtype=np.uint16
+            )
+        else:
+            sums = np.zeros(1, np.uint16)
+            for _ in self.sample:
+                sums = np.add.outer(np.arange(labels, dtype=np.uint16), sums).ravel()
+        modulus = min(labels, PRIORITIES)
+        return np.asarray(sums - sums // modulus * modulus)
 
     def edge_at(self, vertex: int, position: int) -> int | None:
         """The vertex's edge at a position, or None if it is alone there."""
@@ -90,8 +83,13 @@ class Graph:
         strides = labels ** np.arange(len(self.sample) - 1, -1, -1)
         return np.asarray(vertices[:, None] // strides % labels)
 
-    def labelling(self, vertex: int) -> tuple[str, ...]:
+    def labelling(self, vertex: int) -> Labelling:
         return self.hypotheses.spell(self.codes(np.array([vertex]))[0])
+
+    def labellings(self, vertices: Ints | None = None) -> list[Labelling]:
+        """Some vertices as text; by default, all."""
+        codes = self.codes(np.arange(self.vertex_count) if vertices is None else vertices)
+        return list(map(tuple, np.array(self.hypotheses.labels, object)[codes].tolist()))
 
     def find(self, codes: Sequence[int]) -> int | None:
         """The vertex with these label codes, if there is one."""
@@ -113,16 +111,21 @@ def require_buildable(vertices: int, positions: int) -> None:
         raise LimitError("the graph is too large: no option allows 2^31 cells or more")
 
 
+def graph_cells(hypotheses: HypothesisClass, n: int, setting: Setting) -> int:
+    """What one graph on n points counts towards a size limit."""
+    return n * max(len(hypotheses), capped_power(len(hypotheses.labels), n) * setting.agnostic)
+
+
 def build_graph(
     hypotheses: HypothesisClass,
     sample: Sequence[int],
-    agnostic: bool = False,
-    deadline: Deadline | None = None,
+    setting: Setting = PLAIN,
+    deadline: Deadline = NEVER,
 ) -> Graph:
     """The graph on a sample of point indices. Raises ``OutOfTime`` at the deadline."""
-    if agnostic:
+    if setting.agnostic:
         return _agnostic_graph(hypotheses, tuple(sample))
-    return _realizable_graph(hypotheses, tuple(sample), deadline or Deadline())
+    return _realizable_graph(hypotheses, tuple(sample), deadline)
 
 
 def _agnostic_graph(hypotheses: HypothesisClass, sample: tuple[int, ...]) -> Graph:
@@ -136,7 +139,7 @@ def _agnostic_graph(hypotheses: HypothesisClass, sample: tuple[int, ...]) -> Gra
         members = members[:0]
     edge_start = np.arange(0, len(members) + 1, labels, dtype=np.int32)
     position_start = np.arange(positions + 1) * ((len(edge_start) - 1) // positions)
-    return Graph(hypotheses, sample, credit, edge_start, members, position_start, None)
+    return Graph(credit, edge_start, members, hypotheses, sample, position_start, None)
 
 
 def _realizable_graph(
@@ -171,4 +174,4 @@ def _realizable_graph(
     edge_start = edge_start[edge:]
     edge_start -= slot
     credit = np.zeros(count, np.int32)
-    return Graph(hypotheses, sample, credit, edge_start, members[slot:], offsets(edges_at), columns)
+    return Graph(credit, edge_start, members[slot:], hypotheses, sample, offsets(edges_at), columns)

@@ -1,7 +1,12 @@
 """CNF for "at most k of n literals", as templates to be stamped onto many groups.
 
 The encodings are written out here, not taken from a library, because a stored proof is about one
-exact formula. Any change to the clauses or their order needs a new ``cnf.ENCODER``.
+exact formula. So the clauses and their order never change: a better encoding gets a new name.
+
+``seqcounter`` is Sinz's sequential counter (CP 2005); ``totalizer`` Bailleux and Boufkhad's (CP
+2003); ``mtotalizer`` the modulo totalizer of Ogawa et al. (ICTAI 2013) and ``kmtotalizer`` its
+variant in MSCG (Morgado et al., JSAT 2015); ``sortnetwrk`` Batcher's sorting network (AFIPS 1968);
+``cardnetwrk`` the cardinality network of Asín et al. (SAT 2009).
 """
 
 from array import array

@@ -13,9 +13,6 @@ from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
-# Proofs and exports store this. It covers every lowering, file format and question's model.
-ENCODER = 1
-
 
 @dataclass(frozen=True)
 class _Stamps:

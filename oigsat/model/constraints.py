@@ -12,6 +12,7 @@ import numpy as np
 
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.limits import require_within
+from oigsat.support.ordering import depths
 
 # Numbers in one piece of a lowering: enough to hide Python's overhead, few enough for the cache.
 BATCH = 1 << 16
@@ -102,6 +103,11 @@ class Order:
     pairs: Ints
     variables: Ints
 
+    def depths(self, values: Ints) -> Ints:
+        """Numbers by which to sort the items under an assignment; some are −1 if it has a cycle."""
+        arcs = np.where(values[self.variables, None] != 0, self.pairs, self.pairs[:, ::-1])
+        return depths(self.size, *arcs.T)
+
 
 Constraint = Clauses | ExactlyOne | AtMost | Order
 
@@ -111,6 +117,8 @@ class Model:
     blocks: list[Block] = field(default_factory=list)
     constraints: list[Constraint] = field(default_factory=list)
     variable_count: int = 0
+    # The version of the question's encoding. Proofs and exports store it.
+    encoder: int = 1
 
     def add_variables(self, name: str, count: int, meaning: Callable[[int], str]) -> Ints:
         first = self.variable_count + 1

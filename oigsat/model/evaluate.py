@@ -1,7 +1,5 @@
 """The model evaluated exactly, so that no solver's assignment is taken on trust."""
 
-from graphlib import CycleError, TopologicalSorter
-
 import numpy as np
 
 from oigsat.model.constraints import AtMost, Clauses, Groups, Model, Order
@@ -13,23 +11,11 @@ def _true_counts(groups: Groups, values: Ints) -> Ints:
     return np.diff(offsets(truth)[groups.start])
 
 
-def _has_cycle(order: Order, values: Ints) -> bool:
-    forward = values[order.variables] != 0
-    sorter: TopologicalSorter[int] = TopologicalSorter()
-    for earlier, later in np.where(forward[:, None], order.pairs, order.pairs[:, ::-1]).tolist():
-        sorter.add(later, earlier)
-    try:
-        sorter.prepare()
-    except CycleError:
-        return True
-    return False
-
-
 def violation(model: Model, values: Ints, alpha: int) -> str | None:
     """What a 0/1 assignment (index 0 unused) does wrong at α, or None if it is a solution."""
     for constraint in model.constraints:
         if isinstance(constraint, Order):
-            if _has_cycle(constraint, values):
+            if (constraint.depths(values) < 0).any():
                 return "its order has a cycle"
             continue
         counts = _true_counts(constraint.groups, values)

@@ -84,7 +84,7 @@ def boolean_rows(constraint: Clauses | ExactlyOne | AtMost, alpha: int) -> list[
 
 
 def _level_rows(order: Order, first_level: int) -> list[Rows]:
-    """The later item of each pair is at least one level higher."""
+    """The later item of a pair is at least a level higher (Miller, Tucker and Zemlin, 1960)."""
     count, size = len(order.pairs), order.size
     start = np.arange(count + 1) * 3
     columns = np.column_stack((order.variables, first_level + order.pairs)).ravel()

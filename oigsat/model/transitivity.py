@@ -1,6 +1,7 @@
 """An order as clauses: no directed triangle in a chordal completion of its pairs.
 
 A shortest directed cycle in a chordal graph is a triangle, since a chord would shorten any other.
+This is the sparse transitivity encoding of Bryant and Velev (2002).
 """
 
 import heapq

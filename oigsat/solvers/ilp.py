@@ -1,7 +1,7 @@
 """Solving a model with the CBC that comes with PuLP.
 
-CBC gets the same MPS that ``export`` writes. PuLP's own ``solve`` cannot be stopped, leaks files
-when it fails, and keeps eight digits.
+CBC gets the same MPS that ``export`` writes, as PuLP's writer is far slower (docs/benchmarks.md).
+PuLP's own ``solve`` cannot be stopped, leaks files when it fails, and keeps eight digits.
 """
 
 import math

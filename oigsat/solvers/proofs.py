@@ -11,9 +11,10 @@ import dratify
 import numpy as np
 
 from oigsat.errors import EngineError
-from oigsat.model.cnf import ENCODER, Cnf
+from oigsat.model.cnf import Cnf
 from oigsat.model.constraints import Model, batches
 from oigsat.model.formats import dimacs
+from oigsat.solvers.backends import Embedded, backend
 from oigsat.support.compression import plain_text, read_content, write_pieces
 from oigsat.support.deadline import Deadline
 from oigsat.support.files import PathLike
@@ -31,6 +32,10 @@ class Proof:
     alpha: int
     cardinality: str
     drat: str
+    encoder: int
+
+    def __str__(self) -> str:
+        return "a checked DRAT proof, which trusts the encoder"
 
     @property
     def value(self) -> Fraction:
@@ -40,7 +45,7 @@ class Proof:
         return {
             "type": "proof",
             "alpha": str(self.alpha),
-            "encoder": ENCODER,
+            "encoder": self.encoder,
             "cardinality": self.cardinality,
             "drat": self.drat,
         }
@@ -103,15 +108,13 @@ def rejection(model: Model, proof: Proof, deadline: Deadline) -> str | None:
 
 def refute(model: Model, alpha: int, run: Run) -> Proof | None:
     """A checked proof that the model has no solution at α, or None if it has one."""
-    from oigsat.solvers.backends import Embedded, backend
-
     name = backend(run.solver).name
     cnf = Cnf.of(model, alpha, run.cardinality, run.deadline)
     with closing(Embedded(name if name in _PROOF_LOGGERS else DEFAULT_SOLVER)) as solver:
         solver.start(with_proof=True)
         if solver.solve(cnf, 0, run.deadline) is not None:
             return None
-        proof = Proof(alpha, run.cardinality, solver.proof(run.deadline))
+        proof = Proof(alpha, run.cardinality, solver.proof(run.deadline), model.encoder)
     if reason := rejection(model, proof, run.deadline):
         raise EngineError(f"the solver {solver.name} wrote a proof that fails: {reason}")
     return proof
@@ -122,15 +125,16 @@ def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
     if not isinstance(stored, dict) or stored.get("type") != "proof":
         return "the evidence is not a proof"
     alpha, encoder = stored.get("alpha"), stored.get("encoder")
-    if type(encoder) is not int or encoder != ENCODER:
-        return f"the proof is not for encoder {ENCODER}, the one that this release has"
+    if type(encoder) is not int or encoder != model.encoder:
+        return f"the proof is not for encoder {model.encoder} of this question"
     if not isinstance(alpha, str) or not re.fullmatch(r"[0-9]{1,999}", alpha):
         return "the proof's α is not a whole number written as text"
     if stored.get("cardinality") not in CARDINALITY_ENCODINGS:
         return "the proof names no known cardinality encoding"
     if not isinstance(stored.get("drat"), str):
         return "the proof has no DRAT text"
-    return rejection(model, Proof(int(alpha), stored["cardinality"], stored["drat"]), Deadline())
+    proof = Proof(int(alpha), stored["cardinality"], stored["drat"], encoder)
+    return rejection(model, proof, Deadline())
 
 
 def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:

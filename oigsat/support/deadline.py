@@ -41,6 +41,13 @@ class Deadline:
         if self.expired:
             raise OutOfTime
 
+    def share(self, part: float) -> "Deadline":
+        """The moment at which this part of the time left is gone."""
+        return self.sooner(part * max(self.at - time.monotonic(), 0.0))
+
     def sooner(self, seconds: float) -> "Deadline":
         """This deadline, or ``seconds`` from now if that comes first."""
         return Deadline(min(self.at, time.monotonic() + seconds))
+
+
+NEVER = Deadline()

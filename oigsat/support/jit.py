@@ -9,7 +9,9 @@ them, so wrap an array element in ``np.int64`` before arithmetic that could over
 
 import logging
 import threading
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
 
@@ -30,6 +32,7 @@ class Kernel(Generic[Arguments, Returned]):
         self._function: Any = function
         self._inline = inline
         self._dispatcher: Any = None
+        self._sources: set[bytes] = set()
         self.__doc__ = function.__doc__
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
@@ -57,10 +60,14 @@ class Kernel(Generic[Arguments, Returned]):
         _announce_first_compilation()
         plain = self._function
         scope = dict(plain.__globals__)
+        self._sources = {Path(plain.__code__.co_filename).read_bytes()}
         for name in plain.__code__.co_names:
-            if isinstance(scope.get(name), Kernel):
-                scope[name] = scope[name]._compiled()
+            if isinstance(callee := scope.get(name), Kernel):
+                scope[name] = callee._compiled()
+                self._sources |= callee._sources
         twin = FunctionType(plain.__code__, scope, plain.__name__)
+        # numba names its cache after this, and would not itself notice a change in a callee's file.
+        twin.__qualname__ += f"_{zlib.crc32(b''.join(sorted(self._sources))):08x}"
         # Counting references to a call's arrays can cost more than a small kernel's work.
         inline = {"forceinline": True, "_nrt": False} if self._inline else {}
         return numba.njit(twin, cache=True, nogil=True, error_model="numpy", **inline)

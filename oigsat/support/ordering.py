@@ -1,4 +1,4 @@
-"""The layers of a directed graph: regularizers' levels and priors' tiers are both of this kind."""
+"""Topological sorting (Kahn, 1962): for orders, regularizers' levels and priors' tiers."""
 
 import numpy as np
 
@@ -6,12 +6,18 @@ from oigsat.support.arrays import Ints
 from oigsat.support.jit import kernel
 
 
-@kernel
-def longest_paths(count: int, earlier: Ints, later: Ints) -> Ints:
+def depths(count: int, earlier: Ints, later: Ints) -> Ints:
     """The most arcs on a path that ends at each node; −1 on and behind a cycle. Loops are skipped.
 
-    Arc ``i`` leads from ``earlier[i]`` to ``later[i]``.
+    Arc ``i`` leads from ``earlier[i]`` to ``later[i]``. Sorted by depth, every arc leads forward.
     """
+    return _depths.sized(count + 2 * len(earlier))(
+        count, earlier.astype(np.int32), later.astype(np.int32)
+    )
+
+
+@kernel
+def _depths(count: int, earlier: Ints, later: Ints) -> Ints:
     waiting = np.zeros(count, np.int32)
     first_arc = np.full(count, -1, np.int32)
     next_arc = np.empty(len(earlier), np.int32)

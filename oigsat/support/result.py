@@ -4,16 +4,18 @@ import html
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 from oigsat.support.escaping import visible
 from oigsat.support.table import NO_MATH, Table
 from oigsat.version import __version__
 
-if TYPE_CHECKING:
-    from oigsat.classes.core import HypothesisClass
-
 Exactness = Literal["exact", "bound", "numerical"]
+
+
+class _Hashed(Protocol):
+    @property
+    def digest(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,7 @@ class Provenance:
     exactness: Exactness
 
     @classmethod
-    def of(
-        cls, hypotheses: "HypothesisClass", exactness: Exactness, **conventions: Any
-    ) -> "Provenance":
+    def of(cls, hypotheses: _Hashed, exactness: Exactness, **conventions: Any) -> "Provenance":
         return cls(hypotheses.digest, __version__, conventions, exactness)
 
 
@@ -51,12 +51,14 @@ class Result(ABC):
         """The answer as a table, for text, CSV, LaTeX or HTML."""
 
     def _details(self) -> Table | None:
-        """What is shown under the summary; None where the table only repeats it."""
-        return self.table()
+        """What is shown under the summary; by default nothing, as the table only repeats it."""
+        return None
 
     @property
     def exit_status(self) -> int:
         """0 answered or holds, 1 fails, 3 undecided."""
+        if getattr(self, "status", None) in ("fails", "infeasible", "invalid"):
+            return 1
         return 3 if self.provenance.exactness == "bound" else 0
 
     def to_json(self) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """How a question is to be solved: the engine, its solver and the time it has."""
 
-from dataclasses import dataclass, field
-from typing import TypedDict, Unpack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypedDict
 
 from oigsat.errors import InputError
 from oigsat.support.deadline import Deadline
+from oigsat.support.files import PathLike, require_writable
 
 ENGINES = ("auto", "flow", "sat", "ilp", "all")
 CARDINALITY_ENCODINGS = (
@@ -42,12 +44,18 @@ class EngineOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Run:
-    """Checked engine options, with the clock already running."""
+    """Checked engine options, with the clock already running, and where the evidence is to go."""
 
     engine: str = "auto"
     solver: str = DEFAULT_SOLVER
     cardinality: str = DEFAULT_CARDINALITY
     deadline: Deadline = field(default_factory=Deadline)
+    certificate: PathLike | None = None
+    proof: PathLike | None = None
+
+    def aside(self) -> "Run":
+        """For a further question, whose evidence is not kept."""
+        return replace(self, certificate=None, proof=None)
 
 
 def checked_cardinality(name: str | None) -> str:
@@ -56,24 +64,26 @@ def checked_cardinality(name: str | None) -> str:
     return name or DEFAULT_CARDINALITY
 
 
-def start_run(**options: Unpack[EngineOptions]) -> Run:
-    if unknown := options.keys() - EngineOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+def start_run(
+    options: EngineOptions, certificate: PathLike | None = None, proof: PathLike | None = None
+) -> Run:
     engine = options.get("engine", "auto")
     solver, cardinality = options.get("solver"), options.get("cardinality")
     if engine not in ENGINES:
         raise InputError(f"unknown --engine {engine!r}; use {', '.join(ENGINES)}")
-    if solver is not None or cardinality is not None:
+    for_sat = {"--solver": solver, "--cardinality": cardinality, "--proof": proof}
+    if given := [option for option, value in for_sat.items() if value is not None]:
         if engine in ("flow", "ilp"):
-            option = "--cardinality" if solver is None else "--solver"
             raise InputError(
-                f"{option} is for the sat engine, so it clashes with --engine {engine}"
+                f"{given[0]} is for the sat engine, so it clashes with --engine {engine}"
             )
         # Whoever names a SAT solver or encoding means it to be used.
         engine = "sat" if engine == "auto" else engine
-    return Run(
-        engine,
-        DEFAULT_SOLVER if solver is None else str(solver),
-        checked_cardinality(cardinality),
-        Deadline.after(options.get("time_limit")),
-    )
+    require_writable(certificate)
+    for path in () if proof is None else (proof, f"{proof}.cnf"):
+        require_writable(path)
+        if certificate is not None and Path(path).resolve() == Path(certificate).resolve():
+            raise InputError(f"--proof and --certificate would both write {certificate}")
+    solver = DEFAULT_SOLVER if solver is None else str(solver)
+    deadline = Deadline.after(options.get("time_limit"))
+    return Run(engine, solver, checked_cardinality(cardinality), deadline, certificate, proof)

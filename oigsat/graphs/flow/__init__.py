@@ -1,21 +1,19 @@
-"""The flow engine: the three optima of one graph, from the kernels."""
+"""The flow engine: the three optima of one hypergraph, from the kernels."""
 
-from oigsat.engine.question import Bounds
-from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.evidence import On, Orientation
 from oigsat.graphs.flow.fractional import fractional_optimum
 from oigsat.graphs.flow.integer import integer_optimum
 from oigsat.graphs.flow.peeling import acyclic_optimum
-from oigsat.graphs.one_inclusion import Graph
-from oigsat.support.deadline import Deadline
+from oigsat.graphs.setting import PLAIN, Setting
+from oigsat.support.bounds import Bounds
+from oigsat.support.deadline import NEVER, Deadline
 
 
 def optimize(
-    graph: Graph,
-    *,
-    fractional: bool = False,
-    acyclic: bool = False,
-    deadline: Deadline | None = None,
-) -> Bounds[Orientation]:
+    graph: On, setting: Setting = PLAIN, deadline: Deadline = NEVER
+) -> Bounds[Orientation[On]]:
     """An optimal orientation and the vertex set that shows it; at the deadline, the best so far."""
-    search = acyclic_optimum if acyclic else fractional_optimum if fractional else integer_optimum
-    return search(graph, deadline or Deadline())
+    if setting.acyclic:
+        return Bounds.of("flow", *acyclic_optimum(graph, deadline))
+    search = fractional_optimum if setting.fractional else integer_optimum
+    return Bounds.of("flow", *search(graph, deadline))

@@ -1,4 +1,4 @@
-"""The fractional optimum, by Newton's method on the density.
+"""The fractional optimum, by Newton's method on the density (Dinkelbach, 1967).
 
 At the optimum every load in the densest set is exactly α. Push-relabel is slow to get there from
 afar, so on a large graph streaming passes first do nearly all of the work. They only move shares:
@@ -11,12 +11,11 @@ from math import ceil
 
 import numpy as np
 
-from oigsat.engine.question import Bounds
-from oigsat.graphs.evidence import DenseSet, Orientation
+from oigsat.graphs.evidence import DenseSet, On, Orientation
 from oigsat.graphs.flow.peeling import Peeling
 from oigsat.graphs.flow.pushing import denser_set
+from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import pour, shares
-from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
@@ -29,7 +28,7 @@ _MOST_PASSES = 60
 class _Split:
     """Shares and loads, in a unit in which ``alpha`` is a whole number."""
 
-    def __init__(self, graph: Graph, alpha: Fraction) -> None:
+    def __init__(self, graph: Hypergraph, alpha: Fraction) -> None:
         self.graph, self.alpha = graph, alpha
         self._edges = graph.edge_start, graph.members
         self.share, self.load = shares.split_evenly.sized(graph.size)(
@@ -99,7 +98,7 @@ class _Split:
         pour.pour_along_tree.sized(len(links))(graph.members, share, load, allowed, links)
 
 
-def fractional_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
+def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
     core = Peeling(graph)
     core.remove_sparse()
     inside, split = core.live.copy(), _Split(graph, core.density)
@@ -115,4 +114,4 @@ def fractional_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
             inside, alpha = found
             split.aim_at(alpha)
     orientation = Orientation(graph, split.share, split.unit)
-    return Bounds(DenseSet(graph, inside, fractional=True), orientation)
+    return DenseSet(graph, inside, fractional=True), orientation

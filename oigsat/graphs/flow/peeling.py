@@ -1,21 +1,20 @@
-"""Peeling: it gives the acyclic optimum, and a first dense set for the other two."""
+"""Peeling (Matula and Beck, 1983): the acyclic optimum, and a first dense set for the other two."""
 
 from fractions import Fraction
 from math import ceil
 
 import numpy as np
 
-from oigsat.engine.question import Bounds
-from oigsat.graphs.evidence import Core, Orientation
+from oigsat.graphs.evidence import Core, On, Orientation
+from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import peel
-from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.deadline import Deadline
 
 
 class Peeling:
     """The vertices that are left as those of small margin are removed."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Hypergraph) -> None:
         self._graph = graph
         self._gone_from = np.zeros(graph.edge_count, np.int32)
         self.margin = graph.degree - graph.credit
@@ -53,7 +52,7 @@ class Peeling:
             self.remove_below(threshold)
 
 
-def acyclic_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
+def acyclic_optimum(graph: On, deadline: Deadline) -> tuple[Core | None, Orientation[On]]:
     peeling = Peeling(graph)
     core, alpha = None, 0
     while peeling.left and not deadline.expired:
@@ -63,4 +62,4 @@ def acyclic_optimum(graph: Graph, deadline: Deadline) -> Bounds[Orientation]:
         peeling.remove_below(alpha)
     peeled = peeling.removed[: graph.vertex_count - peeling.left]
     order = np.concatenate((np.flatnonzero(peeling.live).astype(np.int32), peeled[::-1]))
-    return Bounds(core, Orientation.following(graph, order))
+    return core, Orientation.following(graph, order)

@@ -4,14 +4,14 @@ from fractions import Fraction
 
 import numpy as np
 
+from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import rebalance
-from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
 
 def denser_set(
-    graph: Graph,
+    graph: Hypergraph,
     share: Ints,
     load: Ints,
     allowed: int,

@@ -1,4 +1,4 @@
-"""Push-relabel on an orientation: move overload along edges to vertices with room.
+"""Push-relabel (Goldberg and Tarjan, 1988): move overload along edges to vertices with room.
 
 A vertex sheds load by taking a share of one of its edges from the member that holds it. The
 shares are a valid orientation at every moment, so the search can pause and resume.

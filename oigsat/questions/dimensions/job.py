@@ -6,12 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
+from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.classes.load import Source, load
 from oigsat.classes.readers.notices import counted
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
-from oigsat.questions.sample.results import Labelling
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -100,9 +99,6 @@ class Info(Result):
         )
         return Table(("dimension", "status", "value", "lower", "upper", "shattered points"), rows)
 
-    def _details(self) -> None:
-        return None
-
 
 def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int) -> Dimension:
     points = tuple(hypotheses.points[point] for point in found.points)
@@ -123,8 +119,7 @@ def _natarajan_and_ds(
     most = min(len(points), len(hypotheses).bit_length() - 1)
     # With two labels a point, the only pseudo-cube is the cube.
     alike = bool(((columns == low) | (columns == high)).all())
-    left = deadline.remaining
-    share = deadline if alike or left is None else deadline.sooner(left / 2)
+    share = deadline if alike else deadline.share(1 / 2)
     cube, upper = largest_shattered(Cube.empty(columns), points, 0, most, share)
     if alike:
         return (_dimension(hypotheses, cube, upper),) * 2

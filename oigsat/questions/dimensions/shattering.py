@@ -132,15 +132,18 @@ def _reach(chosen: Shattered, points: Ints, size: int, deadline: Deadline) -> It
                 return
 
 
+def shatters(columns: Ints, size: int, deadline: Deadline) -> bool:
+    """Whether the Natarajan dimension, which with two labels is the VC dimension, is that large."""
+    return any(_reach(Cube.empty(columns), np.arange(len(columns)), size, deadline))
+
+
 def largest_shattered(
     empty: Shattered, points: Ints, known: int, most: int, deadline: Deadline
 ) -> tuple[Shattered, int]:
     """The largest set found of more than ``known`` points, or ``empty``; and an upper bound."""
     best = empty
-    left = deadline.remaining
-    climbing = deadline if left is None else deadline.sooner(0.8 * left)
     # Sizes far above the truth are refuted fast, so the last of the time goes to those.
-    for until, from_below in ((climbing, True), (deadline, False)):
+    for until, from_below in ((deadline.share(0.8), True), (deadline, False)):
         with suppress(OutOfTime):
             while known < most:
                 size = known + 1 if from_below else most

@@ -1,13 +1,13 @@
 """Upper bounds that hold for every sample of a stage, so that reaching one ends the search."""
 
 from fractions import Fraction
-from functools import cached_property
 from math import ceil, comb, floor
 
 import numpy as np
 
+from oigsat.graphs.setting import Setting
+from oigsat.questions.dimensions.shattering import shatters
 from oigsat.questions.hall.stages import Stage
-from oigsat.questions.sample.question import Setting
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 
@@ -62,8 +62,7 @@ class Ceilings:
             and self._rounded(ball_density(stage.size, self._shattered)) <= wanted
             and comb(stage.points, self._shattered + 1) <= min(stage.count, _MOST_SHATTER_TESTS)
         ):
-            everyone = (1 << self._renamed.shape[1]) - 1
-            if self._shatters([everyone], 0, self._shattered + 1, deadline):
+            if shatters(self._renamed, self._shattered + 1, deadline):
                 self._shattered += 1
             else:
                 self._vc_dimension = self._shattered
@@ -73,20 +72,3 @@ class Ceilings:
         if self._setting.acyclic:
             return Fraction(floor(2 * fractional))
         return Fraction(fractional if self._setting.fractional else ceil(fractional))
-
-    @cached_property
-    def _ones(self) -> list[int]:
-        """For each point, the set of rows with its second label, as the bits of a number."""
-        packed = np.packbits(self._renamed, axis=1, bitorder="little")
-        return [int.from_bytes(bits.tobytes(), "little") for bits in packed]
-
-    def _shatters(self, groups: list[int], first: int, more: int, deadline: Deadline) -> bool:
-        """Whether ``more`` points from ``first`` on can each split every group of rows."""
-        deadline.check()
-        for point in range(first, len(self._ones) - more + 1):
-            ones = self._ones[point]
-            if all(0 != group & ones != group for group in groups):
-                halves = [half for group in groups for half in (group & ones, group & ~ones)]
-                if more == 1 or self._shatters(halves, point + 1, more - 1, deadline):
-                    return True
-        return False

@@ -7,15 +7,15 @@ from fractions import Fraction
 from typing import Any
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.certificates import Statement, graph_cells, statements_of
-from oigsat.engine.question import Bounds
+from oigsat.engine.certificates import Statement, statements_of
+from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
-from oigsat.graphs import flow
-from oigsat.graphs.evidence import Orientation
-from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.one_inclusion import build_graph, graph_cells
+from oigsat.graphs.setting import Setting
 from oigsat.questions.hall.stages import stages_of
-from oigsat.questions.sample.question import Setting
-from oigsat.support.deadline import Deadline
+from oigsat.questions.sample.question import SampleQuestion
+from oigsat.support.bounds import Bounds
+from oigsat.support.deadline import NEVER
 from oigsat.support.limits import limit, require_within
 
 # However small a graph is, solving and storing it costs about what this many cells do.
@@ -57,7 +57,7 @@ class HallEvidence:
         return cells
 
     def statements(
-        self, findings: Sequence[Finding], alpha: Fraction | None, deadline: Deadline
+        self, findings: Sequence[Finding], alpha: Fraction | None, engine: Engine
     ) -> list[Statement]:
         """Both bounds for each size in turn while the limits allow; after that, the lower one."""
         room = limit("max_certificate_size") - self.require_room([each.n for each in findings])
@@ -69,11 +69,11 @@ class HallEvidence:
                 cells = sum(stage.count for stage in stages) * max(self._cells(n), _LEAST_CELLS)
                 if cells <= room:
                     samples = (s.sample(choice, n) for s in stages for choice in s.choices())
-                    every_sample = self._every_sample(samples, deadline)
+                    every_sample = self._every_sample(samples, engine)
                     room -= cells
                 if every_sample is None:
                     lower_only.append(str(n))
-            bounds = Bounds(self._worst_sample(finding), every_sample)
+            bounds = Bounds.of("", self._worst_sample(finding), every_sample)
             claimed = finding.lower if alpha is None else alpha
             if every_sample is not None and every_sample.value > claimed:
                 raise EngineError(f"the sweep missed a sample with α = {every_sample.value}")
@@ -84,32 +84,29 @@ class HallEvidence:
                 "the certificate holds the lower bound only for n = %s: orienting every sample "
                 "would pass %s",
                 ", ".join(lower_only),
-                "the time limit" if deadline.expired else "--max-certificate-size",
+                "the time limit" if engine.run.deadline.expired else "--max-certificate-size",
             )
         return statements
 
     def _cells(self, n: int) -> int:
-        return graph_cells(self.hypotheses, n, self.setting.agnostic)
+        return graph_cells(self.hypotheses, n, self.setting)
 
-    def _solve(self, sample: tuple[int, ...]) -> Bounds[Orientation]:
-        setting = self.setting
-        graph = build_graph(self.hypotheses, sample, setting.agnostic)
-        return flow.optimize(graph, fractional=setting.fractional, acyclic=setting.acyclic)
+    def _question(self, sample: tuple[int, ...]) -> SampleQuestion:
+        return SampleQuestion(build_graph(self.hypotheses, sample, self.setting), self.setting)
 
     def _worst_sample(self, finding: Finding) -> _Stored | None:
-        witness = self._solve(finding.worst_sample).refutation
+        witness = self._question(finding.worst_sample).kernel_bounds(NEVER).refutation
         if witness is None:
             return None
         sample = list(finding.worst_sample)
         content = {"type": "worst sample", "sample": sample, "evidence": witness.to_json()}
         return _Stored(witness.value, content)
 
-    def _every_sample(
-        self, samples: Iterable[tuple[int, ...]], deadline: Deadline
-    ) -> _Stored | None:
+    def _every_sample(self, samples: Iterable[tuple[int, ...]], engine: Engine) -> _Stored | None:
         worst, entries = Fraction(0), []
         for sample in samples:
-            if deadline.expired or (orientation := self._solve(sample).learner) is None:
+            answer = engine.answer(self._question(sample))
+            if engine.run.deadline.expired or (orientation := answer.learner) is None:
                 return None
             worst = max(worst, orientation.value)
             entries.append({"sample": list(sample), "evidence": orientation.to_json()})

@@ -2,41 +2,39 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.classes.load import Source, load
+from oigsat.classes.load import Source
 from oigsat.engine.certificates import write_certificate
-from oigsat.engine.choice import Engine
+from oigsat.engine.choice import Engine, engines_for
 from oigsat.errors import EngineError, InputError, Interrupted
-from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
 from oigsat.questions.hall.evidence import Finding, HallEvidence
 from oigsat.questions.hall.results import HallDecision, HallRow, HallTable
 from oigsat.questions.hall.scan import Solver
-from oigsat.questions.hall.search import Progress, Search
+from oigsat.questions.hall.search import ENUMERATION, TWINS, Progress, Search
 from oigsat.questions.hall.workers import start_workers
-from oigsat.questions.sample.job import checked_alpha
-from oigsat.questions.sample.question import SampleQuestion, Setting
+from oigsat.questions.sample.question import SampleQuestion
+from oigsat.support.bounds import TRIVIAL
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.files import PathLike, require_writable
+from oigsat.support.files import PathLike
 from oigsat.support.notation import Exact, exact_number, sample_sizes
 from oigsat.support.result import Provenance, exact
-from oigsat.support.run import EngineOptions, Run, start_run
+from oigsat.support.run import Run, start_run
 
 
+@takes_options
 def hall(
     hypotheses: Source,
     n: int | str | Iterable[int] | None = None,
     *,
     distinct: bool = False,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
-    fractional: bool = False,
-    acyclic: bool = False,
     epsilon: Exact | float | None = None,
     exhaustive: bool = False,
     certificate: PathLike | None = None,
@@ -45,7 +43,7 @@ def hall(
     scheduler: str | None = None,
     client: Any = None,
     progress: Progress | None = None,
-    **options: Unpack[EngineOptions],
+    **options: Unpack[Options],
 ) -> HallTable:
     """The Hall complexity π(n): the largest least α over all samples of size n.
 
@@ -54,19 +52,17 @@ def hall(
     >>> [str(row.alpha) for row in hall("cube:2,3", "1..4").results]
     ['1', '2', '1', '1']
     """
-    run, setting = start_run(**options), Setting(agnostic, fractional, acyclic)
+    run, setting = start_run(options, certificate), Setting.of(options)
     if n is None and epsilon is None:
         raise InputError("hall needs -n or --epsilon")
     sizes = () if n is None else sample_sizes(n)
     rate = None if epsilon is None else exact_number(epsilon, "--epsilon")
     if rate == 0:
         raise InputError("--epsilon must be more than 0")
-    if rate is not None and (agnostic or distinct):
-        other = "--agnostic" if agnostic else "--distinct"
+    if rate is not None and (setting.agnostic or distinct):
+        other = "--agnostic" if setting.agnostic else "--distinct"
         raise InputError(f"--epsilon is about all realizable samples, so it clashes with {other}")
-    job = _Job(
-        load(hypotheses).with_labels(labels), setting, distinct, exhaustive, run, certificate
-    )
+    job = HallJob(setting.load(hypotheses), setting, distinct, exhaustive, run)
     question = {"n": list(sizes), "epsilon": exact(rate)}
     on_the_way: list[int] = []
 
@@ -76,7 +72,7 @@ def hall(
         if rate is not None:
             settle_sample_complexity(search, rate, on_the_way)
 
-    rows = tuple(_row(search, size) for size in sizes or sorted(on_the_way))
+    rows = tuple(job.row(search, size) for size in sizes or sorted(on_the_way))
     job.certify(search, rows, None)
     complexity = None if rate is None else sample_complexity(search, rate)
     closed = all(row.alpha is not None for row in rows) and (
@@ -88,56 +84,13 @@ def hall(
     return table
 
 
-def check_every_sample(
-    hypotheses: Source,
-    alpha: Exact,
-    n: int | str,
-    *,
-    distinct: bool,
-    exhaustive: bool,
-    agnostic: bool,
-    labels: Iterable[object] | None,
-    fractional: bool,
-    acyclic: bool,
-    certificate: PathLike | None,
-    **options: Unpack[EngineOptions],
-) -> HallDecision:
-    """``check`` with ``n``."""
-    run, setting = start_run(**options), Setting(agnostic, fractional, acyclic)
-    claimed, sizes = checked_alpha(alpha, fractional), sample_sizes(n)
-    if len(sizes) > 1:
-        raise InputError("check takes one size for -n; hall takes a range")
-    job = _Job(
-        load(hypotheses).with_labels(labels), setting, distinct, exhaustive, run, certificate
-    )
-    with job.searching(sizes) as search:
-        search.settle(sizes[0], claimed)
-    row = _row(search, sizes[0])
-    job.certify(search, [row], claimed)
-    provenance = job.provenance(not row.lower <= claimed < row.upper)
-    decision = HallDecision(claimed, job.engine, row, job.scope, provenance=provenance)
-    if job.interrupted:
-        raise Interrupted(decision)
-    return decision
-
-
-def _row(search: Search, n: int) -> HallRow:
-    points = search.sweep.hypotheses.points
-    sample = tuple(points[point] for point in search.worst_sample(n))
-    lower, upper = search.lower(n), search.upper(n)
-    if lower > upper:
-        raise EngineError(f"a sample of size {n} needs α = {lower}, above the bound {upper}")
-    return HallRow(n, lower, upper, sample, search.samples_solved(n), search.grounds(n))
-
-
 @dataclass
-class _Job:
+class HallJob:
     hypotheses: HypothesisClass
     setting: Setting
     distinct: bool
     exhaustive: bool
     run: Run
-    certificate: PathLike | None
     interrupted: bool = field(default=False, init=False)
 
     @property
@@ -155,6 +108,32 @@ class _Job:
     def provenance(self, settled: bool) -> Provenance:
         conventions = {**self.setting.to_json(), "distinct": self.distinct}
         return Provenance.of(self.hypotheses, "exact" if settled else "bound", **conventions)
+
+    def check(self, n: int | str, alpha: Fraction) -> HallDecision:
+        size, *others = sample_sizes(n)
+        if others:
+            raise InputError("check takes one size for -n; hall takes a range")
+        with self.searching([size]) as search:
+            search.settle(size, alpha)
+        row = self.row(search, size)
+        self.certify(search, [row], alpha)
+        provenance = self.provenance(not row.lower <= alpha < row.upper)
+        decision = HallDecision(alpha, self.engine, row, self.scope, provenance=provenance)
+        if self.interrupted:
+            raise Interrupted(decision)
+        return decision
+
+    def row(self, search: Search, n: int) -> HallRow:
+        sample = tuple(self.hypotheses.points[point] for point in search.worst_sample(n))
+        lower, upper, grounds = search.lower(n), search.upper(n), search.grounds(n)
+        if lower > upper:
+            raise EngineError(f"a sample of size {n} needs α = {lower}, above the bound {upper}")
+        rules = [rule for rule in grounds if rule != TWINS]
+        upper_from = self.engine if ENUMERATION in rules else rules[0] if rules else TRIVIAL
+        sources = {"lower_from": "flow" if lower else TRIVIAL, "upper_from": upper_from}
+        return HallRow(
+            n, sample, search.samples_solved(n), grounds, lower=lower, upper=upper, **sources
+        )
 
     @contextmanager
     def searching(
@@ -197,6 +176,12 @@ class _Job:
             try:
                 with suppress(OutOfTime):
                     yield search
+                    # A solver that is named orients the worst sample, even where a rule is enough.
+                    for size in sizes if self.engine != "flow" else ():
+                        graph = build_graph(
+                            self.hypotheses, search.worst_sample(size), self.setting
+                        )
+                        engine.answer(SampleQuestion(graph, self.setting))
             except KeyboardInterrupt:
                 self.interrupted = True
             checkpoint.save(search.states)
@@ -209,29 +194,28 @@ class _Job:
             )
         if remote and self.engine != "flow":
             raise InputError(f"a cluster runs the flow engine, so it clashes with {self.engine}")
-        if self.certificate is not None:
-            require_writable(self.certificate)
+        if self.run.certificate is not None:
             self._evidence.require_room(sizes)
 
     def _solver(self, engine: Engine) -> Solver | None:
-        if engine.names(self.setting.fractional) == ("flow",):
+        if engines_for(self.run, self.setting.fractional) == ("flow",):
             return None
 
         def solve(graph: Graph, best: Fraction) -> Fraction:
-            question = SampleQuestion(graph, self.setting.fractional, self.setting.acyclic)
+            question = SampleQuestion(graph, self.setting)
             # The witness only picks the question: it spares the solver a "no" that leads nowhere.
             if question.kernel_bounds(self.run.deadline).lower <= best:
-                answer = engine.decide(question, min(best, Fraction(question.ceiling)))
+                answer = engine.answer(question, min(best, Fraction(question.ceiling)))
                 if answer.verdict(best) == "holds":
                     return best
-            elif (answer := engine.optimize(question)).closed:
+            elif (answer := engine.answer(question)).closed:
                 return answer.lower
             raise OutOfTime
 
         return solve
 
     def certify(self, search: Search, rows: Sequence[HallRow], alpha: Fraction | None) -> None:
-        if self.certificate is None:
+        if self.run.certificate is None:
             return
         findings = [
             Finding(
@@ -243,5 +227,6 @@ class _Job:
             for row in rows
         ]
         deadline = Deadline.after(0) if self.interrupted else self.run.deadline
-        statements = self._evidence.statements(findings, alpha, deadline)
-        write_certificate(self.certificate, self.hypotheses, statements)
+        with Engine(replace(self.run, deadline=deadline)) as engine:
+            statements = self._evidence.statements(findings, alpha, engine)
+        write_certificate(self.run.certificate, self.hypotheses, statements)

@@ -4,18 +4,17 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from oigsat.engine.choice import Verdict
+from oigsat.support.bounds import Bounded, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
 
 
 @dataclass(frozen=True)
-class HallRow:
+class HallRow(Bounded):
     """The Hall complexity at one n, or bounds on it. ``sample`` needs at least ``lower``."""
 
     n: int
-    lower: Fraction
-    upper: Fraction
+    upper: Fraction = field(kw_only=True)
     sample: tuple[str, ...]
     samples_solved: int
     upper_rests_on: tuple[str, ...]
@@ -35,8 +34,7 @@ class HallRow:
     def _bounds_json(self) -> dict[str, Any]:
         return {
             "n": self.n,
-            "lower": exact(self.lower),
-            "upper": exact(self.upper),
+            **super()._bounds_json(),
             "sample": list(self.sample),
             "samples_solved": self.samples_solved,
             "upper_rests_on": list(self.upper_rests_on),
@@ -92,9 +90,17 @@ class HallTable(Result):
     def _details(self) -> Table:
         def cells(row: HallRow) -> tuple[Cell, ...]:
             alpha = f"unknown: {row.lower} to {row.upper}" if row.alpha is None else row.alpha
-            return row.n, alpha, row.error_rate, row.samples_solved, row._sample_text()
+            return (
+                row.n,
+                alpha,
+                row.error_rate,
+                row.lower_from,
+                row.upper_from,
+                row.samples_solved,
+                row._sample_text(),
+            )
 
-        header = ("n", "α", "error rate", "solved", "worst sample")
+        header = ("n", "α", "error rate", "lower from", "upper from", "solved", "worst sample")
         return Table(header, tuple(map(cells, self.results)))
 
     def table(self) -> Table:
@@ -121,12 +127,16 @@ class HallDecision(Result):
         return "fails" if self._row.lower > self.alpha else "unknown"
 
     @property
-    def sample(self) -> tuple[str, ...] | None:
-        return self._row.sample if self.status == "fails" else None
+    def lower_from(self) -> str:
+        return self._row.lower_from
 
     @property
-    def exit_status(self) -> int:
-        return 1 if self.status == "fails" else super().exit_status
+    def upper_from(self) -> str | None:
+        return self._row.upper_from
+
+    @property
+    def sample(self) -> tuple[str, ...] | None:
+        return self._row.sample if self.status == "fails" else None
 
     def _json_fields(self) -> dict[str, Any]:
         decision = {"status": self.status, "alpha": exact(self.alpha), "engine": self.engine}
@@ -141,10 +151,11 @@ class HallDecision(Result):
             "unknown": f"so far {row.lower} ≤ π({row.n}) ≤ {row.upper}",
         }[self.status]
         lead = {"holds": "", "fails": "not ", "unknown": "whether "}[self.status]
-        return [f"{self.status}: {lead}{claim}", reason, f"engine: {self.engine}"]
-
-    def _details(self) -> None:
-        return None
+        return [
+            f"{self.status}: {lead}{claim}",
+            reason,
+            f"engine: {self.engine}; {row._sources_text()}",
+        ]
 
     def table(self) -> Table:
         return Table(("n", "alpha", "status"), ((self._row.n, self.alpha, self.status),))

@@ -11,15 +11,15 @@ from math import floor
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.question import Bounds
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import samples, screen
 from oigsat.questions.hall.stages import Choice, Stage
-from oigsat.questions.sample.question import Setting
 from oigsat.support.arrays import Ints
-from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.bounds import Bounds
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.limits import capped_power, limits
 
 # Graphs with more cells are solved one at a time: the screen could not pause within one.
@@ -46,16 +46,13 @@ class Sweep:
     by_prefix: bool
     max_graph_size: int
 
-    def graph(self, sample: tuple[int, ...], deadline: Deadline | None = None) -> Graph:
+    def graph(self, sample: tuple[int, ...], deadline: Deadline = NEVER) -> Graph:
         points = [self.points[index] for index in sample]
         with limits(max_graph_size=self.max_graph_size):
-            return build_graph(self.hypotheses, points, self.setting.agnostic, deadline)
+            return build_graph(self.hypotheses, points, self.setting, deadline)
 
-    def optimize(self, graph: Graph, deadline: Deadline | None = None) -> Bounds[Orientation]:
-        setting = self.setting
-        bounds = flow.optimize(
-            graph, fractional=setting.fractional, acyclic=setting.acyclic, deadline=deadline
-        )
+    def optimize(self, graph: Graph, deadline: Deadline = NEVER) -> Bounds[Orientation[Graph]]:
+        bounds = flow.optimize(graph, self.setting, deadline)
         if not bounds.closed:
             raise OutOfTime
         return bounds
@@ -92,7 +89,7 @@ def scan(
     best: Fraction,
     enough: Fraction,
     seconds: float,
-    deadline: Deadline | None = None,
+    deadline: Deadline = NEVER,
     solver: Solver | None = None,
 ) -> Scanned:
     """Look for samples above ``best``, for some seconds or until one found reaches ``enough``.

@@ -10,6 +10,7 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.graphs.one_inclusion import require_buildable
+from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import symmetry
 from oigsat.questions.hall.ceilings import Ceilings
 from oigsat.questions.hall.checkpoint import Checkpoint, StageState
@@ -17,7 +18,6 @@ from oigsat.questions.hall.samples import FILLED, MULTISET
 from oigsat.questions.hall.scan import Scanned, Solver, Sweep, scan
 from oigsat.questions.hall.stages import Choice, Stage, stages_of
 from oigsat.questions.hall.workers import Workers, scan_in_order
-from oigsat.questions.sample.question import Setting
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import capped_power, limit
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, permutations, product
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
-from oigsat.classes.core import HypothesisClass
-from oigsat.classes.load import Source, load
+from oigsat.classes.core import HypothesisClass, Labelling, shown_as
+from oigsat.classes.load import Source
 from oigsat.errors import InputError
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import GraphOptions, Setting, takes_options
 from oigsat.questions.hall.job import hall
 from oigsat.questions.learners.base import Chance
-from oigsat.questions.learners.edges import Labelling, labellings, shown_as
 from oigsat.questions.learners.replay import Replay, replay
 from oigsat.questions.learners.rules import Subject, rule_of
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -58,7 +58,7 @@ class Audit(Result):
         """The error on each labelling of the worst sample."""
         if self._worst is None:
             return {}
-        return dict(zip(labellings(self._worst.graph), self._worst.errors, strict=True))
+        return dict(zip(self._worst.graph.labellings(), self._worst.errors, strict=True))
 
     def psi(self) -> dict[Labelling, Fraction] | None:
         """One ψ in [0, 1/n) for all test points that makes the same choices on the worst sample."""
@@ -108,9 +108,6 @@ class Audit(Result):
         rows = ((*labels, error, psi.get(labels)) for labels, error in self.errors().items())
         return Table((*self.sample, "error", "psi"), tuple(rows))
 
-    def _details(self) -> Table | None:
-        return None
-
 
 def _samples(
     hypotheses: HypothesisClass, n: int, distinct: bool, every_order: bool
@@ -125,6 +122,7 @@ def _samples(
     return permutations(points, n) if every_order else combinations(points, n)
 
 
+@takes_options
 def audit(
     hypotheses: Source,
     learner: Subject,
@@ -133,10 +131,9 @@ def audit(
     n: int | None = None,
     distinct: bool = False,
     every_order: bool = False,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     soft: bool = False,
     time_limit: float | None = None,
+    **options: Unpack[GraphOptions],
 ) -> Audit:
     """The transductive error of ``learner`` on one sample, or on all samples of size ``n``.
 
@@ -147,9 +144,10 @@ def audit(
     >>> audit("ball:3,1", lambda train, at: "1").error
     Fraction(3, 1)
     """
-    deadline, loaded = Deadline.after(time_limit), load(hypotheses).with_labels(labels)
-    rule = rule_of(learner, loaded, agnostic, soft)
-    conventions: dict[str, Any] = {"agnostic": agnostic, "soft": soft}
+    deadline, setting = Deadline.after(time_limit), Setting.of(options)
+    loaded = setting.load(hypotheses)
+    rule = rule_of(learner, loaded, setting, soft)
+    conventions: dict[str, Any] = {"agnostic": setting.agnostic, "soft": soft}
     if n is None:
         if distinct or every_order:
             raise InputError(f"{'distinct' if distinct else 'every_order'} needs n")
@@ -164,7 +162,7 @@ def audit(
     worst, audited, randomized, is_float, complete = None, 0, False, False, False
     with suppress(OutOfTime):
         for points in samples:
-            played = replay(build_graph(loaded, points, agnostic, deadline), rule, deadline)
+            played = replay(build_graph(loaded, points, setting, deadline), rule, deadline)
             audited, randomized = audited + 1, randomized or played.randomized
             is_float = is_float or any(isinstance(error, float) for error in played.errors)
             if worst is None or max(played.errors) > max(worst.errors):
@@ -175,13 +173,12 @@ def audit(
     if worst is None:
         return Audit("unknown", 0, provenance=provenance)
 
-    optimum = None
+    optimum, best = None, replace(setting, fractional=randomized)
     if complete and n is None:
-        bounds = flow.optimize(worst.graph, fractional=randomized, deadline=deadline)
+        bounds = flow.optimize(worst.graph, best, deadline)
         optimum = bounds.upper if bounds.closed else None
     elif complete:
-        scope: dict[str, Any] = {"distinct": distinct, "agnostic": agnostic}
-        table = hall(loaded, n, **scope, fractional=randomized, time_limit=deadline.remaining)
+        table = hall(loaded, n, distinct=distinct, time_limit=deadline.remaining, **vars(best))
         optimum = table.results[0].alpha
     error = max(worst.errors)
     return Audit(

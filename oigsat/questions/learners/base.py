@@ -12,6 +12,7 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import InputError
+from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.support.arrays import Ints
 
 Chance: TypeAlias = Fraction | float
@@ -62,9 +63,8 @@ class Learner(ABC):
     ``at`` in the sample; only an agnostic ``optimal`` learner needs it, and only with repeats.
     """
 
-    def __init__(self, hypotheses: HypothesisClass, agnostic: bool = False) -> None:
-        self.hypotheses = hypotheses
-        self.agnostic = agnostic
+    def __init__(self, hypotheses: HypothesisClass, setting: Setting = PLAIN) -> None:
+        self.hypotheses, self._setting, self.agnostic = hypotheses, setting, setting.agnostic
 
     @abstractmethod
     def _chances(self, query: Query) -> Mapping[int, Chance]:

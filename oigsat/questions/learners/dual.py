@@ -1,4 +1,4 @@
-"""The dual of the maximum-entropy program, minimized by projected Newton steps.
+"""The dual of the maximum-entropy program, minimized by projected Newton steps (Bertsekas, 1982).
 
 With the edges cut down to their earliest tiers, the minimum over λ of
 

@@ -186,7 +186,8 @@ def solve_hessian(
 ) -> Floats:
     """Conjugate gradients on Hessian · x = target, until the residual shrinks by ``reduction``.
 
-    The two triangular sweeps of the preconditioner also do the product with the Hessian.
+    The two triangular sweeps of the preconditioner also do the product with the Hessian
+    (Eisenstat, 1981).
     """
     nodes = len(scale)
     hubs = nodes - len(target)

@@ -2,13 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from oigsat.errors import InputError
 from oigsat.graphs.one_inclusion import Graph
-from oigsat.support.arrays import Ints
-
-Labelling = tuple[str, ...]
 
 
 def find_edge(graph: Graph, shown: Sequence[int], position: int) -> tuple[list[int], slice | None]:
@@ -23,17 +18,3 @@ def find_edge(graph: Graph, shown: Sequence[int], position: int) -> tuple[list[i
         slots = slice(graph.edge_start[edge], graph.edge_start[edge + 1])
         return graph.codes(graph.members[slots])[:, position].tolist(), slots
     raise InputError("no hypothesis fits these labels; --agnostic allows that")
-
-
-def spell_rows(graph: Graph, codes: Ints) -> list[Labelling]:
-    """Rows of label codes as text."""
-    return list(map(tuple, np.array(graph.hypotheses.labels, object)[codes].tolist()))
-
-
-def labellings(graph: Graph) -> list[Labelling]:
-    """Every vertex as text."""
-    return spell_rows(graph, graph.codes(np.arange(graph.vertex_count)))
-
-
-def shown_as(labelling: Labelling) -> str:
-    return f"({','.join(labelling)})"

@@ -3,19 +3,18 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Engine
-from oigsat.engine.question import Bounds
 from oigsat.errors import EngineError
 from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import Graph
 from oigsat.model.constraints import Model
-from oigsat.questions.learners.levels import levels, orbits
+from oigsat.questions.learners.levels import orbits
 from oigsat.questions.learners.levels_encoding import levels_model
 from oigsat.support.arrays import Ints
+from oigsat.support.bounds import Bound, Bounds
 from oigsat.support.deadline import Deadline
 from oigsat.support.run import Run
 
@@ -24,28 +23,11 @@ from oigsat.support.run import Run
 class Ranking:
     """An acyclic orientation, valued by its highest level."""
 
-    orientation: Orientation
-
-    @cached_property
-    def level(self) -> Ints:
-        return levels(self.orientation)
+    orientation: Orientation[Graph]
 
     @property
     def value(self) -> Fraction:
-        return Fraction(int(self.level.max()))
-
-    def to_json(self) -> dict[str, Any]:
-        return {"type": "levels", "levels": self.level.tolist()}
-
-
-@dataclass(frozen=True)
-class _AnEdge:
-    """The members of an edge cannot all be on level 0."""
-
-    value: Fraction = Fraction(1)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"type": "an edge"}
+        return Fraction(int(self.orientation.levels.max()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +39,8 @@ class LevelsQuestion:
     kernel_decides: bool = False
 
     @property
-    def hypotheses(self) -> HypothesisClass:
-        return self.known.orientation.graph.hypotheses
-
-    @property
     def ceiling(self) -> int:
         return int(self.known.value)
-
-    def to_json(self) -> dict[str, Any]:
-        known = self.known.orientation
-        return {"kind": "levels", "sample": list(known.graph.sample), "mistakes": str(known.value)}
 
     def model(self) -> Model:
         return self._model
@@ -81,13 +55,12 @@ class LevelsQuestion:
         orientation = Orientation(graph, values[1 : len(graph.members) + 1].astype(np.int32))
         if orientation.value > self.known.orientation.value:
             raise EngineError("the solver's regularizer makes too many mistakes")
-        ranking = Ranking(orientation)
-        if ranking.level.min() < 0:
+        if orientation.levels.min() < 0:
             raise EngineError("the solver's regularizer has a cycle")
-        return ranking
+        return Ranking(orientation)
 
     def kernel_bounds(self, deadline: Deadline) -> Bounds[Ranking]:
-        return Bounds(_AnEdge(), self.known)
+        return Bounds(Bound("an edge", stated=Fraction(1)), Bound("flow", self.known))
 
 
 def fewest_levels(known: Ranking, run: Run) -> tuple[Ranking, int, str]:
@@ -96,11 +69,9 @@ def fewest_levels(known: Ranking, run: Run) -> tuple[Ranking, int, str]:
         return known, 1, "there are no edges"
     # The kernels have no answer to this question, so under flow it goes to SAT as under auto.
     searching = replace(run, engine="auto") if run.engine == "flow" else run
-    with Engine(searching, need_evidence=True) as engine:
-        answer = engine.optimize(LevelsQuestion(known))
-    reason = "a checked DRAT proof, which trusts the encoder"
-    if answer.lower == 1:
-        reason = "an edge's head is below its other members"
-    elif answer.lower > answer.bounds.lower:
-        reason = "none, it is the solver's word"
-    return answer.bounds.learner or known, int(answer.lower) + 1, reason
+    with Engine(searching.aside(), need_evidence=True) as engine:
+        answer = engine.answer(LevelsQuestion(known))
+    reason = (
+        answer.lower_evidence if answer.lower > 1 else "an edge's head is below its other members"
+    )
+    return answer.learner or known, int(answer.lower) + 1, reason

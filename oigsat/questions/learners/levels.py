@@ -7,22 +7,6 @@ import numpy as np
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.arrays import Ints, lexicographic_keys
-from oigsat.support.ordering import longest_paths
-
-
-def preferences(orientation: Orientation) -> tuple[Ints, Ints]:
-    """``(head, member)`` for every slot of a deterministic orientation."""
-    graph = orientation.graph
-    return np.repeat(orientation.heads, np.diff(graph.edge_start)), graph.members
-
-
-def levels(orientation: Orientation) -> Ints:
-    """The lowest level of each vertex, from 0, that puts every head below the rest of its edge.
-
-    If the orientation is not acyclic, the vertices on and behind its cycles get −1.
-    """
-    graph = orientation.graph
-    return longest_paths.sized(2 * graph.size)(graph.vertex_count, *preferences(orientation))
 
 
 def psi_values(level: Ints, n: int) -> list[Fraction]:
@@ -43,7 +27,7 @@ def orbits(graph: Graph) -> Ints:
     return np.unique(lexicographic_keys(columns), return_inverse=True)[1]
 
 
-def blind_to_copies(orientation: Orientation) -> Orientation:
+def blind_to_copies(orientation: Orientation[Graph]) -> Orientation[Graph]:
     """An acyclic orientation that is no worse, and treats the copies of a point alike.
 
     Each orbit moves back to the place of its last member. That member then loses no more edges

@@ -25,7 +25,7 @@ def levels_model(graph: Graph, mistakes: int, ceiling: int, orbit: Ints) -> Mode
     """Vertices with the same ``orbit`` number share a level. ``ceiling`` is at least 1."""
     slots, orbits = len(graph.members), int(orbit.max()) + 1
     require_within("max_formula_size", (6 * slots + 4 * orbits) * ceiling, "the formula")
-    model = orientation_model(graph, acyclic=False)
+    model = orientation_model(graph)
     model.constraints = [
         replace(each, bounds=each.bounds_at(mistakes), plus_alpha=False)
         if isinstance(each, AtMost)

@@ -8,19 +8,20 @@ from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 
-from oigsat.classes.load import Source, load
+from oigsat.classes.core import Labelling
+from oigsat.classes.load import Source
 from oigsat.errors import InputError, OigsatError
 from oigsat.graphs.evidence import DenseSet
+from oigsat.graphs.setting import GraphAndEngineOptions, Setting, takes_options
 from oigsat.questions.learners.base import Seed, draw_label, generator
 from oigsat.questions.learners.dual import TOLERANCE
-from oigsat.questions.learners.edges import Labelling, find_edge, labellings
+from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
-from oigsat.questions.sample.job import check_sample, solve
-from oigsat.questions.sample.question import Setting
+from oigsat.questions.sample.job import SampleJob
 from oigsat.support.files import PathLike
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
-from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.run import start_run
 from oigsat.support.table import Cell, Table
 
 
@@ -60,7 +61,7 @@ class MaximumEntropy(Result):
         if (prior := self._prior) is None:
             return {}
         numbers = (prior.tier.tolist(), prior.log_weight.tolist(), prior.error.tolist())
-        return dict(zip(labellings(prior.graph), map(Weight, *numbers), strict=True))
+        return dict(zip(prior.graph.labellings(), map(Weight, *numbers), strict=True))
 
     def posterior(self, edge: Sequence[object]) -> dict[str, float]:
         """The probability of each label that completes the edge to a vertex."""
@@ -156,38 +157,40 @@ class MaximumEntropy(Result):
         return None if self._prior is None else self.table()
 
 
+@takes_options
 def entropy(
     hypotheses: Source,
     *,
     alpha: Exact | None = None,
     sample: Iterable[object] | None = None,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     fractional: bool = False,
     certificate: PathLike | None = None,
-    **options: Unpack[EngineOptions],
+    **options: Unpack[GraphAndEngineOptions],
 ) -> MaximumEntropy:
     """The maximum-entropy learner at ``alpha``; by default, at the α that ``solve`` gives.
 
     >>> entropy(["00", "01", "10", "11", "20"]).posterior([None, 0])
     {'0': 0.5, '1': 0.5, '2': 0.0}
     """
-    run = start_run(**options)
+    run = start_run(options, certificate)
     wanted = None if alpha is None else exact_number(alpha, "--alpha")
-    setting = Setting(agnostic, fractional or (wanted is not None and wanted.denominator > 1))
+    setting = Setting.of(options, fractional=fractional or bool(wanted and wanted.denominator > 1))
     if run.engine == "sat" and setting.fractional and not fractional:
         raise InputError(f"the sat engine needs a whole --alpha, not {wanted}; use flow or ilp")
-    loaded = load(hypotheses).with_labels(labels)
-    options["time_limit"] = run.deadline.remaining
-    asked: dict[str, Any] = {"sample": sample, "certificate": certificate, **setting.to_json()}
-    asked |= options
-    answer = solve(loaded, **asked) if wanted is None else check_sample(loaded, wanted, **asked)
+    loaded = setting.load(hypotheses)
+    job = SampleJob(loaded, loaded.sample_indices(sample), setting, run)
+    answer = job.solve() if wanted is None else job.check(wanted)
     assert answer.upper is not None
     known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
 
-    dense, feasible = answer._answer.bounds.refutation, answer._answer.bounds.learner
-    if wanted is not None and isinstance(dense, DenseSet) and dense.density > wanted:
-        raise infeasible(wanted, dense)
+    dense, feasible = answer._answer.refutation, answer._answer.learner
+    if (
+        wanted is not None
+        and answer._question
+        and isinstance(dense, DenseSet)
+        and dense.density > wanted
+    ):
+        raise infeasible(wanted, answer._question.graph, dense)
     bound = answer.lower if wanted is None else wanted
     if feasible is None or feasible.value > bound:
         provenance = Provenance.of(loaded, "bound", **conventions)

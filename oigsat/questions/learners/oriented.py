@@ -1,21 +1,22 @@
 """The learners that orient the graph of the training points and the test point."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import Unpack
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.classes.load import Source, load
+from oigsat.classes.load import Source
 from oigsat.errors import EngineError, InputError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import DenseSet, Orientation
-from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.graphs.setting import GraphOptions, Setting, takes_options
 from oigsat.questions.learners.base import Chance, Learner, Query
 from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.levels import blind_to_copies
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
-from oigsat.questions.sample.question import Setting
 from oigsat.support.deadline import Deadline
 from oigsat.support.notation import Exact, exact_number
 
@@ -29,8 +30,8 @@ class _GraphLearner(Learner):
     def __init__(
         self, hypotheses: HypothesisClass, kind: str, setting: Setting, alpha: Fraction | None
     ) -> None:
-        super().__init__(hypotheses, setting.agnostic)
-        self._kind, self._setting, self._alpha = kind, setting, alpha
+        super().__init__(hypotheses, setting)
+        self._kind, self._alpha = kind, alpha
         self._solved = lru_cache(_GRAPHS_KEPT)(self._solve)
 
     def __repr__(self) -> str:
@@ -60,17 +61,17 @@ class _GraphLearner(Learner):
         chances = (Fraction(share, solved.unit) for share in solved.share[slots].tolist())
         return dict(zip(codes, chances, strict=True))
 
-    def _solve(self, sample: tuple[int, ...]) -> Orientation | Prior:
+    def _solve(self, sample: tuple[int, ...]) -> Orientation[Graph] | Prior:
         setting, alpha = self._setting, self._alpha
-        graph = build_graph(self.hypotheses, sample, self.agnostic)
-        bounds = flow.optimize(graph, fractional=setting.fractional, acyclic=setting.acyclic)
+        graph = build_graph(self.hypotheses, sample, setting)
+        bounds = flow.optimize(graph, setting)
         optimal = bounds.learner
         assert optimal is not None
         if self._kind != "entropy":
             return blind_to_copies(optimal) if setting.acyclic else optimal
         if alpha is not None and alpha < optimal.value:
             assert isinstance(bounds.refutation, DenseSet)
-            raise infeasible(alpha, bounds.refutation)
+            raise infeasible(alpha, graph, bounds.refutation)
         prior = find_prior(optimal, optimal.value if alpha is None else alpha, Deadline())
         if not prior.converged:
             raise EngineError(
@@ -88,14 +89,14 @@ def _without_third_copies(query: Query) -> Query:
     return Query.of([*once, *twice], query.at)
 
 
+@takes_options
 def learner(
     hypotheses: Source,
     kind: str = "optimal",
     *,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     fractional: bool = False,
     alpha: Exact | None = None,
+    **options: Unpack[GraphOptions],
 ) -> Learner:
     """A learner for samples of any size: ``optimal``, ``acyclic`` (loss + ψ) or ``entropy``.
 
@@ -114,5 +115,7 @@ def learner(
     if fractional and kind == "acyclic":
         raise InputError("--fractional clashes with the acyclic learner, which is deterministic")
     wanted = None if alpha is None else exact_number(alpha, "--alpha")
-    setting = Setting(agnostic, fractional or wanted is not None, kind == "acyclic")
-    return _GraphLearner(load(hypotheses).with_labels(labels), kind, setting, wanted)
+    setting = Setting.of(
+        options, fractional=fractional or alpha is not None, acyclic=kind == "acyclic"
+    )
+    return _GraphLearner(setting.load(hypotheses), kind, setting, wanted)

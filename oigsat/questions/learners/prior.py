@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from oigsat.classes.core import Labelling, shown_as
 from oigsat.errors import InputError
 from oigsat.graphs.evidence import DenseSet, Orientation
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.questions.learners.dual import TOLERANCE, Dual
-from oigsat.questions.learners.edges import Labelling, shown_as, spell_rows
 from oigsat.questions.learners.tiers import find_tiers
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.deadline import Deadline
@@ -24,9 +24,8 @@ class InfeasibleError(InputError):
     witness: list[Labelling]
 
 
-def infeasible(alpha: Fraction, dense: DenseSet) -> InfeasibleError:
-    graph = dense.graph
-    witness = spell_rows(graph, graph.codes(dense.vertices))
+def infeasible(alpha: Fraction, graph: Graph, dense: DenseSet) -> InfeasibleError:
+    witness = graph.labellings(dense.vertices)
     listed = " ".join(map(shown_as, witness[:_VERTICES_SHOWN]))
     rest = " … (`entropy --certificate` keeps all)" if len(witness) > _VERTICES_SHOWN else ""
     error = InfeasibleError(
@@ -63,7 +62,7 @@ class Prior:
         weight = np.exp(score - self._over_edge(np.maximum, score))
         return np.asarray(weight / self._over_edge(np.add, weight))
 
-    def draw(self, generator: np.random.Generator) -> Orientation:
+    def draw(self, generator: np.random.Generator) -> Orientation[Graph]:
         """An orientation, its edges drawn independently."""
         with np.errstate(divide="ignore"):
             # Of exponential clocks, each rings first in proportion to its rate.
@@ -76,7 +75,7 @@ class Prior:
         return np.repeat(operation.reduceat(values, start[:-1]), np.diff(start))
 
 
-def find_prior(feasible: Orientation, alpha: Fraction, deadline: Deadline) -> Prior:
+def find_prior(feasible: Orientation[Graph], alpha: Fraction, deadline: Deadline) -> Prior:
     """The prior at α, given any orientation that meets α."""
     graph = feasible.graph
     # From n on, α binds nothing, and a larger one might not fit in a float.

@@ -1,25 +1,26 @@
 """``regularizer``: an optimal orientation as a function ψ to minimize along with the loss."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from oigsat.classes.load import Source, load
+from oigsat.classes.core import HypothesisClass, Labelling
+from oigsat.classes.load import Source
 from oigsat.errors import InputError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.setting import GraphAndEngineOptions, Setting, takes_options
 from oigsat.questions.learners import fewest
-from oigsat.questions.learners.edges import Labelling, spell_rows
-from oigsat.questions.learners.levels import blind_to_copies, levels, psi_values
-from oigsat.questions.sample.job import solve
-from oigsat.questions.sample.question import Setting
+from oigsat.questions.learners.levels import blind_to_copies, psi_values
+from oigsat.questions.sample.job import SampleJob
 from oigsat.support.arrays import Ints
 from oigsat.support.files import PathLike
 from oigsat.support.result import Provenance, Result, exact
-from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.run import Run, start_run
 from oigsat.support.table import Cell, Table
 
 
@@ -44,7 +45,7 @@ class Regularizer(Result):
     levels_lower: int | None = None
     levels_evidence: str | None = None
     # On the sorted sample, where position i of ``sample`` is position ``_places[i]``.
-    _orientation: Orientation | None = field(default=None, repr=False)
+    _orientation: Orientation[Graph] | None = field(default=None, repr=False)
     _places: tuple[int, ...] = field(default=(), repr=False)
 
     @property
@@ -65,16 +66,17 @@ class Regularizer(Result):
             raise InputError(f"give the test point's position, from 0 to {n - 1}")
         if (orientation := self._orientation) is None:
             return {}
-        graph = orientation.graph
+        graph, rows = orientation.graph, orientation.graph.labellings()
         if position is not None and self.by_test_point:
             place = self._places[position]
             slots = slice(*graph.edge_start[graph.position_start[place : place + 2]])
             level: Ints = np.zeros(graph.vertex_count, np.int32)
             level[graph.members[slots]] = 1 - orientation.share[slots]
         else:
-            level = levels(orientation)
-        codes = graph.codes(np.arange(graph.vertex_count))[:, list(self._places)]
-        return dict(zip(spell_rows(graph, codes), psi_values(level, n), strict=True))
+            level = orientation.levels
+        if self._places != tuple(range(n)):
+            rows = [tuple(row[place] for place in self._places) for row in rows]
+        return dict(zip(rows, psi_values(level, n), strict=True))
 
     def _json_fields(self) -> dict[str, Any]:
         places: list[dict[str, Any]] = [{}]
@@ -133,16 +135,15 @@ class Regularizer(Result):
         return None if self._orientation is None else self.table()
 
 
+@takes_options
 def regularizer(
     hypotheses: Source,
     *,
     sample: Iterable[object] | None = None,
-    agnostic: bool = False,
-    labels: Iterable[object] | None = None,
     fewest_levels: bool = False,
     by_test_point: bool = False,
     certificate: PathLike | None = None,
-    **options: Unpack[EngineOptions],
+    **options: Unpack[GraphAndEngineOptions],
 ) -> Regularizer:
     """A ψ with values in [0, 1/n) such that minimizing loss + ψ makes the fewest mistakes.
 
@@ -152,26 +153,32 @@ def regularizer(
     """
     if fewest_levels and by_test_point:
         raise InputError("--fewest-levels clashes with --by-test-point, whose ψ has two levels")
-    run, setting = start_run(**options), Setting(agnostic, acyclic=not by_test_point)
-    loaded = load(hypotheses).with_labels(labels)
-    points = loaded.sample_indices(sample)
+    run, setting = start_run(options, certificate), Setting.of(options, acyclic=not by_test_point)
+    loaded = setting.load(hypotheses)
+    return regularize(loaded, loaded.sample_indices(sample), setting, run, fewest_levels)
+
+
+def regularize(
+    loaded: HypothesisClass,
+    points: tuple[int, ...],
+    setting: Setting,
+    run: Run,
+    fewest_levels: bool = False,
+) -> Regularizer:
+    by_test_point = not setting.acyclic
     names = tuple(loaded.points[point] for point in points)
     # The learners sort their sample, and this is to be the ψ that they use.
-    options["time_limit"] = run.deadline.remaining
-    answer = solve(
-        loaded,
-        sample=[loaded.points[point] for point in sorted(points)],
-        agnostic=agnostic,
-        acyclic=setting.acyclic,
-        certificate=certificate,
-        **options,
-    )._answer
-    orientation = answer.bounds.learner
+    answer = SampleJob(loaded, tuple(sorted(points)), setting, run).solve()._answer
+    orientation = answer.learner
 
     found: dict[str, Any] = {}
     if orientation is not None:
         for name, fractional in (("optimum", False), ("fractional_optimum", True)):
-            bounds = flow.optimize(orientation.graph, fractional=fractional, deadline=run.deadline)
+            bounds = flow.optimize(
+                orientation.graph,
+                replace(setting, acyclic=False, fractional=fractional),
+                run.deadline,
+            )
             found[name] = bounds.upper if bounds.closed else None
         if by_test_point:
             found["levels"] = 1 + (orientation.graph.edge_count > 0)

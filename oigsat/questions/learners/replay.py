@@ -7,11 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
+from oigsat.classes.core import Labelling, shown_as
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.questions.learners.base import Chance
-from oigsat.questions.learners.edges import Labelling, labellings, shown_as
-from oigsat.questions.learners.levels import levels, psi_values
+from oigsat.questions.learners.levels import psi_values
 from oigsat.questions.learners.rules import Codes, Rule
 from oigsat.support.deadline import Deadline
 
@@ -26,23 +26,22 @@ class Replay:
     graph: Graph
     errors: list[Chance]
     randomized: bool
-    orientation: Orientation | None
+    orientation: Orientation[Graph] | None
     obstacle: str | None
 
     def psi(self) -> dict[Labelling, Fraction] | None:
-        if self.orientation is None or (level := levels(self.orientation)).min() < 0:
+        if self.orientation is None or (level := self.orientation.levels).min() < 0:
             return None
         values = psi_values(level, len(self.graph.sample))
-        return dict(zip(labellings(self.graph), values, strict=True))
+        return dict(zip(self.graph.labellings(), values, strict=True))
 
     def cycle(self) -> tuple[Labelling, ...] | None:
         """Vertices of which each wins an edge against the next, and the last against the first."""
         if self.orientation is None:
             return None
         graph, sorter = self.graph, TopologicalSorter[int]()
-        for edge, head in enumerate(self.orientation.heads.tolist()):
-            for loser in sorted({*graph.edge_members(edge).tolist()} - {head}):
-                sorter.add(loser, head)
+        for head, loser in np.column_stack(self.orientation.preferences).tolist():
+            sorter.add(loser, *{head} - {loser})
         try:
             sorter.prepare()
         except CycleError as found:

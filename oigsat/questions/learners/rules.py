@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
+from oigsat.classes.core import HypothesisClass, shown_as
 from oigsat.errors import InputError
+from oigsat.graphs.setting import Setting
 from oigsat.questions.learners.base import Chance, Learner, Query
-from oigsat.questions.learners.edges import shown_as
 from oigsat.support.arrays import Ints
 from oigsat.support.notation import exact_number
 
@@ -25,15 +25,15 @@ Rule: TypeAlias = Callable[[Codes, int, int], Guess]
 Subject: TypeAlias = Learner | Callable[[list[tuple[str, str]], str], Any] | Mapping[Any, Any]
 
 
-def rule_of(subject: Subject, hypotheses: HypothesisClass, agnostic: bool, soft: bool) -> Rule:
+def rule_of(subject: Subject, hypotheses: HypothesisClass, setting: Setting, soft: bool) -> Rule:
     if hasattr(subject, "items"):
-        return _Table(hypotheses, dict(subject.items()), agnostic, soft).guess
+        return _PsiTable(hypotheses, dict(subject.items()), setting, soft).guess
     if soft:
         raise InputError("soft is for a regularizer table, and does not apply to a learner")
     if isinstance(subject, Learner):
         if subject.hypotheses.digest != hypotheses.digest:
             raise InputError("the learner was made for another class, or for other labels")
-        if agnostic and not subject.agnostic:
+        if setting.agnostic and not subject.agnostic:
             raise InputError("an agnostic audit needs an agnostic learner")
         return lambda *where: partial(_ask_learner, subject, *where)
     if callable(subject):
@@ -81,16 +81,16 @@ class _Column(NamedTuple):
     rank: Ints
 
 
-class _Table:
+class _PsiTable:
     """Predicts by the row of least training loss, then least ψ; if soft, least loss + ψ.
 
     It has every hypothesis. If agnostic it may have other rows, as that graph does.
     """
 
     def __init__(
-        self, hypotheses: HypothesisClass, table: dict[Any, Any], agnostic: bool, soft: bool
+        self, hypotheses: HypothesisClass, table: dict[Any, Any], setting: Setting, soft: bool
     ) -> None:
-        self._hypotheses, self._agnostic, self._soft = hypotheses, agnostic, soft
+        self._hypotheses, self._agnostic, self._soft = hypotheses, setting.agnostic, soft
         self._members = set(map(tuple, hypotheses.columns.T.tolist()))
         if table and all(hasattr(column, "items") for column in table.values()):
             self._by_point = {

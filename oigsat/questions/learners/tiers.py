@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.ordering import longest_paths
+from oigsat.support.ordering import depths
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Tiers:
     slack: Bools
 
 
-def find_tiers(feasible: Orientation, alpha: Fraction) -> Tiers:
+def find_tiers(feasible: Orientation[Graph], alpha: Fraction) -> Tiers:
     graph = feasible.graph
     count = graph.vertex_count
     if feasible.value < alpha:
@@ -43,7 +44,7 @@ def find_tiers(feasible: Orientation, alpha: Fraction) -> Tiers:
     earlier, later = np.concatenate(tails, dtype=np.int32), np.concatenate(heads, dtype=np.int32)
 
     components, component = _strong_components(count + 1, earlier, later)
-    depth = longest_paths.sized(len(earlier))(components, component[earlier], component[later])
+    depth = depths(components, component[earlier], component[later])
     return Tiers(component[:-1], depth[component[:-1]], component[:-1] == component[-1])
 
 

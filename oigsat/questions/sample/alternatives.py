@@ -8,11 +8,15 @@ import numpy as np
 
 from oigsat.engine.choice import Engine
 from oigsat.graphs.evidence import Orientation
+from oigsat.graphs.one_inclusion import Graph
 from oigsat.model.constraints import Groups
 from oigsat.questions.sample.predictions import spell_side_constraints
 from oigsat.questions.sample.question import Prediction, SampleQuestion
+from oigsat.solvers import ilp
+from oigsat.solvers.sat import SatSolver
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.run import Run
+from oigsat.support.shrinking import shrink
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Clash:
 class Listing:
     """``complete`` says that the solver found no further orientation."""
 
-    orientations: list[Orientation]
+    orientations: list[Orientation[Graph]]
     complete: bool
     cut_short: bool
 
@@ -47,29 +51,24 @@ def find_clash(question: SampleQuestion, alpha: Fraction, run: Run) -> Clash | N
         forbid = tuple(each for wanted, each in rules if not wanted)
         return replace(question, require=require, forbid=forbid)
 
-    kept = [(True, each) for each in question.require] + [(False, each) for each in question.forbid]
-    # Runs of rules to try to do without. One that cannot go is halved, down to single rules.
-    pending, minimal = [kept], True
-    with Engine(run) as engine:
-        while pending and minimal:
-            tried = pending.pop()
-            rest = sorted(set(kept).difference(tried))
-            verdict = engine.decide(only(rest), alpha).verdict(alpha) if rest else "holds"
-            minimal = verdict != "unknown"
-            if verdict == "fails":
-                kept = rest
-            elif len(tried) > 1:
-                pending += [tried[: len(tried) // 2], tried[len(tried) // 2 :]]
+    def failing_part(rules: list[tuple[bool, Prediction]]) -> list[tuple[bool, Prediction]] | None:
+        verdict = engine.answer(only(rules), alpha).verdict(alpha) if rules else "holds"
+        if verdict == "unknown":
+            raise OutOfTime
+        return rules if verdict == "fails" else None
+
+    every = [(True, each) for each in question.require] + [
+        (False, each) for each in question.forbid
+    ]
+    with Engine(run.aside()) as engine:
+        kept, minimal = shrink(every, failing_part)
     return Clash(**spell_side_constraints(only(kept)), minimal=minimal)
 
 
 def list_orientations(
-    question: SampleQuestion, alpha: int, first: Orientation, count: int, run: Run
+    question: SampleQuestion, alpha: int, first: Orientation[Graph], count: int, run: Run
 ) -> Listing:
     """``first`` and other valid orientations at α, up to ``count`` in all, no two alike."""
-    from oigsat.solvers import ilp
-    from oigsat.solvers.sat import SatSolver
-
     model = replace(question.model(), constraints=list(question.model().constraints))
     found = [first]
     with SatSolver(run) as sat, suppress(OutOfTime):

@@ -1,4 +1,4 @@
-"""α-coorientability of one graph, acyclic or not, as a model.
+"""α-coorientability of one graph, acyclic or not, as a model (the paper's Appendix A.3).
 
 Variable ``slot + 1`` says that the member in that slot is the head of its edge. Then:
 
@@ -11,7 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
+from oigsat.classes.core import shown_as
 from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.model.constraints import Groups, Model
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.limits import require_within
@@ -25,9 +27,7 @@ class _Names:
 
     @cached_property
     def _vertices(self) -> list[str]:
-        labels = np.array(self._graph.hypotheses.labels, object)
-        rows = labels[self._graph.codes(np.arange(self._graph.vertex_count))]
-        return [f"({','.join(row)})" for row in rows.tolist()]
+        return list(map(shown_as, self._graph.labellings()))
 
     @cached_property
     def _slots(self) -> tuple[list[str], list[str]]:
@@ -46,13 +46,13 @@ class _Names:
         return openings[slot] + heads[slot]
 
 
-def orientation_model(graph: Graph, acyclic: bool) -> Model:
+def orientation_model(graph: Graph, setting: Setting = PLAIN) -> Model:
     model, names = Model(), _Names(graph)
     head = model.add_variables("head", len(graph.members), names.head)
     model.exactly_one(Groups(graph.edge_start, head))
     by_vertex = np.argsort(graph.members, kind="stable")
     model.at_most(Groups(offsets(graph.degree), -head[by_vertex]), graph.credit, plus_alpha=True)
-    if acyclic:
+    if setting.acyclic:
         slot, rival = _rivals(graph)
         before = model.order(
             "before",
@@ -74,3 +74,7 @@ def _rivals(graph: Graph) -> tuple[Ints, Ints]:
     edge_first = np.repeat(graph.edge_start[:-1], sizes)
     rival = np.arange(len(slot)) + (edge_first - offsets(edge_size)[:-1])[slot]
     return slot[slot != rival], rival[slot != rival]
+
+
+# Every released version stays, since stored proofs and exports name theirs.
+ENCODERS = {1: orientation_model}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from oigsat.errors import InputError
-from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.one_inclusion import Graph, hide
 from oigsat.questions.sample.question import Prediction, SampleQuestion
 from oigsat.support.notation import split_list
 
@@ -32,7 +32,7 @@ def spell_side_constraints(question: SampleQuestion) -> dict[str, tuple[str, ...
 
     def text(prediction: Prediction) -> str:
         labels, position = question.graph.labelling(prediction.vertex), prediction.position
-        return spell((*labels[:position], None, *labels[position + 1 :]), labels[position])
+        return spell(hide(labels, position), labels[position])
 
     return {
         "require": tuple(map(text, question.require)),

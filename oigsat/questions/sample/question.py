@@ -1,41 +1,22 @@
 """The question about one sample: the least α at which its graph is α-coorientable."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.question import Bounds
-from oigsat.errors import EngineError, InputError
+from oigsat.errors import EngineError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
-from oigsat.questions.sample.encoding import orientation_model
+from oigsat.questions.sample.encoding import ENCODERS
 from oigsat.support.arrays import Ints
+from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
-
-
-@dataclass(frozen=True)
-class Setting:
-    """Which graph is meant, and which of its three optima."""
-
-    agnostic: bool = False
-    fractional: bool = False
-    acyclic: bool = False
-
-    def __post_init__(self) -> None:
-        if self.fractional and self.acyclic:
-            raise InputError("--fractional and --acyclic clash: one order makes no random choices")
-
-    def to_json(self) -> dict[str, bool]:
-        return {name: bool(value) for name, value in vars(self).items()}
-
-    def __str__(self) -> str:
-        learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
-        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}"
 
 
 @dataclass(frozen=True, order=True)
@@ -49,18 +30,18 @@ class Prediction:
 @dataclass(frozen=True, eq=False)
 class SampleQuestion:
     graph: Graph
-    fractional: bool = False
-    acyclic: bool = False
+    setting: Setting
     require: tuple[Prediction, ...] = ()
     forbid: tuple[Prediction, ...] = ()
+    encoder: int = max(ENCODERS)
 
     @property
     def hypotheses(self) -> HypothesisClass:
         return self.graph.hypotheses
 
     @property
-    def setting(self) -> Setting:
-        return Setting(self.graph.agnostic, self.fractional, self.acyclic)
+    def fractional(self) -> bool:
+        return self.setting.fractional
 
     @property
     def ceiling(self) -> int:
@@ -82,7 +63,7 @@ class SampleQuestion:
 
     @cached_property
     def _model(self) -> Model:
-        model = orientation_model(self.graph, self.acyclic)
+        model = replace(ENCODERS[self.encoder](self.graph, self.setting), encoder=self.encoder)
         # A vertex alone in its edge is the head: requiring that is empty, forbidding it false.
         clauses = [[slot + 1] for each in self.require for slot in self._slots(each)]
         clauses += [[-slot - 1 for slot in self._slots(each)] for each in self.forbid]
@@ -98,15 +79,15 @@ class SampleQuestion:
         index = self.graph.edge_members(edge).searchsorted(prediction.vertex)
         return [int(self.graph.edge_start[edge] + index)]
 
-    def read(self, values: Ints, unit: int = 1) -> Orientation:
+    def read(self, values: Ints, unit: int = 1) -> Orientation[Graph]:
         share = values[1 : len(self.graph.members) + 1].astype(np.int32)
         orientation = Orientation(self.graph, share, unit)
         orientation.validate()
         if not self._obeyed_by(orientation):
             raise EngineError("the solver's orientation breaks a required or forbidden prediction")
-        return orientation.with_order() if self.acyclic else orientation
+        return orientation.with_order() if self.setting.acyclic else orientation
 
-    def _obeyed_by(self, orientation: Orientation) -> bool:
+    def _obeyed_by(self, orientation: Orientation[Graph]) -> bool:
         def share(prediction: Prediction) -> int:
             slots = self._slots(prediction)
             return int(orientation.share[slots[0]]) if slots else orientation.unit
@@ -114,9 +95,7 @@ class SampleQuestion:
         required = all(share(each) == orientation.unit for each in self.require)
         return required and not any(share(each) for each in self.forbid)
 
-    def kernel_bounds(self, deadline: Deadline) -> Bounds[Orientation]:
-        bounds = flow.optimize(
-            self.graph, fractional=self.fractional, acyclic=self.acyclic, deadline=deadline
-        )
+    def kernel_bounds(self, deadline: Deadline) -> Bounds[Orientation[Graph]]:
+        bounds = flow.optimize(self.graph, self.setting, deadline)
         # Side constraints only raise the optimum, so the vertex set still bounds it.
-        return bounds if self.kernel_decides else Bounds(bounds.refutation)
+        return bounds if self.kernel_decides else Bounds(bounds.below)

@@ -4,41 +4,41 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from oigsat.engine.choice import Answer, Verdict
+from oigsat.classes.core import Labelling
+from oigsat.engine.choice import Answer
 from oigsat.graphs.evidence import Orientation, VertexSet
+from oigsat.graphs.one_inclusion import Edge, Graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.sample.alternatives import Clash, Listing
 from oigsat.questions.sample.predictions import spell
-from oigsat.questions.sample.question import Setting
+from oigsat.questions.sample.question import SampleQuestion
+from oigsat.support.bounds import Bounded, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Table
 
-Labelling = tuple[str, ...]
-Edge = tuple[str | None, ...]
-
 
 @dataclass(frozen=True)
-class _SampleResult(Result):
+class _SampleResult(Bounded, Result):
     """Bounds on the least α of one sample, with their evidence.
 
     ``upper`` is None only under side constraints, if no orientation that obeys them was found.
     ``clash`` names the side constraints to blame, if the answer is "no" because of them.
     """
 
-    lower: Fraction
-    upper: Fraction | None
     engine: str
     sample: tuple[str, ...]
     clash: Clash | None
+    _question: SampleQuestion | None = field(repr=False)
     _setting: Setting = field(repr=False)
     _listing: Listing | None = field(repr=False)
-    _answer: Answer[Orientation] = field(repr=False)
+    _answer: Answer[Orientation[Graph]] = field(repr=False)
 
     def orientation(self) -> dict[Edge, dict[str, Fraction]] | None:
         """The learner behind ``upper``: for each edge with a choice, each label's probability.
 
         An edge is a labelling of the sample with None at the hidden position.
         """
-        learner = self._answer.bounds.learner
+        learner = self._answer.learner
         return None if learner is None else learner.predictions()
 
     def orientations(self) -> list[dict[Edge, str]]:
@@ -56,10 +56,10 @@ class _SampleResult(Result):
 
     def witness(self) -> list[Labelling] | None:
         """The vertex set behind ``lower``, if that is what it rests on."""
-        refutation = self._answer.bounds.refutation
-        if not isinstance(refutation, VertexSet):
+        refutation = self._answer.refutation
+        if not (self._question and isinstance(refutation, VertexSet)):
             return None
-        return [refutation.graph.labelling(vertex) for vertex in refutation.vertices]
+        return self._question.graph.labellings(refutation.vertices)
 
     def _bounds_json(self) -> dict[str, Any]:
         listing = {
@@ -67,8 +67,7 @@ class _SampleResult(Result):
             "enumerated_all": self.enumerated_all,
         }
         return {
-            "lower": exact(self.lower),
-            "upper": exact(self.upper),
+            **super()._bounds_json(),
             "engine": self.engine,
             "agreeing": list(self._answer.agreeing),
             "lower_evidence": self._answer.lower_evidence,
@@ -79,7 +78,7 @@ class _SampleResult(Result):
 
     def _evidence_lines(self) -> list[str]:
         answer, lines = self._answer, []
-        learner, refutation = answer.bounds.learner, answer.bounds.refutation
+        learner, refutation = answer.learner, answer.refutation
         if learner is not None:
             graph = learner.graph
             lines.append(
@@ -94,7 +93,8 @@ class _SampleResult(Result):
                 size = f", {len(refutation.vertices):,} vertices"
             lines.append(f"α ≥ {self.lower}: {answer.lower_evidence}{size}")
         agreeing = f" ({', '.join(answer.agreeing)} finished and agree)" if answer.agreeing else ""
-        return [*lines, f"engine: {self.engine}{agreeing}", *self._alternative_lines()]
+        lines.append(f"engine: {self.engine}{agreeing}; {self._sources_text()}")
+        return lines + self._alternative_lines()
 
     def _alternative_lines(self) -> list[str]:
         if clash := self.clash:
@@ -115,9 +115,6 @@ class _SampleResult(Result):
     def exit_status(self) -> int:
         return 3 if self._listing and self._listing.cut_short else super().exit_status
 
-    def _details(self) -> Table | None:
-        return None
-
 
 @dataclass(frozen=True)
 class Solution(_SampleResult):
@@ -135,10 +132,6 @@ class Solution(_SampleResult):
         if self.lower > len(self.sample):
             return "infeasible"
         return "unknown" if self.alpha is None else "optimal"
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.status == "infeasible" else super().exit_status
 
     @property
     def error_rate(self) -> Fraction | None:
@@ -168,10 +161,6 @@ class Decision(_SampleResult):
 
     alpha: Fraction
     status: Verdict
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.status == "fails" else super().exit_status
 
     def _json_fields(self) -> dict[str, Any]:
         return {"status": self.status, "alpha": exact(self.alpha), **self._bounds_json()}

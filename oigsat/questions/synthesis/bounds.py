@@ -1,12 +1,11 @@
 """What the hierarchy of kinds gives without a solver, cheapest step first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.question import Bounds, Evidence
 from oigsat.questions.synthesis.cases import Cases
 from oigsat.questions.synthesis.encoding import contests_of
 from oigsat.questions.synthesis.evidence import Replay, Rule
@@ -14,6 +13,7 @@ from oigsat.questions.synthesis.kinds import ACYCLIC, GLOBAL, LOCAL, OPTIMAL, WO
 from oigsat.questions.synthesis.uncoupled import AllGraphs, uncoupled_bounds
 from oigsat.questions.synthesis.walk import Walk
 from oigsat.questions.synthesis.witnesses import best_weights, find_hollow
+from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import Deadline, OutOfTime
 
 UNCOUPLED = (OPTIMAL, ACYCLIC, WORST_ERM)
@@ -24,39 +24,26 @@ _MOST_STEPS = 300_000_000
 _WEIGHT_ROUNDS = 40
 
 
-def tightest(
-    refutations: Iterable[Evidence | None], learners: Iterable[Replay | None]
-) -> Bounds[Replay]:
-    """The best evidence on each side; of equals, the first."""
-    return Bounds(
-        max(filter(None, refutations), key=lambda each: each.value, default=None),
-        min(filter(None, learners), key=lambda each: each.value, default=None),
-    )
-
-
 def cheap_bounds(kind: Kind, cases: Cases, deadline: Deadline) -> Bounds[Replay]:
-    if not len(cases) and kind is not WORST_ERM:
-        return _idle(kind, cases)
-    if kind in UNCOUPLED:
+    if kind is WORST_ERM or (kind in UNCOUPLED and len(cases)):
         return uncoupled_bounds(kind, cases, deadline)
-    search = _Search(kind, cases, deadline)
+    search = _Heuristics(kind, cases, deadline)
     with suppress(OutOfTime):
-        search.run()
+        if len(cases):
+            search.run()
     return search.bounds
 
 
-def _idle(kind: Kind, cases: Cases) -> Bounds[Replay]:
-    return Bounds(None, Replay(Rule(kind, {}), cases))
-
-
-class _Search:
+class _Heuristics:
     def __init__(self, kind: Kind, cases: Cases, deadline: Deadline) -> None:
         self._kind, self._cases, self._deadline = kind, cases, deadline
-        self.bounds = _idle(kind, cases)
+        self.bounds = Bounds.of("first fit", None, Replay(Rule(kind, {}), cases))
 
-    def _offer(self, refutation: Evidence | None = None, rule: Rule | None = None) -> None:
+    def _offer(
+        self, source: str, refutation: Evidence | None = None, rule: Rule | None = None
+    ) -> None:
         learner = None if rule is None else Replay(rule, self._cases)
-        self.bounds = tightest((self.bounds.refutation, refutation), (self.bounds.learner, learner))
+        self.bounds = self.bounds.tightened(Bounds.of(source, refutation, learner))
 
     @property
     def _upper(self) -> int:
@@ -70,12 +57,12 @@ class _Search:
     def run(self) -> None:
         kind, cases, deadline = self._kind, self._cases, self._deadline
         # Every kind is at least `optimal`, and `global` is at least `acyclic`, which is more.
-        self._offer(AllGraphs(cases, kind is GLOBAL, deadline).witness())
+        self._offer("flow", AllGraphs(cases, kind is GLOBAL, deadline).witness())
         for rule in _popular_orders(kind, cases.hypotheses) if kind.ordered else ():
             if self._open:
-                self._offer(rule=rule)
+                self._offer("popular order", rule=rule)
         if kind is GLOBAL and cases.whole and self._open and self.bounds.upper == cases.n:
-            self._offer(find_hollow(cases, deadline))
+            self._offer("hollow labelling", find_hollow(cases, deadline))
         if self._open:
             self._improve()
 
@@ -88,12 +75,14 @@ class _Search:
         def weigh(rounds: int) -> None:
             # A local order's picks, taken as free, are those of `optimal`: nothing new.
             if kind is not LOCAL and self._open:
-                self._offer(best_weights(binding, contests, rounds, self._upper, deadline))
+                self._offer(
+                    "weights", best_weights(binding, contests, rounds, self._upper, deadline)
+                )
 
         def descend(share: int) -> None:
             steps = min(2 * walk.size**2, _STEPS_PER_HIT * walk.size, _MOST_STEPS) // share
             while self._open and walk.reach(self._upper - 1, steps, deadline):
-                self._offer(rule=walk.rule())
+                self._offer("local search", rule=walk.rule())
 
         weigh(0)
         if self._open:

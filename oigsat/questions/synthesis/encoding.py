@@ -9,11 +9,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
+from oigsat.classes.core import HypothesisClass, shown_as
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups, Model, Order
 from oigsat.questions.synthesis.cases import Cases, Training
@@ -22,7 +21,8 @@ from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
-Table = dict[Key, list[int]]
+# The preferred hypotheses under each key.
+Picks = dict[Key, list[int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,28 +145,24 @@ class LearnerModel:
             clauses.append(np.column_stack((-pick, before)))
         self.model.add_clauses(Groups.of_rows(np.concatenate(clauses)))
 
-    def table(self, values: Ints) -> Table:
+    def table(self, values: Ints) -> Picks:
         """The learner in an assignment of the variables (index 0 is unused)."""
-        table: Table = {}
+        table: Picks = {}
         for contest, variables in self._picks:
             picked = contest.options[values[variables] != 0].tolist()
             if len(picked) != 1:
                 raise EngineError("the solver's learner does not pick exactly one hypothesis")
             table.setdefault(contest.key, []).extend(picked)
         for key, order in self._orders.items():
-            sorter = TopologicalSorter[int](dict.fromkeys(table[key], ()))
-            forward = values[order.variables, None] != 0
-            for earlier, later in np.where(forward, order.pairs, order.pairs[:, ::-1]).tolist():
-                sorter.add(later, earlier)
-            try:
-                table[key] = list(sorter.static_order())
-            except CycleError:
-                raise EngineError("the solver's order of the hypotheses has a cycle") from None
+            depth = order.depths(values)
+            if depth.min() < 0:
+                raise EngineError("the solver's order of the hypotheses has a cycle")
+            table[key] = sorted({*table[key], *order.pairs.ravel().tolist()}, key=depth.__getitem__)
         return table
 
 
 def _row(hypotheses: HypothesisClass, hypothesis: int) -> str:
-    return f"({','.join(hypotheses.row(hypothesis))})"
+    return shown_as(hypotheses.row(hypothesis))
 
 
 def _pairs(hypotheses: HypothesisClass, points: Sequence[int], labels: Sequence[int]) -> str:
@@ -176,3 +172,7 @@ def _pairs(hypotheses: HypothesisClass, points: Sequence[int], labels: Sequence[
 
 def _after(hypotheses: HypothesisClass, training: Training) -> str:
     return f"after {{{_pairs(hypotheses, training.points, training.labels)}}}"
+
+
+# Every released version stays, since stored proofs and exports name theirs.
+ENCODERS = {1: LearnerModel}

@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from oigsat.questions.synthesis.cases import CaseName, Cases, Training
-from oigsat.questions.synthesis.encoding import Contest, Table
+from oigsat.questions.synthesis.encoding import Contest, Picks
 from oigsat.questions.synthesis.kinds import PROPER, Key, Kind
+from oigsat.solvers.proofs import Proof
 from oigsat.support.arrays import Ints
-
-if TYPE_CHECKING:
-    from oigsat.solvers.proofs import Proof
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +21,7 @@ class Rule:
     """Predict by the first fitting hypothesis in the key's list, or else in the class."""
 
     kind: Kind
-    table: Table
+    table: Picks
 
     def pick(self, training: Training, test_point: int) -> int:
         for listed in self.table.get(
@@ -163,7 +161,7 @@ class Hollow:
 class Refuted:
     """A DRAT proof that no learner serves some of the cases, and so that none serves all."""
 
-    proof: "Proof"
+    proof: Proof
     parts: tuple[Cases, ...]
 
     @property
@@ -177,4 +175,4 @@ class Refuted:
         return self.proof.to_json() | {"cases": stored_names(self.names())}
 
     def __str__(self) -> str:
-        return "a checked DRAT proof, which trusts the encoder"
+        return str(self.proof)

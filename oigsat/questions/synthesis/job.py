@@ -10,17 +10,20 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of, write_certificate
 from oigsat.engine.choice import Engine
-from oigsat.engine.formula_file import keep_proof, require_proof_writable
+from oigsat.engine.formula_file import keep_proof
 from oigsat.errors import InputError
-from oigsat.questions.synthesis.bounds import UNCOUPLED, tightest
+from oigsat.graphs.setting import takes_options
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.evidence import Rule
+from oigsat.questions.synthesis.explain import obstruction
 from oigsat.questions.synthesis.kinds import KINDS, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner
 from oigsat.questions.synthesis.question import Alphas, Sizes, bounds_by_size, restored_question
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
 from oigsat.questions.synthesis.steps import Step, Steps, steps_of
-from oigsat.support.files import PathLike, require_writable
+from oigsat.solvers import proofs
+from oigsat.support.bounds import Bounded
+from oigsat.support.files import PathLike
 from oigsat.support.limits import require_within
 from oigsat.support.notation import sample_sizes
 from oigsat.support.result import Provenance
@@ -29,49 +32,45 @@ from oigsat.support.run import EngineOptions, Run, start_run
 
 def certify_steps(path: PathLike, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        from oigsat.solvers import proofs
-
         return proofs.check_proof(restored_question(hypotheses, question).model(), evidence)
 
     statements = []
     for step in steps:
         if step.question is not None:
             alpha = None if step.goal is None else Fraction(min(step.goal, step.n))
-            statements += statements_of(step.question.to_json(), step.answer.bounds, alpha)
+            statements += statements_of(step.question.to_json(), step.answer, alpha)
     write_certificate(path, hypotheses, statements, check_proof)
 
 
-def _row(step: Step) -> Row:
-    answer = step.answer
-    witnessed = answer.lower > 0 and answer.bounds.lower == answer.lower
+def _row(step: Step, run: Run) -> Row:
+    answer, fields = step.answer, Bounded.fields_of(step.bounds)
     least = answer.lower if answer.closed else None
+    # Where rules and heuristics gave both bounds, no engine may take the credit.
+    unaided = answer.engine == "flow" and "flow" not in (fields["lower_from"], fields["upper_from"])
     return Row(
         learner=step.kind.name,
         n=step.n,
         status=step.status,
         alpha=least if step.goal is None else Fraction(step.goal),
-        lower=answer.lower,
-        upper=step.upper,
-        engine=answer.engine,
-        lower_evidence=str(answer.bounds.refutation) if witnessed else answer.lower_evidence,
+        engine=run.engine if unaided else answer.engine,
+        lower_evidence=answer.lower_evidence,
+        **fields,
     )
 
 
 def _explained(step: Step, run: Run) -> tuple[Step, Explanation | None]:
     """The step, with its "no" resting on the explanation's cases only."""
-    from oigsat.questions.synthesis.explain import shrink
-
-    question, bounds = step.question, step.answer.bounds
+    question, bounds = step.question, step.answer
     alpha = int(bounds.lower) - 1 if step.goal is None else min(step.goal, step.n)
     if question is None or bounds.refutation is None or not 0 <= alpha < bounds.lower:
         return step, None
-    found, hypotheses = shrink(question, alpha, bounds.refutation, run), question.hypotheses
+    found, hypotheses = obstruction(question, alpha, bounds.below, run), question.hypotheses
     cases = tuple(
         {hypotheses.points[x]: hypotheses.labels[hypotheses.columns[x, truth]] for x in sample}
         for sample, truth in sorted(found.names, key=lambda name: (len(name[0]), name))
     )
-    bounds = tightest((found.evidence, bounds.refutation), [bounds.learner])
-    shrunk = replace(step, answer=replace(step.answer, bounds=bounds))
+    below = found.below if found.below.value >= bounds.lower else bounds.below
+    shrunk = replace(step, answer=replace(bounds, below=below))
     return shrunk, Explanation(alpha, cases, found.minimal)
 
 
@@ -79,13 +78,14 @@ def _rules(steps: Sequence[Step], shared: bool) -> dict[int, Rule]:
     """The rule for each size, or none at all unless every size has one that does its job."""
     rules = {}
     for step in steps:
-        learner = (steps[-1] if shared else step).answer.bounds.learner
+        learner = (steps[-1] if shared else step).answer.learner
         if learner is None or (step.goal is not None and step.status != "holds"):
             return {}
         rules[step.n] = learner.rule
     return rules
 
 
+@takes_options
 def synthesize(
     hypotheses: Source,
     n: Sizes,
@@ -107,7 +107,7 @@ def synthesize(
     >>> synthesize("cantor:6", 3, "local").learner.predict({"x1": "*", "x2": "*"}, "x3")
     '*'
     """
-    run, sizes = start_run(**options), sample_sizes(n)
+    run, sizes = start_run(options, certificate, proof), sample_sizes(n)
     kinds = list(KINDS.values()) if learner == "all" else [kind_named(learner)]
     goals = dict.fromkeys(sizes) if alpha is None else bounds_by_size(alpha, sizes)
     one_table = len(sizes) == 1 or (kinds[0].spans_sizes and not size_based)
@@ -115,8 +115,6 @@ def synthesize(
         raise InputError(
             "--proof keeps one formula, so give it one kind and one size; --certificate keeps many"
         )
-    require_writable(certificate)
-    require_proof_writable(proof, certificate)
     loaded = load(hypotheses)
     for size in sizes:
         require_enumerable(loaded, size)
@@ -124,10 +122,8 @@ def synthesize(
         replayed = len(kinds) * sum(comb(len(loaded.points), size - 1) for size in sizes)
         require_within("max_certificate_size", replayed * len(loaded), "the certificate")
 
-    need_evidence = explain or certificate is not None
-    with Engine(run, need_proof=proof is not None, need_evidence=need_evidence) as engine:
-        engine.names(fractional=False, kernel_decides=set(kinds) <= set(UNCOUPLED))
-        steps = Steps(loaded, engine, run.deadline, lean=run.engine == "auto" and proof is None)
+    with Engine(run, need_evidence=explain) as engine:
+        steps = Steps(loaded, engine)
         # Cheap bounds for every row come first, so that one hard row cannot take all the time.
         for size in sizes:
             for kind in kinds:
@@ -140,8 +136,8 @@ def synthesize(
         proved += [alone for _, alone in pairs[1:] if alone]
         for step, alone in pairs:
             step, explanation = _explained(step, run) if explain else (step, None)
-            separate = _row(alone) if alone else None
-            rows.append(replace(_row(step), size_based=separate, explanation=explanation))
+            separate = _row(alone, run) if alone else None
+            rows.append(replace(_row(step, run), size_based=separate, explanation=explanation))
             proved.append(step)
         if rules := _rules([step for step, _ in pairs], shared=pairs[0][1] is not None):
             learners[kind.name] = SynthesizedLearner(loaded, rules)

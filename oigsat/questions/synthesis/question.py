@@ -1,22 +1,22 @@
 """The question about a restricted learner: its least α at one size, given bounds at others."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.question import Bounds
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Model
 from oigsat.questions.synthesis.bounds import UNCOUPLED, cheap_bounds
 from oigsat.questions.synthesis.cases import CaseName, Cases, build_cases
-from oigsat.questions.synthesis.encoding import LearnerModel
+from oigsat.questions.synthesis.encoding import ENCODERS, LearnerModel
 from oigsat.questions.synthesis.evidence import Replay, Rule
 from oigsat.questions.synthesis.kinds import WORST_ERM, Kind, kind_named
 from oigsat.questions.synthesis.uncoupled import worst_erm
 from oigsat.support.arrays import Ints
-from oigsat.support.deadline import Deadline
+from oigsat.support.bounds import Bound, Bounds
+from oigsat.support.deadline import NEVER, Deadline
 from oigsat.support.notation import Exact, exact_number, sample_sizes, split_list
 
 Sizes = int | str | Iterable[int]
@@ -34,7 +34,8 @@ class LearnerQuestion:
     # Bounds from earlier work, in place of the kernels' own.
     known: Bounds[Replay] | None = None
     # For building the model.
-    deadline: Deadline = field(default_factory=Deadline)
+    deadline: Deadline = NEVER
+    encoder: int = max(ENCODERS)
 
     fractional = False
 
@@ -75,27 +76,34 @@ class LearnerQuestion:
     @cached_property
     def _encoding(self) -> LearnerModel:
         bounds = [*(bound for _, bound in self.given), None]
-        return LearnerModel(self.kind, list(zip(self.parts, bounds, strict=True)), self.deadline)
+        demands = list(zip(self.parts, bounds, strict=True))
+        encoding = ENCODERS[self.encoder](self.kind, demands, self.deadline)
+        encoding.model.encoder = self.encoder
+        return encoding
 
     def read(self, values: Ints, unit: int = 1) -> Replay:
         if self.kind is WORST_ERM:
             return worst_erm(self.cases)
-        learner = self.admitted(Replay(Rule(self.kind, self._encoding.table(values)), self.cases))
-        if learner is None:
+        rule = Rule(self.kind, self._encoding.table(values))
+        if not self._admits(rule):
             raise EngineError("the solver's learner breaks the bound at a smaller size")
-        return learner
+        return Replay(rule, self.cases)
 
-    def admitted(self, learner: Replay | None) -> Replay | None:
+    def _admits(self, rule: Rule) -> bool:
+        return all(rule.mistakes(cases) <= bound for cases, bound in self.given)
+
+    def admitted(self, above: Bound[Replay] | None) -> Bound[Replay] | None:
         """The learner, measured at this size, if it keeps the given bounds."""
-        if learner is None or any(learner.rule.mistakes(c) > bound for c, bound in self.given):
+        if not (above and (learner := above.evidence) and self._admits(learner.rule)):
             return None
-        return learner if learner.cases is self.cases else Replay(learner.rule, self.cases)
+        moved = Bound(above.source, Replay(learner.rule, self.cases))
+        return above if learner.cases is self.cases else moved
 
     def kernel_bounds(self, deadline: Deadline) -> Bounds[Replay]:
         if self.known is not None:
             return self.known
         bounds = cheap_bounds(self.kind, self.cases, deadline)
-        return Bounds(bounds.refutation, self.admitted(bounds.learner))
+        return Bounds(bounds.below, self.admitted(bounds.above))
 
 
 def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:

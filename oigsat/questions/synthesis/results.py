@@ -9,6 +9,7 @@ from typing import Any
 from oigsat.errors import InputError
 from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
 from oigsat.questions.synthesis.learner import Preference, SynthesizedLearner
+from oigsat.support.bounds import Bounded
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
 
@@ -28,7 +29,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Row:
+class Row(Bounded):
     """One kind at one size. ``alpha`` is the least, or the one asked about; None if unknown.
 
     Where one learner serves all sizes, the row is about the learners that keep the bounds of the
@@ -39,8 +40,6 @@ class Row:
     n: int
     status: str
     alpha: Fraction | None
-    lower: Fraction
-    upper: Fraction | None
     engine: str
     lower_evidence: str
     size_based: "Row | None" = None
@@ -99,17 +98,15 @@ class Synthesis(Result):
     @property
     def engine(self) -> str:
         """The solver, if any row needed one."""
-        return max((row.engine for row in self.rows), key=lambda name: name != "flow")
+        return max(
+            (row.engine for row in self.rows), key=lambda name: (name != "auto", name != "flow")
+        )
 
     @property
     def learner(self) -> SynthesizedLearner | None:
         if len(self._kinds) > 1:
             raise InputError("this result has several kinds of learner; use .learners[kind]")
         return self.learners.get(self._kinds[0])
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.status == "fails" else super().exit_status
 
     @property
     def _kinds(self) -> list[str]:
@@ -166,11 +163,15 @@ class Synthesis(Result):
             least = "; the bounds are lexicographically least, smallest n first" * optimizing
             lines.append(f"{' and '.join(shared)}: the same orders serve every size{least}")
             lines.append("size-based: the orders may change with n")
-        return lines + [
-            f"{row.learner} at n = {row.n} rests on {row.lower_evidence}"
-            for row in self.rows
-            if "solver's word" in row.lower_evidence or "DRAT" in row.lower_evidence
-        ]
+        by_sources: dict[str, dict[str, list[str]]] = {}
+        for row in self.rows:
+            evidence = f" ({row.lower_evidence})" * (row.lower_from in ("sat", "ilp"))
+            kinds = by_sources.setdefault(row._sources_text() + evidence, {})
+            kinds.setdefault(row.learner, []).append(str(row.n))
+        for sources, kinds in by_sources.items():
+            where = (f"{kind} at {','.join(sizes)}" for kind, sizes in kinds.items())
+            lines.append(f"{sources}: {'; '.join(where)}")
+        return lines
 
     def _one_row(self, row: Row) -> list[str]:
         verb = {"holds": "suffices", "fails": "does not suffice", "unknown": "may or may not do"}
@@ -183,7 +184,7 @@ class Synthesis(Result):
         lines = [f"{row.status}: {value} ({row.learner}, n = {row.n} distinct points)"]
         if row.lower > 0:
             lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
-        lines.append(f"engine: {row.engine}")
+        lines.append(f"engine: {row.engine}; {row._sources_text()}")
         if learner := self.learner:
             lines += _learner_lines(learner, row.upper)
         return lines

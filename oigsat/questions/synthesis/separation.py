@@ -13,6 +13,7 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.engine.choice import Engine
 from oigsat.errors import InputError, LimitError
+from oigsat.graphs.setting import takes_options
 from oigsat.questions.synthesis.bounds import UNCOUPLED
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.census import Rows, grown
@@ -117,6 +118,7 @@ def _separating(steps: Steps, worse: Kind, better: Kind, n: int) -> tuple[Step, 
     return high, low
 
 
+@takes_options
 def search(
     *,
     points: int,
@@ -136,7 +138,7 @@ def search(
     >>> len(found.hypotheses), found.alphas
     (3, (Fraction(2, 1), Fraction(1, 1)))
     """
-    run, (worse, better) = start_run(**options), _checked_gap(gap)
+    run, (worse, better) = start_run(options, certificate), _checked_gap(gap)
     counts = {"points": points, "labels": labels, "max-hypotheses": max_hypotheses}
     for name, count in counts.items():
         optional = count is None and name == "max-hypotheses"
@@ -149,20 +151,20 @@ def search(
     level: list[Rows] = [((0,) * points,)]
     require_enumerable(_as_class(level[0]), size)
     require_writable(output)
-    require_writable(certificate)
+    if run.engine == "flow" and not {worse, better} <= set(UNCOUPLED):
+        raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
 
     most = min(capped_power(labels, points), max_hypotheses or 2**63)
     # One hypothesis leaves nothing to learn.
     exhausted, tried, found, pair = 1, 1, None, None
     with Engine(run, need_evidence=True) as engine, suppress(OutOfTime):
-        engine.names(fractional=False, kernel_decides={worse, better} <= set(UNCOUPLED))
         try:
             while exhausted < most and not pair:
                 smaller, level = level, []
                 for rows in grown(smaller, labels, run.deadline):
                     level.append(rows)
                     hypotheses = _as_class(rows)
-                    steps = Steps(hypotheses, engine, run.deadline, lean=run.engine == "auto")
+                    steps = Steps(hypotheses, engine)
                     pair, tried = _separating(steps, worse, better, size), tried + 1
                     if pair:
                         found = hypotheses

@@ -4,20 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, cast
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.engine.choice import Answer, Engine, Verdict
-from oigsat.engine.question import Bounds
-from oigsat.questions.synthesis.bounds import tightest
+from oigsat.engine.choice import Answer, Engine
 from oigsat.questions.synthesis.cases import Cases, build_cases
 from oigsat.questions.synthesis.evidence import Refuted, Replay
 from oigsat.questions.synthesis.kinds import Kind
 from oigsat.questions.synthesis.question import LearnerQuestion
-from oigsat.support.deadline import Deadline, OutOfTime
-
-if TYPE_CHECKING:
-    from oigsat.solvers.proofs import Proof
+from oigsat.solvers.proofs import Proof
+from oigsat.support.bounds import Bound, Bounds, Verdict
+from oigsat.support.deadline import OutOfTime
 
 
 @dataclass(frozen=True)
@@ -31,27 +27,21 @@ class Step:
     answer: Answer[Replay]
 
     @property
-    def upper(self) -> Fraction | None:
-        if self.answer.upper is None and not (self.question and self.question.given):
-            # Whatever the learner, a sample has only n points.
-            return Fraction(self.n)
-        return self.answer.upper
+    def bounds(self) -> Bounds[Replay]:
+        return self.answer if self.question and self.question.given else self.answer.at_most(self.n)
 
     @property
     def status(self) -> Verdict | str:
         if self.goal is None:
             return "optimal" if self.answer.closed else "unknown"
-        return self.answer.verdict(Fraction(min(self.goal, self.n)))
+        return self.answer.verdict(min(self.goal, self.n))
 
 
 class Steps:
-    """With ``lean``, models leave out the cases that cannot matter at the α still in doubt."""
+    """Under ``auto``, models leave out the cases that cannot matter at the α still in doubt."""
 
-    def __init__(
-        self, hypotheses: HypothesisClass, engine: Engine, deadline: Deadline, lean: bool
-    ) -> None:
-        self._hypotheses, self._engine = hypotheses, engine
-        self._deadline, self._lean = deadline, lean
+    def __init__(self, hypotheses: HypothesisClass, engine: Engine) -> None:
+        self._hypotheses, self._engine, self._deadline = hypotheses, engine, engine.run.deadline
         self._cases: dict[int, Cases] = {}
         self._questions: dict[tuple[Kind, int], LearnerQuestion] = {}
 
@@ -70,7 +60,7 @@ class Steps:
     def alone(self, kind: Kind, n: int, goal: int | None = None) -> Step:
         question = self.prepare(kind, n)
         if question is None:
-            return Step(kind, n, goal, None, Answer("flow", Bounds()))
+            return Step(kind, n, goal, None, Answer())
         return self._ask(question, goal)
 
     def together(self, separate: Sequence[Step]) -> Iterator[Step]:
@@ -83,32 +73,25 @@ class Steps:
         for alone in separate[1:]:
             if last.status == "fails":
                 return
-            bound = last.upper if last.goal is None else min(last.goal, last.n)
+            bound = last.bounds.upper if last.goal is None else min(last.goal, last.n)
             if last.question is None or alone.question is None or bound is None:
-                last = replace(alone, question=None, answer=Answer("flow", Bounds()))
+                last = replace(alone, question=None, answer=Answer())
             else:
                 given = (*last.question.given, (last.question.cases, int(bound)))
                 question = replace(alone.question, given=given, focus=None)
-                learners = (question.admitted(s.answer.bounds.learner) for s in (alone, last))
-                known = tightest([alone.answer.bounds.refutation], learners)
+                known = Bounds(alone.answer.below, question.admitted(alone.answer.above))
+                known = known.tightened(Bounds(above=question.admitted(last.answer.above)))
                 last = self._ask(replace(question, known=known), alone.goal)
             yield last
 
     def _ask(self, question: LearnerQuestion, goal: int | None) -> Step:
         known = question.kernel_bounds(self._deadline)
         alpha = None if goal is None else min(goal, question.ceiling)
-        if self._lean and not known.closed:
+        if self._engine.run.engine == "auto" and not known.closed:
             question = question.from_alpha(int(known.lower) if alpha is None else alpha)
-        if alpha is None:
-            answer = self._engine.optimize(question)
-        else:
-            answer = self._engine.decide(question, Fraction(alpha))
-        refutation, learner = answer.bounds.refutation, answer.bounds.learner
-        if refutation is not None and refutation is not known.refutation:
-            refutation = Refuted(cast("Proof", refutation), question.parts)
-        if self._lean:
-            learner = learner or known.learner
-        answer = replace(answer, bounds=Bounds(refutation, learner))
+        answer = self._engine.answer(question, None if alpha is None else Fraction(alpha))
+        if isinstance(answer.refutation, Proof):
+            answer = replace(answer, below=Bound("sat", Refuted(answer.refutation, question.parts)))
         return Step(question.kind, question.ceiling, goal, question, answer)
 
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from oigsat.engine.question import Bounds
 from oigsat.graphs import flow
-from oigsat.graphs.evidence import Orientation, VertexSet
-from oigsat.graphs.one_inclusion import Graph
+from oigsat.graphs.evidence import VertexSet
+from oigsat.graphs.hypergraph import Hypergraph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.encoding import Table, contests_of
+from oigsat.questions.synthesis.encoding import Picks, contests_of
 from oigsat.questions.synthesis.evidence import Core, EveryChoice, Replay, Rule, Weights
 from oigsat.questions.synthesis.kinds import ACYCLIC, OPTIMAL, WORST_ERM, Kind
 from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
 
 
@@ -23,11 +24,8 @@ class AllGraphs:
         self._shared = np.repeat(self._sizes > 1, self._sizes)
         edge_start = offsets(self._sizes[self._sizes > 1]).astype(np.int32)
         members = cases.case[self._shared].astype(np.int32)
-        credit = np.zeros(len(cases), np.int32)
-        # The kernels read edges and credits only; this graph has no sample to spell labels on.
-        one_position = np.array([0, len(edge_start) - 1])
-        graph = Graph(cases.hypotheses, (), credit, edge_start, members, one_position, None)
-        self._found: Bounds[Orientation] = flow.optimize(graph, acyclic=acyclic, deadline=deadline)
+        graph = Hypergraph(np.zeros(len(cases), np.int32), edge_start, members)
+        self._found = flow.optimize(graph, Setting(acyclic=acyclic), deadline)
 
     def witness(self) -> Weights | Core | None:
         """The part of the kernels' vertex set that lies on its worst sample."""
@@ -52,7 +50,7 @@ class AllGraphs:
     def rule(self) -> Rule:
         cases, orientation = self._cases, self._found.learner
         assert orientation is not None
-        table: Table = {}
+        table: Picks = {}
         if orientation.order is not None:
             names = cases.names()
             for case in orientation.order.tolist():
@@ -69,7 +67,7 @@ class AllGraphs:
 
 def worst_erm(cases: Cases) -> EveryChoice:
     """Pick a wrong hypothesis at each slot of the case that has the most."""
-    table: Table = {}
+    table: Picks = {}
     for slot in np.flatnonzero(cases.case == cases.slot_count.argmax()) if len(cases) else ():
         training, point = cases.trainings[cases.training[slot]], int(cases.point[slot])
         wrong = cases.hypotheses.columns[point, training.fitting] != cases.label[slot]
@@ -81,6 +79,6 @@ def worst_erm(cases: Cases) -> EveryChoice:
 def uncoupled_bounds(kind: Kind, cases: Cases, deadline: Deadline) -> Bounds[Replay]:
     if kind is WORST_ERM:
         every = worst_erm(cases)
-        return Bounds(Replay(every.rule, cases), every)
+        return Bounds.of("worst choice", Replay(every.rule, cases), every)
     graphs = AllGraphs(cases, kind is ACYCLIC, deadline)
-    return Bounds(graphs.witness(), Replay(graphs.rule(), cases))
+    return Bounds.of("flow", graphs.witness(), Replay(graphs.rule(), cases))

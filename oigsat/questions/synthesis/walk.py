@@ -3,7 +3,7 @@
 Each key of the learner's table has a list of *entries*, one for each hypothesis, and each contest
 picks the option whose entry comes first. A repair makes a slot of an overloaded case right, by
 moving an entry to just before the one that is picked there. Cases that keep needing repairs weigh
-more and more, which pushes the walk out of local minima.
+more and more, which pushes the walk out of local minima (Morris's breakout method, 1993).
 """
 
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class _Lists(NamedTuple):
         return cls(offsets(sizes), items[np.argsort(owners, kind="stable")].astype(np.int64))
 
 
-class _Learner(NamedTuple):
+class _Ranking(NamedTuple):
     """The entries of a key are consecutive, and so are their ranks."""
 
     contest_of: Ints  # by option
@@ -69,7 +69,7 @@ def _best_move(
     supporters: _Lists,
     options: _Lists,
     hits: _Lists,
-    learner: _Learner,
+    learner: _Ranking,
     score: _Score,
     alpha: int,
     luck: int,
@@ -96,7 +96,7 @@ def _best_move(
 
 
 @kernel
-def _promote(option: int, options: _Lists, hits: _Lists, learner: _Learner, score: _Score) -> None:
+def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, score: _Score) -> None:
     """Move the option's entry to just before the pick of its contest."""
     contest_of, entry_of, rank_of, ranked, pick = learner
     case_of, right, load, _ = score
@@ -124,7 +124,7 @@ def _repair(
     supporters: _Lists,
     options: _Lists,
     hits: _Lists,
-    learner: _Learner,
+    learner: _Ranking,
     score: _Score,
     alpha: int,
     luck: int,
@@ -177,7 +177,7 @@ class Walk:
         right = np.zeros(len(cases.case), np.bool_)
         right[slot[pick[contest[option]] == option]] = True
         load = np.bincount(cases.case[~right], minlength=len(cases))
-        self._learner = _Learner(contest, entry, rank, ranked, pick)
+        self._learner = _Ranking(contest, entry, rank, ranked, pick)
         self._score = _Score(cases.case.astype(np.int64), right, load, np.ones_like(load))
         # The slots of each case, the options right on each slot, the options of each entry, and
         # the slots that each option gets right.

@@ -17,7 +17,7 @@ _HOLLOW_EFFORT = 50
 def best_weights(
     cases: Cases, contests: list[Contest], rounds: int, enough: int, deadline: Deadline
 ) -> Weights:
-    """Start from equal weights, and shift them to the cases that the best replies get wrong."""
+    """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss."""
     best = Weights(cases, contests, np.ones(len(cases), np.int64))
     logs: Floats = np.zeros(len(cases))
     weights = best.weights

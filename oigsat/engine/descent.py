@@ -1,0 +1,113 @@
+"""One solver's way down to the least α, or to the answer for one α."""
+
+from contextlib import suppress
+from fractions import Fraction
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from oigsat.engine.question import Question
+from oigsat.errors import EngineError
+from oigsat.solvers import ilp
+from oigsat.solvers.proofs import Proof, refute
+from oigsat.solvers.sat import SatSolver
+from oigsat.support.bounds import NOT_NEGATIVE, Bound, Bounds, Valued
+from oigsat.support.run import Run
+
+Solved = TypeVar("Solved", bound=Valued)
+
+# A "no" is a pigeonhole argument that SAT may never finish. Where a witness already gives it,
+# ``all`` allows SAT this many seconds to agree.
+_REFUTATION_PATIENCE = 2.0
+
+
+class Descent(Generic[Solved]):
+    """What the solver has shown so far; it survives a time-out. ``known`` is from the kernels."""
+
+    def __init__(
+        self, question: Question[Solved], goal: Fraction | None, known: Bounds[Solved], run: Run
+    ) -> None:
+        self._question, self._goal, self._known, self._run = question, goal, known, run
+        self._learner: Solved | None = None
+        self._stated = Fraction(0)
+        self.proof: Proof | None = None
+
+    def bounds(self, solver: str) -> Bounds[Solved]:
+        known, asked = self._known, self._run.engine
+        below = known.below
+        if self._goal is not None and self._stated <= self._goal and asked != "auto":
+            # The decision is the solver's to make; a witness only backs a "no" that it gave.
+            below = NOT_NEGATIVE
+        elif self.proof is not None and self.proof.value > known.lower:
+            below = Bound("sat", self.proof)
+        elif self._stated > known.lower:
+            below = Bound(solver, known.refutation, self._stated)
+        if self._learner is not None:
+            return Bounds(below, Bound(solver, self._learner))
+        return Bounds(below, known.above if asked == "auto" else None)
+
+    def by_sat(self, solver: SatSolver) -> None:
+        question, known, goal, run = self._question, self._known, self._goal, self._run
+        alpha = question.ceiling if goal is None else int(goal)
+        if goal is None and known.upper is not None:
+            # Under auto the kernels' learner may stand; otherwise the solver finds its own.
+            alpha = int(known.upper) - (run.engine == "auto")
+        while alpha >= 0:
+            witnessed, deadline = alpha < known.lower and run.proof is None, run.deadline
+            if witnessed and run.engine == "all":
+                deadline = deadline.sooner(_REFUTATION_PATIENCE)
+            elif witnessed and (goal is None or run.engine == "auto"):
+                return
+            values = solver.decide(question.model(), alpha, deadline)
+            if values is None:
+                if not witnessed:
+                    self._prove(alpha)
+                self._stated = Fraction(alpha + 1)
+                return
+            found = self._found(question.read(values), alpha)
+            alpha = found - 1 if goal is None else -1
+
+    def by_ilp(self, need_evidence: bool) -> None:
+        question, deadline = self._question, self._run.deadline
+        if self._goal is None:
+            alpha, least = (
+                question.ceiling,
+                ilp.minimize(question.model(), question.ceiling, deadline),
+            )
+            values, refutes = least.values, least.proved
+        else:
+            alpha, values = int(self._goal), ilp.decide(question.model(), int(self._goal), deadline)
+            refutes = values is None
+        found = alpha + 1 if values is None else self._found(question.read(values), alpha)
+        if refutes:
+            self._stated = Fraction(found)
+        if need_evidence and self._stated > self._known.lower:
+            self._prove(found - 1)
+
+    def by_relaxation(self) -> None:
+        relaxed = ilp.relax(self._question.model(), self._run.deadline)
+        if relaxed is None:
+            raise EngineError("CBC calls the linear relaxation infeasible, which it never is")
+        estimate, values = relaxed
+        # At a vertex of the polytope, α and all shares are multiples of one fraction 1/q. CBC's
+        # digits name q when it is small; beyond that the witness suggests it.
+        for alpha in (Fraction(estimate).limit_denominator(1000), self._known.lower):
+            scaled = np.rint(values * alpha.denominator).astype(np.int64)
+            with suppress(EngineError):
+                learner = self._question.read(scaled, alpha.denominator)
+                if learner.value == self._known.lower:
+                    self._learner, self._stated = learner, learner.value
+                    return
+        self._run.deadline.check()
+        raise EngineError(f"the LP optimum {estimate} could not be confirmed; use --engine flow")
+
+    def _found(self, learner: Solved, alpha: int) -> int:
+        if learner.value > alpha:
+            raise EngineError(f"the solver's answer for α = {alpha} needs α = {learner.value}")
+        self._learner = learner
+        return int(learner.value)
+
+    def _prove(self, alpha: int) -> None:
+        self.proof = refute(self._question.model(), alpha, self._run)
+        if self.proof is None:
+            raise EngineError(f"the solvers disagree on whether α = {alpha} suffices")

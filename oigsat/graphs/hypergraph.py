@@ -1,0 +1,55 @@
+"""A hypergraph with credits and no labels: all that flow and peeling need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from oigsat.graphs.kernels import build
+from oigsat.support.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hypergraph:
+    """Edge ``e`` is ``members[edge_start[e] : edge_start[e + 1]]``, and has two or more.
+
+    An index into ``members`` is a *slot*.
+    """
+
+    credit: Ints
+    edge_start: Ints
+    members: Ints
+
+    @property
+    def vertex_count(self) -> int:
+        return len(self.credit)
+
+    @property
+    def edge_count(self) -> int:
+        return len(self.edge_start) - 1
+
+    @property
+    def size(self) -> int:
+        """The steps that one pass over the graph takes."""
+        return len(self.members) + self.vertex_count
+
+    @cached_property
+    def excess(self) -> int:
+        """The sum of out(v) − credit(v) over all vertices, which no orientation changes."""
+        return len(self.members) - self.edge_count - int(self.credit.sum())
+
+    @cached_property
+    def degree(self) -> Ints:
+        return build.count_degrees.sized(self.size)(self.members, self.vertex_count)
+
+    @cached_property
+    def incidences(self) -> tuple[Ints, Ints]:
+        """``(vertex_start, incident)``: each vertex's edges, laid out as the edges' members are."""
+        return build.list_incidences.sized(self.size)(self.edge_start, self.members, self.degree)
+
+    def edge_members(self, edge: int) -> Ints:
+        return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]
+
+    def tie_breaks(self) -> Ints:
+        """Numbers below ``shares.PRIORITIES``, best if they differ within every edge."""
+        return np.zeros(self.vertex_count, np.uint16)
