@@ -51,9 +51,12 @@ def limit(name: Limit) -> int:
 
 
 def require_within(name: Limit, size: int, what: str) -> None:
-    """Refuse ``what`` (a noun phrase) if its size is past the limit."""
+    """Refuse ``what`` (a noun phrase) if its size is past the limit.
+
+    Callers stop counting once they are past it, so ``size`` may be short of the total.
+    """
     if size > limit(name):
-        shown = f"{size:,}" if size < 10**18 else "over 10^18"
+        shown = f"at least {size:,}" if size < 10**18 else "over 10^18"
         raise LimitError(
             f"{what} is too large: {shown} {UNITS[name]}, and the limit is {limit(name):,}; "
             f"--{name.replace('_', '-')} raises it"
