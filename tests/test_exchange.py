@@ -8,6 +8,7 @@ import lzma
 import re
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import brute
 import pulp
@@ -66,11 +67,8 @@ def answer(tmp_path):
 
 
 def outside_status(tool, formula):
-    """What the tool says, after ``decode`` has confirmed it where it reads the tool's output."""
+    """What the tool says, after ``decode`` has confirmed it."""
     result = run_tool(tool, formula)
-    if tool == "glpsol":
-        status = re.search(r"Status: +(.*)", result.read_text())[1]
-        return {"INTEGER OPTIMAL": "holds", "INTEGER EMPTY": "fails"}[status]
     certificate = formula.with_name("certificate.json")
     decoded = oigsat.decode(formula, result, certificate=certificate)
     assert decoded.finding == "confirmed"
@@ -105,7 +103,10 @@ def test_trivial_questions_are_valid_files(tool, form, write):
 def test_outside_solvers_minimize(name, form, write, tmp_path):
     source, options, least = QUESTIONS.get(name, ([[0, 0], [1, 1]], {}, 0))
     formula = write(source, None, f"least.{form}", **options)
-    assert f"= {least} (MINimum)" in run_tool("glpsol", formula).read_text()
+    plain = tmp_path / "plain"
+    for result in (run_tool("glpsol", formula, "-w", plain), plain):
+        decoded = oigsat.decode(formula, result)
+        assert (decoded.alpha, decoded.claim, decoded.finding) == (least, "optimal", "confirmed")
     decoded = oigsat.decode(formula, run_tool("cbc", formula), certificate=tmp_path / "c")
     assert (decoded.alpha, decoded.claim, decoded.finding) == (least, "optimal", "confirmed")
     assert f"is exactly {least}" in oigsat.verify(tmp_path / "c").claims[1]
@@ -154,6 +155,7 @@ def test_the_command_reports_the_sizes_in_the_header(command, tmp_path):
         (["--alpha", "1", "-o", "f.lp", "--format", "cnf"], "clashes"),
         (["--alpha", "1", "-o", "f.lp", "--cardinality", "totalizer"], "is for CNF"),
         (["--alpha", "1", "-o", "absent/f.cnf"], "does not exist"),
+        (["--alpha", "1", "--opb-2024"], "is for OPB"),
         (["--alpha", "1", "--json"], "needs -o"),
         (["--alpha", "1", "--max-formula-size", "40"], "too large"),
         (["--alpha", "1", "--max-formula-size", "40", "-o", "old.cnf"], "too large"),
@@ -195,7 +197,7 @@ def test_the_answer_may_be_piped(write, command, monkeypatch):
         ("cnf", "s SATISFIABLE\nv 1 -2 3 -4\n", "cut short"),
         ("cnf", "s SATISFIABLE\nv 1 -2 3 0\n", "variable 4 has no value"),
         ("cnf", "SAT\n1 -2 3 0\n", "variable 4 has no value"),
-        ("cnf", "s SATISFIABLE\n", "cut short"),
+        ("cnf", "SAT\n", "cut short"),
         ("cnf", "s SATISFIABLE\nv 1 -2 3 -4 5 0\n", "another formula"),
         ("cnf", "s SATISFIABLE\nv 1 -1 -2 3 -4 0\n", "both true and false"),
         ("cnf", "s SATISFIABLE\nv 1 -2 3 -4 0\nv 1 -2 3 -4 0\n", "more than one"),
@@ -254,6 +256,82 @@ def test_minisat_may_omit_variables_that_are_in_no_clause(answer, tmp_path, monk
 def test_no_status_is_unknown(form, text, write, answer, command):
     outcome = command("decode", write(FIGURE, 0, f"f.{form}"), answer(text), "--json")
     assert (outcome.status, outcome.json["status"]) == (3, "unknown")
+
+
+# What HiGHS 1.16, SCIP 10.1 and PySCIPOpt 6.3 wrote for FIGURE at α = 1, at 0, and minimized.
+SOLUTIONS = sorted((Path(__file__).parent / "data/solutions").iterdir())
+
+
+@pytest.mark.parametrize("result", SOLUTIONS, ids=lambda path: path.name)
+def test_solutions_of_highs_and_scip_are_read(result, write, answer):
+    alpha, *expected = {
+        "yes": (1, "holds", "satisfiable", "confirmed"),
+        "no": (0, "fails", "unsatisfiable", "confirmed"),
+        "least": (None, "holds", "optimal", "confirmed"),
+        "time": (None, "unknown", "unknown", "unconfirmed"),
+    }[result.stem]
+    formula, text = write(FIGURE, alpha, "f.lp"), result.read_text()
+    decoded = oigsat.decode(formula, result)
+    assert [decoded.status, decoded.claim, decoded.finding] == expected
+    for length in range(0, len(text), 7):
+        with suppress(oigsat.InputError):
+            status = oigsat.decode(formula, answer(text[:length])).status
+            assert status in ("unknown", decoded.status)
+    if result.stem == "yes":
+        with pytest.raises(oigsat.InputError, match="at-most"):
+            oigsat.decode(write(FIGURE, 0, "f.lp"), result)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Stopped on time - objective value 1\n 0 x1 {} 0\n 1 x2 {} 0\n 2 x3 1 0\n",
+        "Stopped on iterations - objective value 1\n 0 x1 {} 0\n 1 x2 {} 0\n 2 x3 1 0\n",
+        "solution status: time limit reached\nobjective value: 1\nx1 {}\nx2 {}\nx3 1\n",
+        "Model status\nTime limit reached\n\n# Primal solution values\nFeasible\n"
+        "Objective 1\n# Columns 3\nx1 {}\nx2 {}\nx3 1\n# Rows 0\n",
+        "c Problem:\nc Status: INTEGER NON-OPTIMAL\ns mip 5 4 f 1\nj 1 {}\nj 2 {}\nj 3 1\n",
+    ],
+)
+def test_a_solver_that_stopped_has_a_solution_or_no_answer(layout, write, answer, command):
+    formula = write(FIGURE, 1, "f.lp")
+    for values, expected in (((1, 0), "holds"), ((0.5, 0.5), "unknown"), ((1, 1), "unknown")):
+        outcome = command("decode", formula, answer(layout.format(*values)), "--json")
+        assert outcome.json["status"] == expected
+
+
+def test_a_relaxation_from_glpk_is_no_answer(write):
+    formula = write("cube:3", None, "f.lp")
+    assert oigsat.decode(formula, run_tool("glpsol", formula, "--nomip")).claim == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("tool", "form", "quiet"), [("cadical", "cnf", "-n"), ("clasp", "opb", "-q")]
+)
+def test_a_yes_without_values_is_unconfirmed(tool, form, quiet, write, command):
+    formula = write(FIGURE, 1, f"f.{form}")
+    outcome = command("decode", formula, run_tool(tool, formula, quiet), "--json")
+    said = outcome.status, outcome.json["claim"], outcome.json["finding"]
+    assert said == (3, "satisfiable", "unconfirmed")
+    assert "no values" in outcome.err and "cut short" not in outcome.err
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_the_opb_header_of_2024_describes_the_rows(name, write):
+    source, options, least = QUESTIONS[name]
+    plain = write(source, least, "plain.opb", **options)
+    formula = write(source, least, "f.opb", opb_2024=True, **options)
+    head, *lines = formula.read_text().splitlines()
+    rows = [line for line in lines if line[0] != "*"]
+    largest = max(sum(map(int, re.findall(r"(?<![x\d])\d+", row))) for row in rows)
+    more = f" #equal= {sum(' = ' in row for row in rows)} intsize= {len(f'{largest:b}')}"
+    assert [head.removesuffix(more), *lines] == plain.read_text().splitlines()
+    assert oigsat.decode(formula, run_tool("clasp", plain)).status == "holds"
+
+
+def test_a_size_error_does_not_pass_a_running_count_for_the_total(command):
+    arguments = ("synthesize", "cube:4", "-n", 2, "--learner", "local", "--max-graph-size", 400)
+    assert "too large: at least " in command(*arguments).error
 
 
 def test_a_bare_no_is_confirmed_contradicted_or_left_open(write, answer, command, tmp_path):

@@ -1,5 +1,6 @@
 """DRAT proofs: ours pass an outside checker, and no damaged or foreign one passes ours."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -79,6 +80,8 @@ def test_a_proof_may_define_variables_of_its_own(stored):
     "change",
     [
         {"alpha": "3"},
+        {"note": "mine"},
+        {"cases": []},
         {"alpha": 2},
         {"alpha": "-1"},
         {"alpha": "9" * 5000},
@@ -120,6 +123,14 @@ def test_verify_takes_either_file_of_the_pair(kept, command):
         assert outcome.status == 0
         assert "is more than 1" in outcome.out and "trusts the encoder" in outcome.out
     assert command("verify", proof, "--class", "ball:4,2").status == 1
+
+
+@pytest.mark.parametrize("extra", [{"note": 1}, {"cases": [[[0], 0]]}], ids=str)
+def test_a_certificate_whose_proof_has_an_unknown_key_is_invalid(extra):
+    document = json.loads((Path(__file__).parent / "data/exports/proof.json").read_text())
+    assert oigsat.verify(document)
+    document["statements"][0]["lower"] |= extra
+    assert "unknown key" in oigsat.verify(document).reason
 
 
 def test_the_kept_formula_is_the_export(kept, tmp_path, command):

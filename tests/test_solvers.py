@@ -321,6 +321,21 @@ def test_a_cbc_that_fails_is_an_error(tmp_path, monkeypatch):
         ilp.decide(models.pigeons(2, 2), 1, NEVER)
 
 
+@pytest.mark.parametrize("bundled", [None, b"\xcf\xfa\xed\xfe", b"#!/bin/sh\nexit 127\n"])
+def test_a_cbc_on_the_path_stands_in_for_one_that_does_not_run(bundled, tmp_path, monkeypatch):
+    if bundled is not None:
+        (tmp_path / "bundled").write_bytes(bundled)
+        (tmp_path / "bundled").chmod(0o755)
+    real = program("cbc")
+    monkeypatch.setattr("pulp.PULP_CBC_CMD.pulp_cbc_path", str(tmp_path / "bundled"))
+    monkeypatch.setattr(ilp, "_cbc_path", ilp._cbc_path.__wrapped__)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(EngineError, match="install one"):
+        oigsat.solve("cube:3", engine="ilp")
+    (tmp_path / "cbc").symlink_to(real)
+    assert oigsat.solve("cube:3", engine="ilp").alpha == 2
+
+
 def test_pulp_is_not_imported_until_cbc_is_needed():
     """PuLP imports highspy, of which some releases cannot share a process with OR-Tools."""
     code = "import sys, oigsat; oigsat.solve('cube:3', engine='sat'); print(*sys.modules)"

@@ -23,6 +23,7 @@ from oigsat.support.run import FORMATS
 )
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by the suffix, or cnf]")
 @shared.stack(shared.sample, shared.setting, shared.acyclic, side_constraints, shared.cardinality)
+@shared.flag("--opb-2024", "Add #equal= and intsize= to the first line; older readers refuse them.")
 @click.option("-n", metavar="N", help="With --learner: the sample size, as for synthesize.")
 @click.option("--learner", metavar="KIND", help="Ask whether a learner of this kind achieves A.")
 @click.option("--json", "as_json", is_flag=True, help="Describe the file in one JSON object.")
@@ -51,6 +52,7 @@ def export(
 def decode(**options: Any) -> Result:
     """Check what another solver said about an exported FORMULA.
 
-    RESULT is its output, MiniSat's result file, CBC's solution file, or - for standard input.
+    RESULT is its output, MiniSat's result file, a solution file of CBC, HiGHS, SCIP or GLPK,
+    or - for standard input.
     """
     return oigsat.decode(**options)

@@ -55,6 +55,7 @@ class FormulaFile:
     alpha: int | None
     form: str
     cardinality: str
+    opb_2024: bool = False
 
     @property
     def greatest_alpha(self) -> int:
@@ -69,6 +70,7 @@ class FormulaFile:
             self.greatest_alpha,
             self.cardinality,
             minimize=self.alpha is None,
+            opb_2024=self.opb_2024,
         )
 
     def proof(self, path: PathLike) -> Proof:

@@ -16,7 +16,7 @@ from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
 from oigsat.model.evaluate import violation
 from oigsat.solvers import proofs
-from oigsat.solvers.outputs import Report, read_report
+from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds, Evidence, Verdict
 from oigsat.support.compression import plain_text, read_content
@@ -98,34 +98,62 @@ def _cnf_assignment(exported: FormulaFile, report: Report) -> Ints:
     return values[: model.variable_count + 1]
 
 
-def _learner(exported: FormulaFile, report: Report) -> Evidence:
+def _learner(exported: FormulaFile, report: Report | MipReport) -> Evidence:
     model, total = exported.question.model(), exported.formula.variable_count
-    if exported.form == "cnf":
+    if isinstance(report, MipReport):
+        values = report.assignment(model.variable_count, total, exported.formula.columns_in_order)
+    elif exported.form == "cnf":
         values = _cnf_assignment(exported, report)
     else:
         values = report.assignment(model.variable_count, total, total)
     if reason := violation(model, values, exported.greatest_alpha):
-        raise InputError(f"{reason}, so it is wrong, cut short or for another formula")
+        raise NoSolution(f"{reason}, so it is wrong, cut short or for another formula")
     learner = exported.question.read(values)
     if learner.value > exported.greatest_alpha:
         raise EngineError(f"a solution of the formula needs α = {learner.value}, a bug in oigsat")
     return learner
 
 
+def _sat_claim(exported: FormulaFile, report: Report, name: str) -> tuple[Claim, Evidence | None]:
+    if report.style is None:
+        _log.warning("%s has no 's' line and is not from MiniSat, CBC, HiGHS, SCIP or GLPK", name)
+    elif exported.form in ("lp", "mps"):
+        raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
+    if report.status != "satisfiable":
+        return report.status, None
+    if report.style == "competition" and not report.lines and exported.formula.variable_count:
+        _log.warning("%s has no values to check; run the solver so that it prints 'v' lines", name)
+        return "satisfiable", None
+    return "satisfiable", _learner(exported, report)
+
+
+def _mip_claim(
+    exported: FormulaFile, report: MipReport, name: str
+) -> tuple[Claim, Evidence | None]:
+    # SCIP reads OPB too.
+    if exported.form == "cnf" or (exported.form == "opb" and report.by_place):
+        raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
+    if report.status != "satisfiable":
+        return report.status, None
+    try:
+        learner = _learner(exported, report)
+    except NoSolution:
+        if not report.stopped:
+            raise
+        _log.warning("the solver stopped early, and the values in %s are no solution", name)
+        return "unknown", None
+    return "optimal" if report.optimal and exported.alpha is None else "satisfiable", learner
+
+
 def _read_result(exported: FormulaFile, result: PathLike) -> tuple[Claim, Evidence | None]:
-    name = "standard input" if result == "-" else result
-    content = read_stream(sys.stdin.buffer, str(name)) if result == "-" else read_content(result)
+    name = "standard input" if result == "-" else str(result)
+    content = read_stream(sys.stdin.buffer, name) if result == "-" else read_content(result)
     content = plain_text(content, name)
     try:
         report = read_report(content)
-        if report.style is None:
-            _log.warning("%s has no 's' line and is not a result file of MiniSat or CBC", name)
-        elif (report.style == "cbc") != (exported.form in ("lp", "mps")):
-            raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
-        if report.status != "satisfiable":
-            return report.status, None
-        is_optimum = report.optimal and exported.alpha is None
-        return "optimal" if is_optimum else "satisfiable", _learner(exported, report)
+        if isinstance(report, MipReport):
+            return _mip_claim(exported, report, name)
+        return _sat_claim(exported, report, name)
     except LimitError:
         raise
     except InputError as error:
@@ -187,7 +215,11 @@ def decode(
     checked = None
     if proof is not None and learner is None:
         checked = _checked_proof(exported, proof, deadline)
-    finding: Finding = "unconfirmed" if claim == "unknown" else "confirmed"
+    finding: Finding = "confirmed"
+    if claim == "unknown":
+        finding = "unconfirmed"
+    elif claim == "satisfiable" and learner is None:
+        finding = "unconfirmed" if checked is None else "contradicted"
     bounds = Bounds.of("outside", checked, learner)
     if claim == "optimal":
         finding, bounds = _judge_denial(exported, alpha - 1, learner, deadline)

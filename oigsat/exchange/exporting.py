@@ -91,16 +91,20 @@ def export(
     forbid: Predictions | None = None,
     n: int | str | Iterable[int] | None = None,
     learner: str | None = None,
+    opb_2024: bool = False,
     **options: Unpack[GraphOptions],
 ) -> Export:
     """Write whether ``alpha`` suffices as a formula; without it, the minimization of α.
 
     ``output`` is a file, whose suffixes give the format and any compression, or ``"-"``.
     The question is about one sample, or with ``n`` and ``learner`` is that of ``synthesize``.
+    ``opb_2024`` adds ``#equal=`` and ``intsize=`` to OPB's first line, which older readers refuse.
     """
     form = _checked_format(output, format)
     if cardinality is not None and form != "cnf":
         raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
+    if opb_2024 and form != "opb":
+        raise InputError(f"--opb-2024 is for OPB, so it clashes with {form.upper()}")
     if alpha is None and form not in ("lp", "mps"):
         raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
     encoding = checked_cardinality(cardinality)
@@ -110,13 +114,14 @@ def export(
     if n is None and learner is None:
         whole, points = _whole(alpha), loaded.sample_indices(sample)
         question = SampleJob(loaded, points, setting, Run(), require, forbid).question()
-        return _write(FormulaFile(question, whole, form, encoding), output)
+        return _write(FormulaFile(question, whole, form, encoding, opb_2024), output)
 
     if n is None or learner is None:
         raise InputError("-n and --learner go together; --learner optimal allows any learner")
     changed = {name: value or None for name, value in setting.to_json().items()}
     refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
-    return _write(FormulaFile(*learner_question(loaded, learner, n, alpha), form, encoding), output)
+    asked = learner_question(loaded, learner, n, alpha)
+    return _write(FormulaFile(*asked, form, encoding, opb_2024), output)
 
 
 def _write(exported: FormulaFile, output: PathLike) -> Export:

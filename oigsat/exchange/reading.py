@@ -67,6 +67,8 @@ def read_exported(path: PathLike) -> FormulaFile:
         exported = _exported(_description(content))
     except checker.Refused as refusal:
         raise LimitError(str(refusal)) from None
+    # These fields describe the formula and change nothing in it.
+    content = re.sub(rb"\A(\n\* #variable= .*) #equal= \d+ intsize= \d+(?=\n)", rb"\1", content)
     # OPB's first line looks like a comment and is not one.
     comment = rf"\n{re.escape(COMMENT_MARKS[exported.form])}(?! #variable=).*"
     checker.require(

@@ -119,6 +119,8 @@ class Model:
     variable_count: int = 0
     # The version of the question's encoding. Proofs and exports store it.
     encoder: int = 1
+    # Keys of its own that the question may store in a proof.
+    proof_keys: tuple[str, ...] = ()
 
     def add_variables(self, name: str, count: int, meaning: Callable[[int], str]) -> Ints:
         first = self.variable_count + 1

@@ -3,6 +3,7 @@
 Comments must be single lines of ASCII.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,6 +33,11 @@ class Formula:
     variable_count: int
     constraint_count: int
     text: Callable[[Iterable[str]], Iterator[bytes]]
+
+    def columns_in_order(self) -> Ints:
+        """The variables as the file first names them, which is how MIP solvers number them."""
+        named = (name for piece in self.text(()) for name in re.findall(rb" x(\d+)", piece))
+        return np.fromiter(map(int, dict.fromkeys(named)), np.int64)
 
 
 def _commented(form: str, comments: Iterable[str]) -> Iterator[bytes]:
@@ -86,7 +92,19 @@ def _opb_lines(rows: Rows) -> bytes:
     return records(choice(inner, b"", b" "), _terms(rows, b"+", b"-"), _endings(rows, b" ;\n"))
 
 
-def _opb(model: Model, alpha: int) -> Formula:
+def _opb_fields_of_2024(blocks: list[Rows], has_triangles: bool) -> str:
+    """The number of equations, and the bits in the largest sum of one row's absolute values."""
+    equations = sum(len(rows) for rows in blocks if rows.sense == "=")
+    sums = (
+        np.add.reduceat(np.abs(rows.coefficients), rows.start[:-1]) + np.abs(rows.sides)
+        for rows in blocks
+    )
+    # A triangle has three terms, and at most 2 on the right.
+    largest = max(5 * has_triangles, *(int(each.max()) for each in sums))
+    return f" #equal= {equations} intsize= {largest.bit_length()}"
+
+
+def _opb(model: Model, alpha: int, header_2024: bool) -> Formula:
     """OPB has no real variables, so an order takes its clauses from the CNF."""
     linear.require_linear_size(model)
     orders = [c for c in model.constraints if isinstance(c, Order)]
@@ -101,7 +119,8 @@ def _opb(model: Model, alpha: int) -> Formula:
     count = sum(map(len, blocks)) + triangles.clause_count
 
     def text(comments: Iterable[str]) -> Iterator[bytes]:
-        yield f"* #variable= {variables} #constraint= {count}\n".encode()
+        more = _opb_fields_of_2024(blocks, triangles.clause_count > 0) if header_2024 else ""
+        yield f"* #variable= {variables} #constraint= {count}{more}\n".encode()
         yield from _commented("opb", comments)
         cycles = (linear.counting_rows(Groups.of_rows(t), ">=", 1)[0] for t in triangles.tables())
         for rows in chain(blocks, cycles):
@@ -206,13 +225,15 @@ def mps(program: Program, comments: Iterable[str] = ()) -> Iterator[bytes]:
     yield b"ENDATA\n"
 
 
-def formula(model: Model, form: str, alpha: int, cardinality: str, minimize: bool) -> Formula:
+def formula(
+    model: Model, form: str, alpha: int, cardinality: str, minimize: bool, opb_2024: bool = False
+) -> Formula:
     """The model at α in one of the formats. LP and MPS can ``minimize`` α, up to that value."""
     if form == "cnf":
         cnf = Cnf.of(model, alpha, cardinality, Deadline())
         return Formula(cnf.variable_count, cnf.clause_count, partial(dimacs, cnf))
     if form == "opb":
-        return _opb(model, alpha)
+        return _opb(model, alpha, opb_2024)
     program = linear.lower(model, alpha, Deadline(), minimize=minimize)
     text = partial(lp if form == "lp" else mps, program)
     return Formula(program.column_count, program.row_count, text)

@@ -13,7 +13,7 @@ import numpy as np
 from oigsat.errors import EngineError, InputError
 from oigsat.model.cnf import Cnf
 from oigsat.model.formats import dimacs
-from oigsat.solvers.outputs import read_report
+from oigsat.solvers.outputs import Report, read_report
 from oigsat.solvers.process import Child, run_to_end, workspace
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
@@ -125,7 +125,8 @@ class Outside:
         report = read_report(read_bytes(result if result.exists() else printed))
         if report.status == "unsatisfiable":
             return None
-        if report.status == "satisfiable" and (report.lines or not total):
+        is_yes = report.status == "satisfiable"
+        if is_yes and isinstance(report, Report) and (report.lines or not total):
             return report.assignment(primary, total, needed=0)
         # The second argument cannot be given at first: to CaDiCaL it means a proof file.
         if status in _DECIDED and not self._wants_result_file:

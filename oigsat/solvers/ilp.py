@@ -1,12 +1,15 @@
-"""Solving a model with the CBC that comes with PuLP.
+"""Solving a model with the CBC that comes with PuLP, or else a ``cbc`` on the path.
 
 CBC gets the same MPS that ``export`` writes, as PuLP's writer is far slower (docs/benchmarks.md).
 PuLP's own ``solve`` cannot be stopped, leaks files when it fails, and keeps eight digits.
 """
 
 import math
+import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from oigsat.model import linear
 from oigsat.model.constraints import Model
 from oigsat.model.evaluate import violation
 from oigsat.model.formats import mps
-from oigsat.solvers.outputs import cbc_status
+from oigsat.solvers.outputs import read_cbc
 from oigsat.solvers.process import run_to_end, workspace
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -36,9 +39,17 @@ class Minimum:
 
 @cache
 def _cbc_path() -> str:
-    from pulp import PULP_CBC_CMD
+    from pulp import COIN_CMD, PULP_CBC_CMD
 
-    return str(PULP_CBC_CMD.pulp_cbc_path)
+    # PuLP only looks at the file's mode, and its CBC for the Mac is for Intel processors.
+    for path in filter(None, map(COIN_CMD.executable, (PULP_CBC_CMD.pulp_cbc_path, "cbc"))):
+        with suppress(OSError, subprocess.CalledProcessError):
+            subprocess.run([path, "-quit"], input=b"", capture_output=True, check=True)
+            return str(Path(path).absolute())
+    raise EngineError(
+        "PuLP's CBC does not run on this machine, nor does a cbc on the path; "
+        "install one (Homebrew: cbc, Debian: coinor-cbc), or use another --engine"
+    )
 
 
 def _run(
@@ -58,9 +69,9 @@ def _run(
         in_time = not (incumbent and deadline.expired)
         try:
             with question.with_name("status").open("rb") as stream:
-                status, optimal = cbc_status(stream.readline()) or ("unknown", False)
-            if status != "satisfiable":
-                return None, in_time and status == "unsatisfiable"
+                said = read_cbc([stream.readline().strip()])
+            if said is None or said.status != "satisfiable":
+                return None, in_time and said is not None and said.status == "unsatisfiable"
             # Two 32-bit counts and the objective; rows and their duals; columns and theirs.
             doubles = np.fromfile(question.with_name("doubles"), np.float64)
         except OSError:
@@ -68,7 +79,7 @@ def _run(
     columns = program.column_count
     if len(doubles) != 2 * (1 + program.row_count + columns):
         raise EngineError(f"CBC's solution has the wrong length ({ending})")
-    return doubles[-2 * columns - 1 : -columns], in_time and optimal
+    return doubles[-2 * columns - 1 : -columns], in_time and said.optimal
 
 
 def _rounded(columns: Floats, model: Model) -> Ints:

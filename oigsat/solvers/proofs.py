@@ -22,6 +22,8 @@ from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
 
+_KEYS = ("type", "alpha", "encoder", "cardinality", "drat")
+
 _Step = tuple[str, tuple[int, ...]]
 
 
@@ -124,6 +126,8 @@ def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
     """Why a stored proof does not refute the model, or None if it does."""
     if not isinstance(stored, dict) or stored.get("type") != "proof":
         return "the evidence is not a proof"
+    if unknown := stored.keys() - {*_KEYS, *model.proof_keys}:
+        return f"the proof has the unknown key {min(map(str, unknown))[:40]!r}"
     alpha, encoder = stored.get("alpha"), stored.get("encoder")
     if type(encoder) is not int or encoder != model.encoder:
         return f"the proof is not for encoder {model.encoder} of this question"

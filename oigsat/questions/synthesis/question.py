@@ -78,7 +78,7 @@ class LearnerQuestion:
         bounds = [*(bound for _, bound in self.given), None]
         demands = list(zip(self.parts, bounds, strict=True))
         encoding = ENCODERS[self.encoder](self.kind, demands, self.deadline)
-        encoding.model.encoder = self.encoder
+        encoding.model.encoder, encoding.model.proof_keys = self.encoder, ("cases",)
         return encoding
 
     def read(self, values: Ints, unit: int = 1) -> Replay:
