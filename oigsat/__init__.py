@@ -4,11 +4,14 @@ The names in ``__all__`` are the public API. Each is imported on first use.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from oigsat.version import __version__ as __version__
 
+# Importing typing would prolong the moment before the command can catch Ctrl-C.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from oigsat.classes.core import HypothesisClass as HypothesisClass
     from oigsat.classes.load import load as load
     from oigsat.drawing.job import Drawing as Drawing
@@ -81,7 +84,7 @@ _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name not in _HOMES:
         raise AttributeError(f"module 'oigsat' has no attribute {name!r}")
     return getattr(import_module(f"oigsat.{_HOMES[name]}"), name)

@@ -15,6 +15,7 @@ import click
 
 import oigsat
 from oigsat import cli
+from oigsat.cli.group import commands
 
 COMMANDS = [
     "solve ball:3,1 --certificate c.json",
@@ -67,9 +68,9 @@ def python_names():
 
 
 def flags():
-    context = click.Context(cli.commands)
-    for name in cli.commands.list_commands(context):
-        for option in cli.commands.get_command(context, name).params:
+    context = click.Context(commands)
+    for name in commands.list_commands(context):
+        for option in commands.get_command(context, name).params:
             for flag in (*option.opts, *option.secondary_opts):
                 yield f"{name} {flag}"
                 yield from (f"{name} {flag} {each}" for each in getattr(option.type, "choices", ()))

@@ -1,103 +1,30 @@
-"""The command line: arguments in, text out."""
+"""The command line: arguments in, text out.
 
-import logging
-import os
-import signal
+Nothing is imported up here, so that ``main`` is in charge of Ctrl-C from the start.
+"""
+
 import sys
-from collections.abc import Sequence
-from importlib import import_module
 
-import click
-
-from oigsat.cli.shared import place_in_help
-from oigsat.errors import OigsatError
-from oigsat.support.escaping import visible
-from oigsat.version import __version__
-
-# Each command and the module of this package that defines it, in the order of --help.
-_COMMANDS = {
-    "solve": "sample",
-    "check": "sample",
-    "hall": "hall",
-    "synthesize": "synthesis",
-    "search": "synthesis",
-    "verify": "sample",
-    "regularizer": "learners",
-    "entropy": "learners",
-    "predict": "learners",
-    "export": "exchange",
-    "decode": "exchange",
-    "info": "inspect",
-    "draw": "inspect",
-}
-_ERROR = 2
-_INTERRUPTED = 128 + signal.SIGINT
+INTERRUPTED = 130
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        command.params.sort(key=place_in_help)
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="oigsat")
-def commands() -> None:
-    """Exact, certified answers about the one-inclusion graphs of a finite hypothesis class.
-
-    CLASS is a file, - for standard input, or a family such as ball:10,3.
-
-    Exit status: 0 answered, holds or verified; 1 fails or invalid; 2 error; 3 undecided.
-    """
-
-
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        _say(record.getMessage(), "warning: " if record.levelno > logging.INFO else "")
-
-
-def _say(message: str, kind: str = "error: ") -> None:
-    click.echo(f"oigsat: {kind}{visible(' '.join(message.splitlines()))}", err=True)
-
-
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
-    log, notices = logging.getLogger("oigsat"), _Notices()
-    log.addHandler(notices)
-    log.setLevel(logging.INFO)
-    try:
-        with commands.make_context("oigsat", list(arguments) or ["--help"]) as context:
-            return int(commands.invoke(context) or 0)
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
-    except KeyboardInterrupt:
-        _say("interrupted", "")
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has left; without this the interpreter complains as it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except click.ClickException as error:
-        _say(error.format_message())
-    except (OigsatError, OSError) as error:
-        _say(str(error))
-    except MemoryError:
-        _say("out of memory")
-    except Exception as error:
-        # Python's own status for a crash is 1, which here would mean "the claim fails".
-        _say(f"a bug in oigsat, please report it: {error!r}")
-    finally:
-        log.removeHandler(notices)
-    return _ERROR
+    from oigsat.cli import group
+
+    return group.run(arguments)
 
 
 def main() -> None:
-    # A batch system's SIGTERM then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    try:
+        from oigsat.support import backstop
+
+        # Redirected on Windows they have a code page, which holds neither α nor most labels.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        with backstop.in_charge():
+            status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("oigsat: interrupted", file=sys.stderr)
+        status = INTERRUPTED
+    sys.exit(status)

@@ -38,7 +38,7 @@ def export(
     if to_stdout:
         logging.getLogger("oigsat").info("%s", result)
     else:
-        click.echo(json.dumps(result.to_json(), ensure_ascii=False) if as_json else str(result))
+        click.echo(json.dumps(result.to_json()) if as_json else str(result))
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """The options that commands share, and the way from a command to the library and back."""
 
-import json
+import time
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -8,8 +8,10 @@ from typing import Any
 
 import click
 
-from oigsat.errors import InputError, Interrupted
-from oigsat.support import limits
+import oigsat
+from oigsat.cli.printing import print_result
+from oigsat.errors import InputError
+from oigsat.support import backstop, limits
 from oigsat.support.notation import split_list
 from oigsat.support.result import Result
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
@@ -121,7 +123,14 @@ def takes_class(command: Command) -> Command:
     def with_class(source: str, **options: Any) -> Any:
         from oigsat.classes.load import load
 
-        return command(load(source, **pop_reading(options)), **options)
+        began = time.monotonic()
+        hypotheses = load(source, **pop_reading(options))
+        if (seconds := options.get("time_limit")) and seconds > 0:
+            options["time_limit"] = max(seconds - (time.monotonic() - began), 0)
+        if "time_limit" in options:
+            # The job can do better than "no bounds" from here on.
+            backstop.hold_off()
+        return command(hypotheses, **options)
 
     return stack(click.argument("source", metavar="CLASS"), reading)(with_class)
 
@@ -172,19 +181,10 @@ def reports(command: Callable[..., Result]) -> Command:
     def printing(as_json: bool, table_format: str, **options: Any) -> int:
         if as_json and table_format != "text":
             raise InputError(f"--json and --format {table_format} clash; give one of them")
-        try:
-            result = command(**options)
-        except Interrupted as interruption:
-            click.echo("oigsat: interrupted; these are the bounds so far", err=True)
-            result = interruption.result
-        if as_json:
-            click.echo(json.dumps(result.to_json(), ensure_ascii=False))
-        elif table_format == "text":
-            click.echo(str(result))
-        else:
-            table = result.table()
-            click.echo((table.to_csv() if table_format == "csv" else table.to_latex()).rstrip("\n"))
-        return result.exit_status
+        # This imports the job, so that start-up does not count against the time limit.
+        getattr(oigsat, command.__name__, None)
+        form = "json" if as_json else table_format
+        return print_result(lambda: command(**options), form, options.get("time_limit"))
 
     with_output = stack(
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),

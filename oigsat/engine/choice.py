@@ -1,5 +1,6 @@
 """Choose the engines for a question, and hold their answers against each other."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -48,10 +49,15 @@ class Engine(ExitStack):
         super().__init__()
         self.run, self._need_evidence = run, need_evidence or run.certificate is not None
 
-    def answer(self, question: Question[Solved], goal: Fraction | None = None) -> Answer[Solved]:
+    def answer(
+        self,
+        question: Question[Solved],
+        goal: Fraction | None = None,
+        watch: Callable[[Answer[Solved]], None] | None = None,
+    ) -> Answer[Solved]:
         """The least α; or bounds that settle whether ``goal``, at most the ceiling, suffices.
 
-        At the deadline, the bounds so far.
+        At the deadline, the bounds so far. ``watch`` gets those from before any solver runs.
         """
 
         def settled(bounds: Bounds[Solved]) -> bool:
@@ -64,6 +70,9 @@ class Engine(ExitStack):
         direct = Answer(known.below, known.above)
         if self.run.engine == "auto" and settled(known):
             return direct
+        if watch and names != ("flow",):
+            before = Descent(question, goal, known, self.run).bounds(names[0])
+            watch(Answer(before.below, before.above, names[0] if len(names) == 1 else "all"))
         answers = [
             direct if name == "flow" else self._by_solver(name, question, goal, known)
             for name in names

@@ -18,6 +18,7 @@ from oigsat.model.evaluate import violation
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
 from oigsat.support.arrays import Ints
+from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounds, Evidence, Verdict
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -212,6 +213,21 @@ def decode(
     if learner is not None and exported.alpha is None:
         alpha = learner.value
 
+    question = exported.question
+
+    def offered(finding: Finding, bounds: Bounds[Evidence]) -> Decoding:
+        status = bounds.verdict(alpha)
+        provenance = Provenance.of(
+            question.hypotheses,
+            "bound" if status == "unknown" else "exact",
+            question=question.to_json(),
+        )
+        shown = alpha if exported.alpha is not None or learner is not None else None
+        decoding = Decoding(status, shown, claim, finding, bounds, provenance=provenance)
+        so_far(decoding)
+        return decoding
+
+    offered("unconfirmed", Bounds.of("outside", None, learner))
     checked = None
     if proof is not None and learner is None:
         checked = _checked_proof(exported, proof, deadline)
@@ -226,14 +242,7 @@ def decode(
     elif claim == "unsatisfiable" and checked is None:
         finding, bounds = _judge_denial(exported, alpha, None, deadline)
 
-    status, question = bounds.verdict(alpha), exported.question
+    decoding = offered(finding, bounds)
     if certificate is not None:
         certify(certificate, question, bounds, None if exported.alpha is None else alpha)
-    provenance = Provenance.of(
-        question.hypotheses,
-        "bound" if status == "unknown" else "exact",
-        question=question.to_json(),
-    )
-    has_alpha = exported.alpha is not None or learner is not None
-    shown = alpha if has_alpha else None
-    return Decoding(status, shown, claim, finding, bounds, provenance=provenance)
+    return decoding

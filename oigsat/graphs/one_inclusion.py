@@ -88,8 +88,11 @@ class Graph(Hypergraph):
 
     def labellings(self, vertices: Ints | None = None) -> list[Labelling]:
         """Some vertices as text; by default, all."""
-        codes = self.codes(np.arange(self.vertex_count) if vertices is None else vertices)
-        return list(map(tuple, np.array(self.hypotheses.labels, object)[codes].tolist()))
+        vertices = np.arange(self.vertex_count) if vertices is None else vertices
+        labels = np.array(self.hypotheses.labels, object)
+        # In parts, as neither Ctrl-C nor the time limit can stop one long call.
+        parts = np.array_split(vertices, 1 + (len(vertices) * len(self.sample) >> 18))
+        return [tuple(row) for part in parts for row in labels[self.codes(part)].tolist()]
 
     def find(self, codes: Sequence[int]) -> int | None:
         """The vertex with these label codes, if there is one."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from oigsat.errors import EngineError
+from oigsat.support import backstop
 from oigsat.support.deadline import Deadline, OutOfTime
 
 _PR_SET_PDEATHSIG = 1
@@ -47,6 +48,7 @@ class Child:
         except OSError as error:
             self._complaints.close()
             raise EngineError(f"cannot run {command[0]}: {error.strerror}") from None
+        backstop.cleanups.add(self._kill)
 
     def _kill(self) -> None:
         if sys.platform == "win32":
@@ -57,6 +59,7 @@ class Child:
 
     def close(self) -> None:
         self._kill()
+        backstop.cleanups.discard(self._kill)
         self.process.wait()
         for stream in (self.process.stdin, self.process.stdout, self._complaints):
             if stream is not None:
@@ -103,7 +106,8 @@ class Child:
 @contextmanager
 def workspace(name: str, content: Iterable[bytes], deadline: Deadline) -> Iterator[Path]:
     """A file of that name and content, in a temporary folder of its own."""
-    with tempfile.TemporaryDirectory(prefix="oigsat-") as folder:
+    temporary = tempfile.TemporaryDirectory(prefix="oigsat-")
+    with temporary as folder, backstop.cleaning_up(temporary.cleanup):
         path = Path(folder, name)
         with path.open("wb") as stream:
             for piece in content:

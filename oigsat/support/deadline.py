@@ -1,4 +1,4 @@
-"""Time limits."""
+"""Time limits, which jobs watch. ``backstop`` ends a command whose job overruns one."""
 
 import math
 import time

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from oigsat.errors import InputError
+from oigsat.support.backstop import cleaning_up
 from oigsat.support.limits import limit, require_within
 
 PathLike = str | os.PathLike[str]
@@ -70,7 +71,7 @@ def atomic_writer(path: PathLike) -> Iterator[BinaryIO]:
                 yield stream
             return
         try:
-            with draft.open("xb") as stream:
+            with cleaning_up(draft.unlink), draft.open("xb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

@@ -4,10 +4,10 @@ import html
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 
 from oigsat.support.escaping import visible
-from oigsat.support.table import NO_MATH, Table
+from oigsat.support.table import NO_MATH, ROWS_SHOWN, Table
 from oigsat.version import __version__
 
 Exactness = Literal["exact", "bound", "numerical"]
@@ -54,6 +54,23 @@ class Result(ABC):
         """What is shown under the summary; by default nothing, as the table only repeats it."""
         return None
 
+    def _first_rows(self, count: int) -> Self:
+        """For a result with a list as long as the graph: the same with that list cut off."""
+        return self
+
+    @property
+    def _row_count(self) -> int:
+        """The length of that list, if it is the table under the summary."""
+        return 0
+
+    def _shown(self) -> tuple[Table | None, str]:
+        """The first rows of the details, and what to say of the rest."""
+        more = self._row_count - ROWS_SHOWN
+        if more <= 0:
+            return self._details(), ""
+        rest = f"and {more:,} more rows; --format csv or --json gives all, as table() does"
+        return self._first_rows(ROWS_SHOWN)._details(), rest
+
     @property
     def exit_status(self) -> int:
         """0 answered or holds, 1 fails, 3 undecided."""
@@ -66,15 +83,15 @@ class Result(ABC):
         return self._json_fields() | {"provenance": asdict(self.provenance)}
 
     def __str__(self) -> str:
-        details = self._details()
-        return "\n".join(
-            [*map(visible, self._summary()), *([details.to_text()] if details else [])]
-        )
+        details, rest = self._shown()
+        below = filter(None, (details.to_text() if details else "", rest))
+        return "\n".join([*map(visible, self._summary()), *below])
 
     def _repr_html_(self) -> str:
-        details = self._details()
+        details, rest = self._shown()
         lines = "<br>".join(html.escape(visible(line)) for line in self._summary())
-        return f'<p class="{NO_MATH}">{lines}</p>' + (details.to_html() if details else "")
+        below = (details.to_html() if details else "") + (rest and f"<p>{rest}</p>")
+        return f'<p class="{NO_MATH}">{lines}</p>' + below
 
 
 def exact(number: Fraction | int | None) -> str | None:

@@ -12,8 +12,8 @@ from oigsat.support.escaping import display_width, for_latex, for_spreadsheet, v
 # A str is text and gets escaped; the other types are our own numbers.
 Cell = str | int | Fraction | float | None
 
-# A browser stalls on a table of many thousand rows.
-NOTEBOOK_ROWS = 100
+# A browser stalls on a table of many thousand rows, and a terminal loses the answer above it.
+ROWS_SHOWN = 100
 # These HTML classes keep a notebook's MathJax from reading $x$.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
@@ -73,6 +73,6 @@ class Table:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        shown = Table(self.header, self.rows[:NOTEBOOK_ROWS]).to_html()
-        more = len(self.rows) - NOTEBOOK_ROWS
+        shown = Table(self.header, self.rows[:ROWS_SHOWN]).to_html()
+        more = len(self.rows) - ROWS_SHOWN
         return shown + (f"<p>and {more:,} more</p>" if more > 0 else "")

@@ -1,5 +1,6 @@
 """``info``: the sizes of a class, and its VC, Natarajan and DS dimensions with witnesses."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from oigsat.classes.load import Source, load
 from oigsat.classes.readers.notices import counted
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
+from oigsat.support.backstop import so_far
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -110,13 +112,14 @@ def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int
 
 
 def _natarajan_and_ds(
-    hypotheses: HypothesisClass, deadline: Deadline
+    hypotheses: HypothesisClass, deadline: Deadline, watch: Callable[[Dimension, Dimension], None]
 ) -> tuple[Dimension, Dimension]:
     columns = hypotheses.columns
     low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
     points = np.flatnonzero(low != high)
     # A cube or pseudo-cube on d points has at least 2^d labellings.
     most = min(len(points), len(hypotheses).bit_length() - 1)
+    watch(*(_dimension(hypotheses, Cube.empty(columns), most),) * 2)
     # With two labels a point, the only pseudo-cube is the cube.
     alike = bool(((columns == low) | (columns == high)).all())
     share = deadline if alike else deadline.share(1 / 2)
@@ -124,6 +127,7 @@ def _natarajan_and_ds(
     if alike:
         return (_dimension(hypotheses, cube, upper),) * 2
 
+    watch(_dimension(hypotheses, cube, upper), _dimension(hypotheses, cube, most))
     known = len(cube.points)
     pseudo_cube, most = largest_shattered(PseudoCube.empty(columns), points, known, most, deadline)
     larger, upper = largest_shattered(
@@ -144,19 +148,17 @@ def info(hypotheses: Source, *, time_limit: float | None = 30) -> Info:
     """
     loaded = load(hypotheses)
     deadline, edges = Deadline.after(time_limit), None
-    with suppress(OutOfTime):
-        edges = build_graph(loaded, loaded.sample_indices(None), deadline=deadline).edge_count
-    natarajan, ds = _natarajan_and_ds(loaded, deadline)
     columns = loaded.columns
     binary = ((columns == columns.min()) | (columns == columns.max())).all()
-    settled = None not in (edges, natarajan.value, ds.value)
-    return Info(
-        len(loaded),
-        len(loaded.points),
-        len(loaded.labels),
-        edges,
-        natarajan if binary else None,
-        natarajan,
-        ds,
-        provenance=Provenance.of(loaded, "exact" if settled else "bound"),
-    )
+
+    def result(natarajan: Dimension, ds: Dimension) -> Info:
+        settled = None not in (edges, natarajan.value, ds.value)
+        sizes = len(loaded), len(loaded.points), len(loaded.labels), edges
+        provenance = Provenance.of(loaded, "exact" if settled else "bound")
+        return Info(*sizes, natarajan if binary else None, natarajan, ds, provenance=provenance)
+
+    most = min(len(loaded.points), len(loaded).bit_length() - 1)
+    so_far(result(*(_dimension(loaded, Cube.empty(columns), most),) * 2))
+    with suppress(OutOfTime):
+        edges = build_graph(loaded, loaded.sample_indices(None), deadline=deadline).edge_count
+    return result(*_natarajan_and_ds(loaded, deadline, lambda *found: so_far(result(*found))))

@@ -9,11 +9,11 @@ from oigsat.graphs.one_inclusion import Graph
 from oigsat.support.arrays import Ints, lexicographic_keys
 
 
-def psi_values(level: Ints, n: int) -> list[Fraction]:
-    """ψ for each vertex: the levels, evenly spaced in [0, 1/n)."""
+def psi_values(level: Ints, n: int, first: int | None = None) -> list[Fraction]:
+    """ψ for each vertex, or for the ``first`` so many: the levels, evenly spaced in [0, 1/n)."""
     count = int(level.max()) + 1
     values = [Fraction(step, count * n) for step in range(count)]
-    return [values[step] for step in level.tolist()]
+    return [values[step] for step in level[:first].tolist()]
 
 
 def orbits(graph: Graph) -> Ints:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Any, Literal, NamedTuple, Self, Unpack
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from oigsat.questions.learners.dual import TOLERANCE
 from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
 from oigsat.questions.sample.job import SampleJob
+from oigsat.questions.sample.results import Decision, Solution
+from oigsat.support.backstop import so_far
 from oigsat.support.files import PathLike
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
@@ -51,6 +53,14 @@ class MaximumEntropy(Result):
     violation: float | None = None
     gap: float | None = None
     _prior: Prior | None = field(default=None, repr=False)
+    _most_rows: int | None = field(default=None, repr=False)
+
+    def _first_rows(self, count: int) -> Self:
+        return replace(self, _most_rows=count)
+
+    @property
+    def _row_count(self) -> int:
+        return len(self._prior.tier[: self._most_rows]) if self._prior else 0
 
     @property
     def exit_status(self) -> int:
@@ -60,8 +70,10 @@ class MaximumEntropy(Result):
         """Each vertex's tier (0 wins), log weight within that tier, and expected error."""
         if (prior := self._prior) is None:
             return {}
-        numbers = (prior.tier.tolist(), prior.log_weight.tolist(), prior.error.tolist())
-        return dict(zip(prior.graph.labellings(), map(Weight, *numbers), strict=True))
+        listed = np.arange(self._row_count)
+        rows = prior.graph.labellings(listed)
+        numbers = (each[listed].tolist() for each in (prior.tier, prior.log_weight, prior.error))
+        return {labels: Weight(*weight) for labels, *weight in zip(rows, *numbers, strict=True)}
 
     def posterior(self, edge: Sequence[object]) -> dict[str, float]:
         """The probability of each label that completes the edge to a vertex."""
@@ -178,7 +190,16 @@ def entropy(
     if run.engine == "sat" and setting.fractional and not fractional:
         raise InputError(f"the sat engine needs a whole --alpha, not {wanted}; use flow or ilp")
     loaded = setting.load(hypotheses)
-    job = SampleJob(loaded, loaded.sample_indices(sample), setting, run)
+
+    def unknown(answer: Solution | Decision) -> MaximumEntropy:
+        assert answer.upper is not None
+        provenance = replace(answer.provenance, exactness="bound")
+        return MaximumEntropy(
+            "unknown", answer.sample, answer.lower, answer.upper, provenance=provenance
+        )
+
+    points = loaded.sample_indices(sample)
+    job = SampleJob(loaded, points, setting, run, watch=lambda answer: so_far(unknown(answer)))
     answer = job.solve() if wanted is None else job.check(wanted)
     assert answer.upper is not None
     known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
@@ -193,8 +214,7 @@ def entropy(
         raise infeasible(wanted, answer._question.graph, dense)
     bound = answer.lower if wanted is None else wanted
     if feasible is None or feasible.value > bound:
-        provenance = Provenance.of(loaded, "bound", **conventions)
-        return MaximumEntropy("unknown", *known, provenance=provenance)
+        return unknown(answer)
     prior = find_prior(feasible, bound, run.deadline)
     return MaximumEntropy(
         "converged" if prior.converged else "did not converge",

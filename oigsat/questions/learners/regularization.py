@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from oigsat.graphs.setting import GraphAndEngineOptions, Setting, takes_options
 from oigsat.questions.learners import fewest
 from oigsat.questions.learners.levels import blind_to_copies, psi_values
 from oigsat.questions.sample.job import SampleJob
+from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.arrays import Ints
+from oigsat.support.backstop import so_far
 from oigsat.support.files import PathLike
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run
@@ -47,6 +49,14 @@ class Regularizer(Result):
     # On the sorted sample, where position i of ``sample`` is position ``_places[i]``.
     _orientation: Orientation[Graph] | None = field(default=None, repr=False)
     _places: tuple[int, ...] = field(default=(), repr=False)
+    _most_rows: int | None = field(default=None, repr=False)
+
+    def _first_rows(self, count: int) -> Self:
+        return replace(self, _most_rows=count)
+
+    @property
+    def _row_count(self) -> int:
+        return len(self._orientation.graph.credit[: self._most_rows]) if self._orientation else 0
 
     @property
     def alpha(self) -> Fraction | None:
@@ -64,9 +74,9 @@ class Regularizer(Result):
         n = len(self.sample)
         if (self.by_test_point or position is not None) and position not in range(n):
             raise InputError(f"give the test point's position, from 0 to {n - 1}")
-        if (orientation := self._orientation) is None:
+        if (orientation := self._orientation) is None or not self._row_count:
             return {}
-        graph, rows = orientation.graph, orientation.graph.labellings()
+        graph, rows = orientation.graph, orientation.graph.labellings(np.arange(self._row_count))
         if position is not None and self.by_test_point:
             place = self._places[position]
             slots = slice(*graph.edge_start[graph.position_start[place : place + 2]])
@@ -76,7 +86,7 @@ class Regularizer(Result):
             level = orientation.levels
         if self._places != tuple(range(n)):
             rows = [tuple(row[place] for place in self._places) for row in rows]
-        return dict(zip(rows, psi_values(level, n), strict=True))
+        return dict(zip(rows, psi_values(level, n, len(rows)), strict=True))
 
     def _json_fields(self) -> dict[str, Any]:
         places: list[dict[str, Any]] = [{}]
@@ -167,8 +177,15 @@ def regularize(
 ) -> Regularizer:
     by_test_point = not setting.acyclic
     names = tuple(loaded.points[point] for point in points)
+
+    def watch(known: Solution | Decision) -> None:
+        upper = known.upper if known.upper is not None else Fraction(len(points))
+        provenance = Provenance.of(loaded, "bound", **setting.to_json(), sample=names)
+        fields = known.lower, upper, known.engine, names, by_test_point
+        so_far(Regularizer(*fields, provenance=provenance))
+
     # The learners sort their sample, and this is to be the ψ that they use.
-    answer = SampleJob(loaded, tuple(sorted(points)), setting, run).solve()._answer
+    answer = SampleJob(loaded, tuple(sorted(points)), setting, run, watch=watch).solve()._answer
     orientation = answer.learner
 
     found: dict[str, Any] = {}

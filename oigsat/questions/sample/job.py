@@ -1,8 +1,8 @@
 """``solve`` and ``check`` on one sample."""
 
 import logging
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Unpack
@@ -24,7 +24,8 @@ from oigsat.questions.sample.predictions import (
 )
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.questions.sample.results import Decision, Solution
-from oigsat.support.bounds import Bounded, Verdict
+from oigsat.support.backstop import so_far
+from oigsat.support.bounds import Bounded
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike
 from oigsat.support.limits import require_within
@@ -55,7 +56,10 @@ def sample_graph(
 
 @dataclass(frozen=True)
 class SampleJob:
-    """One sample of a loaded class, and what is wanted of it. ``count`` is ``enumerate``."""
+    """One sample of a loaded class, and what is wanted of it. ``count`` is ``enumerate``.
+
+    ``watch`` gets the result so far before each step that may be long.
+    """
 
     hypotheses: HypothesisClass
     sample: tuple[int, ...]
@@ -64,6 +68,7 @@ class SampleJob:
     require: Predictions | None = None
     forbid: Predictions | None = None
     count: int | None = None
+    watch: Callable[[Solution | Decision], None] = so_far
 
     def __post_init__(self) -> None:
         if self.count is None:
@@ -84,67 +89,84 @@ class SampleJob:
         return SampleQuestion(graph, self.setting, required, forbidden)
 
     def solve(self) -> Solution:
-        return Solution(**self._result_fields(None)[1])
+        result = self._run(None)
+        assert isinstance(result, Solution)
+        return result
 
     def check(self, alpha: Fraction) -> Decision:
-        status, fields = self._result_fields(alpha)
-        return Decision(alpha=alpha, status=status, **fields)
+        result = self._run(alpha)
+        assert isinstance(result, Decision)
+        return result
 
-    def _result_fields(self, alpha: Fraction | None) -> tuple[Verdict, dict[str, Any]]:
-        """The verdict on ``alpha`` (for ``solve``, on whether any α suffices), and the fields."""
-        # No vertex has more than n edges.
-        n = len(self.sample)
-        asked = Fraction(n) if alpha is None else min(alpha, Fraction(n))
-        question, answer = self._answer(alpha, asked)
-        free = question.kernel_decides if question else not (self.require or self.forbid)
-        bounds, verdict = answer.at_most(n) if free else answer, answer.verdict(asked)
-        settled = bounds.lower in (bounds.upper, n + 1) if alpha is None else verdict != "unknown"
+    def _asked(self, alpha: Fraction | None) -> Fraction:
+        """No vertex has more than n edges, so for ``solve`` this is whether any α suffices."""
+        n = Fraction(len(self.sample))
+        return n if alpha is None else min(alpha, n)
+
+    def _run(self, alpha: Fraction | None) -> Solution | Decision:
+        run, asked = self.run, self._asked(alpha)
+        if run.certificate is not None:
+            cells = graph_cells(self.hypotheses, len(self.sample), self.setting)
+            require_within("max_certificate_size", cells, "the certificate")
+        names = engines_for(run, self.setting.fractional)
+        result = self._result(alpha, None, Answer(engine=names[0] if len(names) == 1 else "all"))
+        self.watch(result)
+        try:
+            question = self.question()
+        except OutOfTime:
+            return result
+        with Engine(run) as engine:
+            answer = engine.answer(
+                question,
+                None if alpha is None else asked,
+                lambda known: self.watch(self._result(alpha, question, known)),
+            )
+        result = self._result(alpha, question, answer)
+        self.watch(result)
+        if run.certificate is not None:
+            certify(run.certificate, question, answer, alpha)
+        if run.proof is not None:
+            keep_proof(run.proof, question, answer.proof)
 
         clash = listing = None
-        if question and verdict == "fails" and not free:
-            clash = find_clash(question, asked, self.run)
-        if question and self.count and settled and (first := answer.learner):
+        if answer.verdict(asked) == "fails" and not question.kernel_decides:
+            clash = find_clash(question, asked, run)
+        if self.count and result.provenance.exactness == "exact" and (first := answer.learner):
             allowed = int(answer.lower if alpha is None else asked)
             if first.value <= allowed:
-                listing = list_orientations(question, allowed, first, self.count, self.run)
+                listing = list_orientations(question, allowed, first, self.count, run)
+        return replace(result, clash=clash, _listing=listing)
 
+    def _result(
+        self,
+        alpha: Fraction | None,
+        question: SampleQuestion | None,
+        answer: Answer[Orientation[Graph]],
+    ) -> Solution | Decision:
+        """The question is None until its graph is built."""
+        n = len(self.sample)
+        free = question.kernel_decides if question else not (self.require or self.forbid)
+        bounds, verdict = answer.at_most(n) if free else answer, answer.verdict(self._asked(alpha))
+        settled = bounds.lower in (bounds.upper, n + 1) if alpha is None else verdict != "unknown"
         points = tuple(self.hypotheses.points[point] for point in self.sample)
         conventions: dict[str, Any] = {**self.setting.to_json(), "sample": points}
         if question and not free:
             conventions |= spell_side_constraints(question)
         exactness: Exactness = "exact" if settled else "bound"
-        return verdict, {
+        fields = {
             **Bounded.fields_of(bounds),
             "engine": answer.engine,
             "sample": points,
-            "clash": clash,
+            "clash": None,
             "_question": question,
             "_setting": self.setting,
-            "_listing": listing,
+            "_listing": None,
             "_answer": answer,
             "provenance": Provenance.of(self.hypotheses, exactness, **conventions),
         }
-
-    def _answer(
-        self, alpha: Fraction | None, asked: Fraction
-    ) -> tuple[SampleQuestion | None, Answer[Orientation[Graph]]]:
-        """The question is None if the time ran out while its graph was built."""
-        run = self.run
-        if run.certificate is not None:
-            cells = graph_cells(self.hypotheses, len(self.sample), self.setting)
-            require_within("max_certificate_size", cells, "the certificate")
-        names = engines_for(run, self.setting.fractional)
-        try:
-            question = self.question()
-        except OutOfTime:
-            return None, Answer(engine=names[0] if len(names) == 1 else "all")
-        with Engine(run) as engine:
-            answer = engine.answer(question, None if alpha is None else asked)
-        if run.certificate is not None:
-            certify(run.certificate, question, answer, alpha)
-        if run.proof is not None:
-            keep_proof(run.proof, question, answer.proof)
-        return question, answer
+        if alpha is None:
+            return Solution(**fields)
+        return Decision(alpha=alpha, status=verdict, **fields)
 
 
 @takes_options

@@ -1,8 +1,8 @@
 """What ``solve`` and ``check`` return for one sample."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from oigsat.classes.core import Labelling
 from oigsat.engine.choice import Answer
@@ -32,6 +32,14 @@ class _SampleResult(Bounded, Result):
     _setting: Setting = field(repr=False)
     _listing: Listing | None = field(repr=False)
     _answer: Answer[Orientation[Graph]] = field(repr=False)
+
+    def _first_rows(self, count: int) -> Self:
+        if (listing := self._listing) is None:
+            return self
+        kept = listing.orientations[:count]
+        return replace(
+            self, _listing=replace(listing, orientations=kept, complete=False, cut_short=True)
+        )
 
     def orientation(self) -> dict[Edge, dict[str, Fraction]] | None:
         """The learner behind ``upper``: for each edge with a choice, each label's probability.

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of, write_certificate
-from oigsat.engine.choice import Engine
+from oigsat.engine.choice import Answer, Engine
 from oigsat.engine.formula_file import keep_proof
 from oigsat.errors import InputError
 from oigsat.graphs.setting import takes_options
@@ -22,6 +22,7 @@ from oigsat.questions.synthesis.question import Alphas, Sizes, bounds_by_size, r
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
 from oigsat.questions.synthesis.steps import Step, Steps, steps_of
 from oigsat.solvers import proofs
+from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounded
 from oigsat.support.files import PathLike
 from oigsat.support.limits import require_within
@@ -122,13 +123,29 @@ def synthesize(
         replayed = len(kinds) * sum(comb(len(loaded.points), size - 1) for size in sizes)
         require_within("max_certificate_size", replayed * len(loaded), "the certificate")
 
+    conventions = {"learner": learner, "n": sizes, "distinct": True, "size_based": size_based}
+    unfinished = Provenance.of(loaded, "bound", **conventions)
+    best: dict[tuple[str, int], Row] = {}
+
+    def offer(reached: Iterable[Step]) -> None:
+        best.update({(step.kind.name, step.n): _row(step, run) for step in reached})
+        so_far(Synthesis(tuple(best.values()), {}, provenance=unfinished))
+
+    offer(Step(kind, size, goals[size], None, Answer()) for kind in kinds for size in sizes)
     with Engine(run, need_evidence=explain) as engine:
         steps = Steps(loaded, engine)
         # Cheap bounds for every row come first, so that one hard row cannot take all the time.
         for size in sizes:
             for kind in kinds:
-                steps.prepare(kind, size)
-        by_kind = {kind: steps_of(steps, kind, goals, not size_based) for kind in kinds}
+                if (question := steps.prepare(kind, size)) and (known := question.known):
+                    # A learner for one size says nothing of one that also serves the smaller.
+                    shared = kind.spans_sizes and not size_based and size != sizes[0]
+                    answer = Answer(known.below, None if shared else known.above)
+                    offer([Step(kind, size, goals[size], question, answer)])
+        by_kind = {}
+        for kind in kinds:
+            by_kind[kind] = steps_of(steps, kind, goals, not size_based)
+            offer(step for step, _ in by_kind[kind])
 
     rows, learners, proved = [], {}, []
     for kind, pairs in by_kind.items():
@@ -149,6 +166,5 @@ def synthesize(
     undecided = any(step.status == "unknown" for step in proved) or any(
         row.explanation and not row.explanation.minimal for row in rows
     )
-    conventions = {"learner": learner, "n": sizes, "distinct": True, "size_based": size_based}
-    provenance = Provenance.of(loaded, "bound" if undecided else "exact", **conventions)
+    provenance = unfinished if undecided else replace(unfinished, exactness="exact")
     return Synthesis(tuple(rows), learners, provenance=provenance)

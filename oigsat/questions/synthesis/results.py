@@ -1,10 +1,10 @@
 """What ``synthesize`` returns."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from textwrap import shorten
-from typing import Any
+from typing import Any, Self
 
 from oigsat.errors import InputError
 from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
@@ -135,6 +135,10 @@ class Synthesis(Result):
         sizes = sorted({row.n for row in self.rows})
         lines = ((n, *(column.get(n) for column in columns.values())) for n in sizes)
         return Table(("n", *columns), tuple(lines))
+
+    def _first_rows(self, count: int) -> Self:
+        """A part of a learner is no learner."""
+        return replace(self, learners={})
 
     def _details(self) -> Table | None:
         return self.table() if len(self.rows) > 1 else None

@@ -20,6 +20,7 @@ from oigsat.questions.synthesis.census import Rows, grown
 from oigsat.questions.synthesis.job import certify_steps
 from oigsat.questions.synthesis.kinds import Kind, kind_named, never_worse
 from oigsat.questions.synthesis.steps import Step, Steps
+from oigsat.support.backstop import so_far
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
 from oigsat.support.limits import capped_power, require_within
@@ -156,12 +157,31 @@ def search(
 
     most = min(capped_power(labels, points), max_hypotheses or 2**63)
     # One hypothesis leaves nothing to learn.
-    exhausted, tried, found, pair = 1, 1, None, None
+    exhausted, tried = 1, 1
+    found: HypothesisClass | None = None
+    pair: tuple[Step, Step] | None = None
+
+    def reached() -> Separation:
+        status = "found" if found else "none" if exhausted == most else "unknown"
+        provenance = Provenance(
+            found.digest if found else "",
+            __version__,
+            {"points": int(points), "labels": int(labels), "distinct": True},
+            "bound" if status == "unknown" else "exact",
+        )
+        alphas = pair and (pair[0].answer.lower, pair[1].answer.lower)
+        names = worse.name, better.name
+        return Separation(
+            status, names, size, exhausted, tried, found, alphas, provenance=provenance
+        )
+
+    so_far(reached(), after_signal=True)
     with Engine(run, need_evidence=True) as engine, suppress(OutOfTime):
         try:
             while exhausted < most and not pair:
                 smaller, level = level, []
                 for rows in grown(smaller, labels, run.deadline):
+                    so_far(reached(), after_signal=True)
                     level.append(rows)
                     hypotheses = _as_class(rows)
                     steps = Steps(hypotheses, engine)
@@ -177,17 +197,8 @@ def search(
         except KeyboardInterrupt:
             _log.warning("the search was interrupted")
 
-    status = "found" if found else "none" if exhausted == most else "unknown"
-    conventions = {"points": int(points), "labels": int(labels), "distinct": True}
-    provenance = Provenance(
-        found.digest if found else "",
-        __version__,
-        conventions,
-        "bound" if status == "unknown" else "exact",
-    )
-    alphas = pair and (pair[0].answer.lower, pair[1].answer.lower)
-    names = worse.name, better.name
-    result = Separation(status, names, size, exhausted, tried, found, alphas, provenance=provenance)
+    result = reached()
+    so_far(result, after_signal=True)
     if found and pair and certificate is not None:
         certify_steps(certificate, found, pair)
     if found and output is not None:

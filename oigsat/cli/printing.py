@@ -1,0 +1,75 @@
+"""From a result to standard output, within the command's time limit."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from oigsat.cli import INTERRUPTED
+from oigsat.errors import Interrupted
+from oigsat.support import backstop
+from oigsat.support.result import Result
+from oigsat.support.table import Table
+
+_UNDECIDED = 3
+_ITEMS_AT_ONCE = 2000
+
+
+def _json_text(fields: dict[str, Any]) -> str:
+    """As ``json.dumps``, which would hold off both Ctrl-C and the backstop on a long list."""
+
+    def text(value: Any) -> str:
+        if not isinstance(value, list):
+            return json.dumps(value)
+        starts = range(0, len(value), _ITEMS_AT_ONCE)
+        return f"[{', '.join(json.dumps(value[i : i + _ITEMS_AT_ONCE])[1:-1] for i in starts)}]"
+
+    return "{" + ", ".join(f"{json.dumps(key)}: {text(each)}" for key, each in fields.items()) + "}"
+
+
+def _table_text(table: Table, form: str) -> str:
+    return (table.to_csv() if form == "csv" else table.to_latex()).rstrip("\n")
+
+
+def _text(result: Result, form: str, **more: Any) -> str:
+    if form == "json":
+        return _json_text(result.to_json() | more)
+    return str(result) if form == "text" else _table_text(result.table(), form)
+
+
+def _cut_short(form: str, result: Result | None, by_signal: bool) -> int:
+    if result is None and by_signal:
+        click.echo("oigsat: interrupted", err=True)
+        return INTERRUPTED
+    cause = "interrupted" if by_signal else "the time ran out"
+    click.echo(f"oigsat: warning: {cause}; long lists and unfinished files are left out", err=True)
+    if result is not None:
+        click.echo(_text(result._first_rows(0), form, cut_short=True))
+    elif form == "json":
+        click.echo(
+            json.dumps({"status": "unknown", "lower": "0", "upper": None, "cut_short": True})
+        )
+    elif form == "text":
+        click.echo("unknown: the time ran out while the input was being read")
+    else:
+        click.echo(_table_text(Table(("status",), (("unknown",),)), form))
+    return _UNDECIDED
+
+
+def print_result(job: Callable[[], Result], form: str, seconds: float | None) -> int:
+    """Print what the job returns, or has to show after ``seconds``; return the exit status."""
+    with backstop.armed(seconds, partial(_cut_short, form)):
+        try:
+            result = job()
+        except Interrupted as interruption:
+            click.echo("oigsat: interrupted; these are the bounds so far", err=True)
+            result = interruption.result
+        if result._first_rows(0) is result:
+            backstop.hold_off()
+        else:
+            backstop.so_far(result)
+        text = _text(result, form)
+    click.echo(text)
+    return result.exit_status

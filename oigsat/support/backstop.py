@@ -1,0 +1,145 @@
+"""What ends the command when a step overruns its time limit, or does not answer to Ctrl-C.
+
+Jobs watch their ``Deadline``, but a compiler, a kernel or a library call does not. So a job tells
+``so_far`` what it could show, and if it has not returned shortly after the limit or the signal, a
+thread shows that and ends the process. Only the command's own process has this thread.
+"""
+
+import _thread
+import math
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+# Seconds in which a job may still finish by itself; of a long limit, a part.
+_GRACE, _GRACE_PART = 0.5, 1 / 50
+# A small job is left to finish, however short the limit or busy the machine.
+_LEAST_CPU_SECONDS = 1.5
+_TICK = 0.05
+
+# Prints a result, or nothing for None; is told whether a signal came; returns the exit status.
+Show = Callable[[Any, bool], int]
+
+
+@dataclass
+class _State:
+    ends_at: float = math.inf
+    signalled_at: float = math.inf
+    show: Show | None = None
+    # The result and whether a signal shows it too; None while the job must not be cut off.
+    offer: tuple[object, bool] | None = None
+    output: threading.Lock = field(default_factory=threading.Lock)
+
+
+_state: _State | None = None
+# What to undo if the process is ended without unwinding: children, and unfinished files.
+cleanups: set[Callable[[], object]] = set()
+
+
+def so_far(result: object, *, after_signal: bool = False) -> None:
+    """Show this result if the time runs out from here on. It must be quick to print."""
+    if _state:
+        _state.offer = result, after_signal
+
+
+def hold_off() -> None:
+    """Leave the job to end by itself, until its next ``so_far``."""
+    if _state:
+        _state.offer = None
+
+
+def signalled() -> bool:
+    """Whether Ctrl-C or SIGTERM came. A library may have turned it into another exception."""
+    return _state is not None and _state.signalled_at < math.inf
+
+
+@contextmanager
+def cleaning_up(action: Callable[[], object]) -> Iterator[None]:
+    """Do this if the process is ended inside the block."""
+    cleanups.add(action)
+    try:
+        yield
+    finally:
+        cleanups.discard(action)
+
+
+@contextmanager
+def armed(seconds: float | None, show: Show) -> Iterator[None]:
+    """The block may be cut off. After it, the caller alone prints."""
+    state = _state or _State()
+    if seconds is not None:
+        state.ends_at = time.monotonic() + seconds + max(_GRACE, _GRACE_PART * seconds)
+    state.show, state.offer = show, (None, False)
+    try:
+        yield
+    finally:
+        with state.output:
+            state.show = None
+
+
+def _watch(state: _State, signals: socket.socket) -> None:
+    while True:
+        # Python's own handler cannot run while the main thread is in compiled code.
+        with suppress(TimeoutError):
+            if {signal.SIGINT, signal.SIGTERM} & set(signals.recv(64)):
+                state.signalled_at = min(state.signalled_at, time.monotonic())
+        now = time.monotonic()
+        by_signal = now >= state.signalled_at + _GRACE
+        if by_signal or (now >= state.ends_at and time.process_time() >= _LEAST_CPU_SECONDS):
+            with state.output:
+                if (show := state.show) and (offer := state.offer):
+                    _end(show, offer[0] if offer[1] or not by_signal else None, by_signal)
+
+
+def _end(show: Show, result: object, by_signal: bool) -> None:
+    status = 2
+    try:
+        status = show(result, by_signal)
+    finally:
+        for action in list(cleanups):
+            with suppress(OSError):
+                action()
+        os._exit(status)
+
+
+@contextmanager
+def in_charge() -> Iterator[None]:
+    """Take over the signals of this process, which is to end after the block."""
+    global _state
+    state = _state = _State()
+
+    def interrupt(_number: int, _frame: object) -> None:
+        state.signalled_at = min(state.signalled_at, time.monotonic())
+        raise KeyboardInterrupt
+
+    def unraisable(event: Any) -> None:
+        # Python drops an exception in a finalizer or in a callback from C, as LLVM makes them.
+        if event.exc_type is KeyboardInterrupt:
+            again = threading.Timer(_TICK, _thread.interrupt_main)
+            again.daemon = True
+            again.start()
+        else:
+            sys.__unraisablehook__(event)
+
+    reader, writer = socket.socketpair()
+    reader.settimeout(_TICK)
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
+    threading.Thread(target=_watch, args=(state, reader), daemon=True).start()
+    sys.unraisablehook = unraisable
+    # A batch system's SIGTERM cleans up as Ctrl-C does. A background job ignores Ctrl-C.
+    taken = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
+    for number in taken:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
