@@ -1,7 +1,8 @@
 """``search`` against a plain enumeration, and the separating classes that we keep."""
 
+import random
 import re
-from itertools import permutations
+from itertools import permutations, product
 
 import pytest
 from brute_learners import (
@@ -16,7 +17,7 @@ from brute_learners import (
 )
 
 import oigsat
-from oigsat.questions.synthesis.census import grown
+from oigsat.questions.synthesis.census import canonical, grown
 from oigsat.support.deadline import Deadline
 
 RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
@@ -40,6 +41,28 @@ def test_the_census_has_each_class_once(points, labels, most):
         level = list(grown(level, labels, Deadline()))
         found = sorted(min(renamings(rows, labels)) for rows in level)
         assert found == sorted(up_to_renaming(points, labels, size))
+
+
+def cycles(*lengths):
+    """Rows that are the edges of cycles. Refinement alone cannot tell these apart."""
+    starts = [sum(lengths[:i]) for i in range(len(lengths))]
+    edges = [
+        (s + i, s + (i + 1) % n) for s, n in zip(starts, lengths, strict=True) for i in range(n)
+    ]
+    return tuple(tuple(int(x in edge) for x in range(len(edges))) for edge in edges)
+
+
+def test_classes_with_many_symmetries_keep_their_form_under_renaming():
+    rng = random.Random(0)
+    classes = [cycles(12), cycles(6, 6), cycles(3, 4, 5), cycles(3, 3, 6), cycles(3, 3, 3, 3)]
+    classes += [tuple(product(range(2), repeat=5)), tuple((i, i) for i in range(14))]
+    assert len(set(map(canonical, classes))) == len(classes)
+    for rows in classes * 4:
+        columns = rng.sample(list(zip(*rows, strict=True)), len(rows[0]))
+        names = [rng.sample(range(14), 14) for _ in columns]
+        renamed = [[new[y] for y in column] for column, new in zip(columns, names, strict=True)]
+        shuffled = rng.sample(list(zip(*renamed, strict=True)), len(rows))
+        assert canonical(tuple(shuffled)) == canonical(rows)
 
 
 @pytest.mark.parametrize("gap", GAPS, ids=",".join)

@@ -8,6 +8,7 @@ from math import prod
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
+Column = tuple[int, ...]
 Rows = tuple[tuple[int, ...], ...]
 
 # A class held as tuples takes about this many times the memory of a graph's cells.
@@ -20,31 +21,57 @@ def canonical(rows: Rows) -> Rows:
     >>> canonical(((0, 1), (0, 2))) == canonical(((1, 5), (0, 5)))
     True
     """
-    import igraph
+    columns = list(zip(*rows, strict=True))
+    return tuple(sorted(zip(*min(_forms(columns, [0] * len(rows))), strict=True)))
 
-    points = range(len(rows[0]))
-    # The vertices are the points, then the rows, then the labels in use at each point.
-    first_label = len(points) + len(rows)
-    cells: dict[tuple[int, int], int] = {}
-    edges = [
-        (len(points) + number, cells.setdefault(cell, first_label + len(cells)))
-        for number, row in enumerate(rows)
-        for cell in enumerate(row)
-    ]
-    edges += [(point, vertex) for (point, _), vertex in cells.items()]
-    graph = igraph.Graph(first_label + len(cells), edges)
-    graph.vs["was"] = range(graph.vcount())
-    colours = [0] * len(points) + [1] * len(rows) + [2] * len(cells)
-    # Releases of igraph differ on the permutation's direction, but not on this round trip.
-    order = graph.permute_vertices(graph.canonical_permutation(color=colours)).vs["was"]
-    cell_at, renamed, used = list(cells), {}, [0] * len(points)
-    for point, label in (
-        cell_at[vertex - first_label] for vertex in order if vertex >= first_label
-    ):
-        renamed[point, label] = used[point]
-        used[point] += 1
-    new_points = [vertex for vertex in order if vertex < len(points)]
-    return tuple(sorted(tuple(renamed[x, row[x]] for x in new_points) for row in rows))
+
+def _refined(columns: list[Column], places: list[int]) -> list[int]:
+    """Split rows that share a place by the rows that they agree with, until none split.
+
+    A row's place is the number of rows before its group. Hashes that collide only split less.
+    """
+    while len(set(places)) < len(places):
+        weights = [hash((place, 0)) ** 2 for place in places]
+        marks = [0] * len(places)
+        for column in columns:
+            by_label = dict.fromkeys(column, 0)
+            for label, weight in zip(column, weights, strict=True):
+                by_label[label] += weight
+            whole = hash(tuple(sorted(by_label.values())))
+            by_label = {label: hash((whole, own)) ** 2 for label, own in by_label.items()}
+            marks = [mark + by_label[label] for mark, label in zip(marks, column, strict=True)]
+        keys = list(zip(places, marks, strict=True))
+        before, places = places, list(map(sorted(keys).index, keys))
+        if places == before:
+            break
+    return places
+
+
+def _forms(columns: list[Column], places: list[int]) -> Iterator[tuple[Column, ...]]:
+    """The columns under each order of the rows that refining and breaking ties leads to.
+
+    This is individualization and refinement (McKay, 1981). Renaming does not change the set.
+    """
+    places = _refined(columns, places)
+    tied = min((place for place in places if places.count(place) > 1), default=None)
+    if tied is None:
+        order = sorted(range(len(places)), key=places.__getitem__)
+        yield tuple(sorted(_renamed(column[row] for row in order) for column in columns))
+        return
+    first_of: dict[tuple[Column, ...], int] = {}
+    for first in (row for row, place in enumerate(places) if place == tied):
+        broken = [place + (place == tied and row != first) for row, place in enumerate(places)]
+        for form in _forms(columns, broken):
+            # A symmetry then takes an earlier choice to this one, which has nothing new.
+            if first_of.setdefault(form, first) != first:
+                break
+            yield form
+
+
+def _renamed(labels: Iterable[int]) -> Column:
+    """Labels numbered as they first appear."""
+    numbers: dict[int, int] = {}
+    return tuple([numbers.setdefault(label, len(numbers)) for label in labels])
 
 
 def grown(smaller: Iterable[Rows], labels: int, deadline: Deadline) -> Iterator[Rows]:
