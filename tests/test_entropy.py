@@ -146,6 +146,24 @@ def test_it_converges_just_above_the_optimum(family, labels, above):
     check_optimality(result, *brute.graph(rows, None, labels))
 
 
+# On these, Newton's direction comes to be nearly all a shift of every multiplier.
+CREEPING = ["20 11 02 33", "01 10 24 42", "12 22 30 31 32", "01 13 14 21 34 40 41 42"]
+
+
+@pytest.mark.parametrize("agnostic", [False, True])
+def test_it_converges_at_every_distance_above_the_optimum(agnostic):
+    classes = [[tuple(map(int, word)) for word in words.split()] for words in CREEPING]
+    classes += [brute.random_rows(seed, points=3, labels=4, rows=12) for seed in range(40)]
+    for rows in classes:
+        labels = 1 + max(map(max, rows)) if agnostic else None
+        options = {"agnostic": True, "labels": range(labels)} if agnostic else {}
+        least = oigsat.solve(rows, fractional=True, **options).alpha
+        graph = brute.graph(rows, None, labels)
+        for digits in range(1, 13):
+            alpha = least + Fraction(1, 10**digits)
+            check_optimality(oigsat.entropy(rows, alpha=alpha, **options), *graph)
+
+
 def test_it_converges_when_a_long_path_is_lifted_one_vertex_at_a_time():
     path = [(step // 2 + 1, (step + 1) // 2 + 1) for step in range(2500)]
     rows = [(0, 0), (0, 1), (1, 0), *path]

@@ -128,12 +128,18 @@ class Dual:
             change = float(np.abs(direction[members] - direction[leader]).max())
             length = _LONGEST_CHANGE / max(change, _LONGEST_CHANGE)
         allowed = point.objective + self._noise(point)
-        for _ in range(40):
+        # Where no vertex of a connected part is held, moving them all costs no curvature, and the
+        # direction is nearly all such a move. Halving would only creep up to the floor, so one
+        # trial lands on it, with room for the vertices that differ from the first by rounding.
+        room = point.multiplier - self._floor
+        falling = (room > 0) & (direction < 0)
+        landing = float(((room[falling] + _AIM) / -direction[falling]).min(initial=length))
+        lengths = {landing, *(length / 2**halvings for halvings in range(40))}
+        for length in sorted((each for each in lengths if each <= length), reverse=True):
             trial = self._at(np.maximum(point.multiplier + length * direction, self._floor))
             promised = _dot(point.gradient, trial.multiplier - point.multiplier)
             if trial.objective <= allowed + min(promised, 0.0) / 10:
                 return trial
-            length /= 2
         return point
 
     @staticmethod
