@@ -207,6 +207,9 @@ def test_a_random_family_never_changes():
 
 
 PIECES = [*'01a,;\t "\n\r{}[]:|#.-é\0', "1.0", "null", '"hypotheses"', '"points"', "\ufeff", "1e9"]
+SEEDS = ["", CLEAN, NAMED, json.dumps({"hypotheses": ROWS}), "{a,b}\n{}\n", "01\n10", "[0]\n[1]"]
+SEEDS += ["# a b\n0 1\n1 1\n", "a b\n1 0 1\n2 1 1\n", "|a|b|\n|-|-|\n|0| |\n", "p hs 2 2\n1\n1 2\n"]
+SEEDS += ["@relation r\n@attribute a {0,1}\n@data\n{0 1}\n0\n", "B\n\n2\n1\n\ng\nh\nm\nX\n.\n"]
 
 
 @pytest.fixture(scope="module")
@@ -223,13 +226,15 @@ def assert_read_or_refused(path, **options):
         assert rows and all(len(row) == len(set(points)) and all(row) for row in rows)
 
 
-@settings(max_examples=600)
+@settings(max_examples=1000)
 @given(
-    st.sampled_from(["", CLEAN, NAMED, json.dumps({"hypotheses": ROWS}), "{a,b}\n{}\n", "01\n10"]),
+    st.sampled_from(SEEDS),
     st.lists(st.tuples(st.integers(0, 60), st.integers(0, 3), st.sampled_from(PIECES))),
-    st.sampled_from(["csv", "json", "words", "sets", "txt"]),
+    st.sampled_from(["csv", "json", "words", "sets", "txt", "jsonl", "arff", "cxt", "hgr"]),
     st.fixed_dictionaries(
-        {}, optional={"header": st.booleans(), "transpose": st.booleans(), "names": st.just(1)}
+        {},
+        optional={"header": st.booleans(), "transpose": st.booleans()}
+        | {"names": st.just(1), "blank": st.just(0)},
     ),
 )
 def test_no_text_crashes_a_reader(folder, text, edits, suffix, options):

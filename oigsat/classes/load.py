@@ -1,5 +1,6 @@
 """One entry point for every way of giving a class."""
 
+import logging
 import mmap
 import os
 import re
@@ -10,20 +11,25 @@ from typing import Any, TypeAlias
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.families import USAGES, build_family, is_family
+from oigsat.classes.readers import lines, notices
+from oigsat.classes.readers.arff import read_arff
+from oigsat.classes.readers.cxt import read_cxt
 from oigsat.classes.readers.grid import Grid, value_text
-from oigsat.classes.readers.layout import Layout, Reading, arrange
-from oigsat.classes.readers.notices import say_what_was_read, warn_of_misreadings
+from oigsat.classes.readers.hgr import read_hgr
+from oigsat.classes.readers.layout import Arrangement, Layout
 from oigsat.classes.readers.npy import MAGIC, read_npy
 from oigsat.classes.readers.objects import read_json, read_object
-from oigsat.classes.readers.text import guess_format, read_sets, read_table, read_words
+from oigsat.classes.readers.table import read_table
 from oigsat.errors import InputError
 from oigsat.support import files
+from oigsat.support.compression import content_suffix, plain_text, read_content
 from oigsat.support.limits import require_within
 
 Source: TypeAlias = HypothesisClass | str | os.PathLike[str] | Iterable[Any]
 
-_FORMATS = ("table", "json", "npy", "words", "sets")
-_SUFFIXES = {".csv": "table", ".tsv": "table"} | {f".{name}": name for name in _FORMATS}
+_FORMATS = ("table", "json", "jsonl", "npy", "words", "sets", "arff", "cxt", "hgr")
+_SUFFIXES = {"csv": "table", "tsv": "table", "ndjson": "jsonl"} | {name: name for name in _FORMATS}
+_OTHER_READERS = {"words": lines.read_words, "arff": read_arff, "cxt": read_cxt, "hgr": read_hgr}
 
 
 def load(
@@ -35,13 +41,14 @@ def load(
     transpose: bool = False,
     input_format: str | None = None,
     points: Iterable[Any] | None = None,
+    blank: str | int | None = None,
 ) -> HypothesisClass:
     """A hypothesis class from a file, ``"-"`` (standard input), a family or Python objects.
 
     The objects may be an array, a DataFrame, or any iterable of rows, words, sets or functions.
     ``names`` is the column that names the hypotheses and ``drop`` the columns to leave out, by
     name or by number from 1. ``header`` says whether the first row names the points. ``points``
-    names the points, and is what functions are evaluated on.
+    names the points, and is what functions are evaluated on. ``blank`` is the label of empty cells.
 
     >>> load("ball:4,1")
     <HypothesisClass: 5 hypotheses, 4 points, 2 labels>
@@ -51,14 +58,14 @@ def load(
     if isinstance(source, HypothesisClass) or (isinstance(source, str) and is_family(source)):
         options = {"--names": names, "--drop": drop, "--header or --no-header": header}
         options |= {"--transpose": transpose or None, "--input-format": input_format}
-        given = [option for option, value in options.items() if value is not None]
-        if given or points is not None:
+        options |= {"--blank": blank, "points": points}
+        if given := [option for option, value in options.items() if value is not None]:
             what = source if isinstance(source, str) else "a class that is already loaded"
-            raise InputError(f"{[*given, 'points'][0]} is for tables, and does not apply to {what}")
+            raise InputError(f"{given[0]} is for tables, and does not apply to {what}")
         if isinstance(source, HypothesisClass):
             return source
         hypotheses = build_family(source)
-        say_what_was_read(source, Reading(hypotheses, len(hypotheses), ()))
+        notices.say_what_was_read(source, hypotheses)
         return hypotheses
 
     listed = None if points is None else list(points)
@@ -69,28 +76,33 @@ def load(
         header,
         transpose,
         None if listed is None else list(map(value_text, listed)),
+        None if blank is None else value_text(blank),
     )
+    if layout.blank == "":
+        raise InputError("--blank needs a label, such as 0")
+    if input_format not in (None, *_FORMATS):
+        raise InputError(f"unknown --input-format {input_format!r}; use {', '.join(_FORMATS)}")
     if isinstance(source, str | os.PathLike):
         name = "standard input" if source == "-" else os.fspath(source)
-        content = _content(source)
+        content, form = _content(source), input_format or _SUFFIXES.get(content_suffix(name))
         try:
-            reading = arrange(_parse(content, _format_of(name, input_format), listed), layout)
+            hypotheses, body = Arrangement(_parse(content, form, listed, layout), layout).read()
         except InputError as error:
             raise type(error)(f"{name}: {error}") from None
     elif input_format is not None:
         raise InputError("input_format is for files, and does not apply to Python objects")
     else:
-        name = f"the {type(source).__name__}"
-        reading = arrange(read_object(source, listed, layout.names), layout)
-    say_what_was_read(name, reading)
-    warn_of_misreadings(reading.hypotheses, transpose)
-    return reading.hypotheses
-
-
-def _format_of(name: str, input_format: str | None) -> str | None:
-    if input_format is not None and input_format not in _FORMATS:
-        raise InputError(f"unknown --input-format {input_format!r}; use {', '.join(_FORMATS)}")
-    return input_format or _SUFFIXES.get(Path(name).suffix.lower())
+        name, form = f"the {type(source).__name__}", None
+        hypotheses, body = Arrangement(read_object(source, listed, layout.names), layout).read()
+    doubts = [*notices.doubt_labels(hypotheses, guessed=not form), *notices.doubt_rows(body)]
+    doubts += notices.doubt_columns(hypotheses, body, transpose)
+    for message, grave in doubts:
+        if grave and body.expects_header and input_format is None:
+            raise InputError(f"{name}: {message} (--input-format table reads it as it is)")
+    notices.say_what_was_read(name, hypotheses, body)
+    for message, _ in doubts:
+        logging.getLogger("oigsat").warning(message)
+    return hypotheses
 
 
 def _content(source: str | os.PathLike[str]) -> bytes | mmap.mmap:
@@ -107,29 +119,26 @@ def _content(source: str | os.PathLike[str]) -> bytes | mmap.mmap:
             raise InputError(f"{str(source)!r} is neither a file nor a family ({' '.join(USAGES)})")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return files.read_bytes(path)
+    return read_content(path)
 
 
-def _parse(content: bytes | mmap.mmap, input_format: str | None, points: list[Any] | None) -> Grid:
-    if input_format == "npy" or (input_format is None and content[: len(MAGIC)] == MAGIC):
+def _parse(
+    content: bytes | mmap.mmap, form: str | None, points: list[Any] | None, layout: Layout
+) -> Grid:
+    if form == "npy" or (form is None and content[: len(MAGIC)] == MAGIC):
         return read_npy(content)
-    if content[:4] == b"PK\x03\x04":
-        raise InputError("a zipped file such as .xlsx or .npz cannot be read; save CSV or .npy")
+    if re.match(rb"PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ", content):
+        raise InputError("it is compressed; save CSV from .xlsx, or name it .gz, .bz2 or .xz")
     try:
-        text = str(content, "utf-8-sig")
+        text = plain_text(content[:], "it").decode().replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        raise InputError("it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8")
-    if text.startswith("```") and text.rstrip().endswith("\n```"):
-        # Pasted from Markdown. The first line break stays, and with it the line numbers.
-        text = text[text.index("\n") : text.rindex("```")]
-    match input_format or guess_format(text):
-        case "json":
-            return read_json(text, points)
-        case "words":
-            return read_words(text)
-        case "sets":
-            return read_sets(text, points)
-    return read_table(text)
+    # Text pasted from Markdown. The first line break stays, and with it the line numbers.
+    text = re.sub(r"\A```.*+((?s:.*)\n)```\s*\Z", r"\1", text)
+    form = form or lines.format_of(text)
+    if form in ("json", "jsonl"):
+        return read_json(text, points, by_line=form == "jsonl")
+    if form == "sets":
+        return lines.read_sets(text, points)
+    return read_table(text, layout) if form == "table" else _OTHER_READERS[form](text)

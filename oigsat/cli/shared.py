@@ -96,13 +96,14 @@ reading = stack(
     list_option("--drop", "COLUMN,…", "Columns to leave out."),
     click.option("--header/--no-header", default=None, help="Whether row one names the points."),
     flag("--transpose", "The table has a row per point and a column per hypothesis."),
+    click.option("--blank", metavar="LABEL", help="The label of empty cells."),
     click.option(
         "--input-format",
-        type=click.Choice(["table", "json", "npy", "words", "sets"]),
+        type=click.Choice(["table", "json", "jsonl", "npy", "words", "sets", "arff", "cxt", "hgr"]),
         help="How the class is written. [default: by the file's suffix]",
     ),
 )
-_READING = ("names", "drop", "header", "transpose", "input_format")
+_READING = ("names", "drop", "header", "transpose", "blank", "input_format")
 
 
 def place_in_help(parameter: click.Parameter) -> int:

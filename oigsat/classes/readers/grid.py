@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -32,9 +32,7 @@ class Grid:
     lines: Sequence[int] | None = None
     # Whether the format's first row normally names the columns.
     expects_header: bool = False
-    # What is wrong with the file if the short rows skipped above the table are no title.
-    unless_titled: str | None = None
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
 
     def spell(self, codes: Ints) -> list[str]:
         return [self.texts[code] for code in codes.tolist()]
@@ -66,7 +64,7 @@ def ragged(line: int, length: int, first_line: int, width: int) -> str:
     return (
         f"row {line} has {length} {'cell' if length == 1 else 'cells'}, but row {first_line} has "
         f"{width}: column {min(length, width) + 1} is {'missing' if length < width else 'extra'}"
-    )
+    ) + "; if each line lists a set, give --input-format sets"
 
 
 def encode_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Grid:
@@ -85,13 +83,12 @@ def encode_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Grid:
         try:
             codes.extend(map(code_of.__getitem__, row))
         except TypeError:
-            raise InputError(
-                f"row {line}, column {len(codes) % width + 1} is nested too deeply: "
-                "a label is text or a number"
-            ) from None
+            place = f"row {line}, column {len(codes) % width + 1}"
+            raise InputError(f"{place} is nested too deeply: a label is text or a number") from None
     require_room(len(lines), width)
-    cells = np.asarray(codes).astype(code_type(len(code_of))).reshape(len(lines), width)
-    return Grid(cells, list(map(value_text, code_of)), lines=lines)
+    texts: defaultdict[str, int] = defaultdict(count().__next__)
+    merged = np.array([texts[value_text(value)] for value in code_of], code_type(len(code_of)))
+    return Grid(merged[np.asarray(codes)].reshape(len(lines), width), list(texts), lines=lines)
 
 
 def encode_array(values: np.ndarray[Any, Any]) -> Grid:

@@ -1,60 +1,54 @@
-"""Whether the first row of a table holds names or labels."""
+"""Whether a row of a table holds names or labels."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from oigsat.classes.readers.grid import Grid
 from oigsat.classes.spelling import canonical_label, is_number
 from oigsat.support.arrays import Ints
 
-Verdict = Literal["names", "labels", "either"]
+
+def are_distinct(values: Sequence[object]) -> bool:
+    return len(set(values)) == len(values)
 
 
-def is_numeral(text: str) -> bool:
-    """Whether text is a number, or a word of digits such as 001."""
-    return is_number(text) or text.isdecimal()
-
-
-def judge_first_row(cells: Ints, texts: Sequence[str]) -> Verdict:
+def judge_first_row(cells: Ints, texts: Sequence[str]) -> Literal["names", "labels", "either"]:
     """Names are distinct, and unlike the labels under them."""
-    code_of: dict[str, int] = {}
-    recode = [code_of.setdefault(canonical_label(text), len(code_of)) for text in texts]
-    cells = np.array(recode, np.min_scalar_type(len(recode)))[cells]
-    first, width = cells[0], cells.shape[1]
-    below = np.zeros(len(code_of), np.bool_)
+    labels, recode = np.unique(np.array([*map(canonical_label, texts)], "O"), return_inverse=True)
+    cells = recode.astype(np.min_scalar_type(len(labels)))[cells]
+    first, rest, width = cells[0], cells[1:], cells.shape[1]
     # Files joined end to end repeat their header, which does not make its words labels.
-    below[cells[1:][(cells[1:] != first).any(axis=1) | (width == 1)]] = True
-    new = int(np.count_nonzero(~below[first]))
-    labels = list(code_of)
-    if new == width and 2 * sum(is_numeral(labels[code]) for code in first) < width:
+    new = np.count_nonzero(~np.isin(first, rest[(rest != first).any(axis=1) | (width == 1)]))
+    if new == width and 2 * _are_words(labels[first]).sum() > width:
         return "names"
-    if new == 0 or len(set(first.tolist())) < width:
+    if new == 0 or not are_distinct(first.tolist()):
         return "labels"
     # Numbered points, or a name that is also a label: the row must stand out from all the others.
-    if new >= 3 and 2 * new > width and new > 2 * _most_own_labels(cells[1:]):
-        return "names"
-    return "either"
+    apart = len(rest) and new > max(2, width / 2, 2 * own_labels(rest).max())
+    return "names" if apart else "either"
 
 
-def first_row_stands_out(cells: Ints, texts: Sequence[str]) -> bool:
-    """Whether the first row is text that no other row uses, while the others share their labels."""
-    first = cells[0]
-    if len(cells) < 3 or any(is_numeral(texts[code]) for code in first):
-        return False
-    # The second row nearly always settles it.
-    if any(np.isin(first, below).any() for below in (cells[1], cells[1:])):
-        return False
-    return 2 * _most_own_labels(cells[1:]) < len(first)
+def odd_rows(grid: Grid) -> list[int]:
+    """Rows of words, or of distinct numbers, that no other row uses, while the others share."""
+    cells, words, width = grid.cells, _are_words(grid.texts), grid.cells.shape[1]
+    own = own_labels(cells) if words.any() or len(words) > width > 2 else np.zeros(0, int)
+    if len(rest := own[own < width]) < 2 or 2 * rest.max() >= width:
+        return []
+    odd = np.flatnonzero(own == width).tolist()
+    return [row for row in odd if words[cells[row]].all() or len(set(cells[row])) == width > 2]
 
 
-def _most_own_labels(cells: Ints) -> int:
-    """The most cells, in any one row, whose labels no other row uses."""
-    if cells.size == 0:
-        return int(cells.shape[1])
+def own_labels(cells: Ints) -> Ints:
+    """For each row, the number of its cells whose labels no other row uses."""
     rows = np.broadcast_to(np.arange(len(cells), dtype=np.int32)[:, None], cells.shape)
     user = np.zeros(int(cells.max()) + 1, np.int32)
     user[cells] = rows
     shared = np.zeros(len(user), np.bool_)
     shared[cells[user[cells] != rows]] = True
-    return int(np.count_nonzero(~shared[cells], axis=1).max())
+    return np.asarray(np.count_nonzero(~shared[cells], axis=1))
+
+
+def _are_words(texts: Sequence[str]) -> Ints:
+    return np.array([not (is_number(text) or text.isdecimal()) for text in texts])

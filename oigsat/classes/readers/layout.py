@@ -1,80 +1,65 @@
 """From a grid to a class: which cells are names, which are left out, and which are labels."""
 
-import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, default_points, from_codes, shortlist
 from oigsat.classes.readers.grid import Grid, renumber
-from oigsat.classes.readers.header import first_row_stands_out, judge_first_row
-from oigsat.classes.spelling import canonical_label, is_number, tidy
+from oigsat.classes.readers.header import are_distinct, judge_first_row
+from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError
 from oigsat.support.arrays import Ints
 
-_log = logging.getLogger("oigsat")
+_UNNAMED = re.compile(r"(Unnamed: [0-9.]+)?")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """The reading options. They speak of the table as it is written, before any transposing."""
 
-    names: str | None = None
-    drop: Sequence[str] = ()
-    header: bool | None = None
-    transpose: bool = False
-    points: Sequence[str] | None = None
+    names: str | None
+    drop: Sequence[str]
+    header: bool | None
+    transpose: bool
+    points: Sequence[str] | None
+    blank: str | None
 
 
-@dataclass(frozen=True)
-class Reading:
-    hypotheses: HypothesisClass
-    rows: int
-    notes: Sequence[str]
-
-
-def arrange(grid: Grid, layout: Layout) -> Reading:
-    if grid.cells.size == 0:
-        raise InputError(f"the class has no {'points' if len(grid.cells) else 'hypotheses'}")
-    return _Arrangement(grid, layout).reading()
-
-
-class _Arrangement:
+class Arrangement:
     """Sets columns and the header aside one step at a time, noting each step for the user."""
 
     def __init__(self, grid: Grid, layout: Layout) -> None:
+        if grid.cells.size == 0:
+            raise InputError(f"the class has no {'points' if len(grid.cells) else 'hypotheses'}")
         self.grid, self.layout, self.notes = grid, layout, list(grid.notes)
         self.kept = list(range(grid.cells.shape[1]))
         self.names_column: int | None = None
-        self.column_names = grid.column_names
-        self.top = 0
+        self.column_names, self.top = grid.column_names, 0
         self.row_kind, self.column_kind = ("hypotheses", "points")[:: -1 if layout.transpose else 1]
         self.empty = [code for code, text in enumerate(grid.texts) if not text]
+        self.first = grid.spell(grid.cells[0]) if grid.expects_header or layout.header else [""]
+        self.first[0] = self.first[0].removeprefix("# ")
 
-    def reading(self) -> Reading:
-        if self.column_names is not None:
-            if len(self.column_names) != len(self.kept):
-                raise InputError(
-                    f"{len(self.column_names)} points are named, "
-                    f"but the rows have {len(self.kept)} labels"
-                )
-            if self.layout.header is not None:
+    def read(self) -> tuple[HypothesisClass, Grid]:
+        """The class, and the part of the grid that holds its labels."""
+        grid, header, width = self.grid, self.layout.header, len(self.kept)
+        if grid.column_names is not None:
+            if (named := len(grid.column_names)) != width:
+                raise InputError(f"{named} points are named, but the rows have {width} labels")
+            if header is not None:
                 raise InputError("--header and --no-header do not apply: the points have names")
-        elif self.layout.header or (self.layout.header is None and self._evidently_headed()):
+        elif header or (header is None and grid.expects_header and self._evidently_headed()):
             self._take_header()
         self._set_named_columns_aside()
         self._set_unnamed_columns_aside()
-        self._find_point_names()
-        if self.column_names is None and self.layout.header is None:
+        if grid.expects_header and header is None and self.kept and not self.top:
             self._decide_header()
-        if self.grid.unless_titled and not self.top:
-            raise InputError(self.grid.unless_titled)
         return self._build()
 
-    def _body(self, top: int) -> Ints:
-        cells = self.grid.cells[top:]
+    def _body(self) -> Ints:
+        cells = self.grid.cells[self.top :]
         return cells if len(self.kept) == cells.shape[1] else cells[:, self.kept]
 
     def _column(self, column: int) -> list[str]:
@@ -84,166 +69,106 @@ class _Arrangement:
         name = self.column_names and self.column_names[column]
         return f"column {name!r}" if name else f"column {column + 1}"
 
-    def _wanted(self) -> list[str]:
-        return [*self.layout.drop, *([] if self.layout.names is None else [self.layout.names])]
-
     def _evidently_headed(self) -> bool:
         """Whether an option names a cell of the first row, or that row starts as pandas' does."""
-        if not self.grid.expects_header:
-            return False
-        first = self.grid.spell(self.grid.cells[0])
-        wanted = {tidy(name).casefold() for name in self._wanted() if not tidy(name).isdecimal()}
-        if wanted.intersection(map(str.casefold, first)):
-            return True
-        return _is_unnamed(first[0]) and _are_distinct(self.grid.spell(self.grid.cells[:, 0]))
+        given = {tidy(name).casefold() for name in [*self.layout.drop, self.layout.names or "1"]}
+        named = any(cell.casefold() in given and not cell.isdecimal() for cell in self.first)
+        return named or bool(_UNNAMED.fullmatch(self.first[0]) and are_distinct(self._column(0)))
 
     def _take_header(self) -> None:
-        first = self.grid.spell(self.grid.cells[0])
-        # numpy.savetxt writes its header as a comment.
-        self.column_names, self.top = [first[0].removeprefix("# "), *first[1:]], 1
+        self.column_names, self.top = self.first, 1
         self.notes.append(f"row {self.grid.line(0)} names the {self.column_kind}")
-
-    def _find_column(self, given: str, option: str) -> int:
-        known, name = self.column_names or [], tidy(given)
-        if name not in known:
-            known, name = [text.casefold() for text in known], name.casefold()
-        if known.count(name) > 1:
-            raise InputError(f"{option}: several columns are named {given!r}; give its number")
-        if name in known:
-            return known.index(name)
-        width = self.grid.cells.shape[1]
-        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= width:
-            return int(name) - 1
-        first = self.grid.expects_header and self.grid.spell(self.grid.cells[0])
-        shown = self.column_names or first
-        choices = f"a name ({shortlist(shown)}) or " if shown else ""
-        raise InputError(f"{option}: no column {given!r}; give {choices}a number from 1 to {width}")
-
-    def _set_named_columns_aside(self) -> None:
-        headless = not self.grid.expects_header or self.layout.header is False
-        if self.column_names is None and headless and self.layout.drop:
-            usual = default_points(len(self.kept))
-            self.column_names = usual if set(usual) & set(self.layout.drop) else None
-        dropped = {self._find_column(name, "--drop") for name in self.layout.drop}
-        self.kept = [column for column in self.kept if column not in dropped]
-        self.notes += [f"dropped {self._title(column)}" for column in sorted(dropped)]
-        if self.layout.names is not None:
-            column = self._find_column(self.layout.names, "--names")
-            if column in dropped:
-                raise InputError(f"--names and --drop both give {self._title(column)}")
-            self._take_names(column)
 
     def _take_names(self, column: int) -> None:
         self.kept.remove(column)
         self.names_column = column
         self.notes.append(f"{self._title(column)} names the {self.row_kind}")
 
+    def _find_column(self, given: str, option: str) -> int:
+        known, name, width = self.column_names or [], tidy(given), self.grid.cells.shape[1]
+        if name not in known:
+            known, name = [text.casefold() for text in known], name.casefold()
+        if known.count(name) > 1:
+            raise InputError(f"{option}: several columns are named {given!r}; give its number")
+        if name in known:
+            return known.index(name)
+        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= width:
+            return int(name) - 1
+        shown = self.column_names or self.first * self.grid.expects_header
+        choices = f"a name ({shortlist(shown)}) or " if shown else ""
+        raise InputError(f"{option}: no column {given!r}; give {choices}a number from 1 to {width}")
+
+    def _set_named_columns_aside(self) -> None:
+        headless = not self.grid.expects_header or self.layout.header is False
+        usual = default_points(len(self.kept)) if headless and self.layout.drop else []
+        if self.column_names is None and set(usual) & set(self.layout.drop):
+            self.column_names = usual
+        dropped = {self._find_column(name, "--drop") for name in self.layout.drop}
+        self.kept = [column for column in self.kept if column not in dropped]
+        self.notes += [f"dropped {self._title(column)}" for column in sorted(dropped)]
+        if self.layout.names is not None:
+            if (column := self._find_column(self.layout.names, "--names")) in dropped:
+                raise InputError(f"--names and --drop both give {self._title(column)}")
+            self._take_names(column)
+
     def _set_unnamed_columns_aside(self) -> None:
         """A spreadsheet's empty margins, and the index columns that pandas and R write."""
-        if self.empty and self.grid.expects_header:
-            filled = np.asarray(~np.isin(self.grid.cells, self.empty).all(axis=0))
+        grid, layout = self.grid, self.layout
+        if self.empty and grid.expects_header and not (layout.blank and layout.header is False):
+            filled = np.asarray(~np.isin(grid.cells, self.empty).all(axis=0))
             self.kept = [column for column in self.kept if filled[column]]
-        while self.column_names and self.kept and _is_unnamed(self.column_names[self.kept[0]]):
+        while self.column_names and self.kept:
             column = self.kept[0]
-            values = self._column(column)
-            if not _are_distinct(values):
-                return
-            named = self.names_column is not None or self.grid.row_names is not None
-            if named or all(map(str.isdecimal, values)):
-                self.kept.remove(column)
-                self.notes.append(f"dropped the index in column {column + 1}")
+            values = _UNNAMED.fullmatch(self.column_names[column]) and self._column(column)
+            if not values or not are_distinct(values):
+                break
+            if self.names_column is not None or grid.row_names or all(map(str.isdecimal, values)):
+                self.notes.append(f"dropped the index in column {self.kept.pop(0) + 1}")
             else:
                 self._take_names(column)
-
-    def _find_point_names(self) -> None:
-        """In a transposed table the header is the first column."""
-        unnamed = self.names_column is None and self.grid.row_names is None
-        possible = self.layout.transpose and self.grid.expects_header and len(self.kept) > 1
-        if (
-            possible
-            and unnamed
-            and judge_first_row(self._body(self.top).T, self.grid.texts) == "names"
-        ):
+        # In a transposed table the header is the first column.
+        unnamed = layout.transpose and grid.expects_header and self.names_column is None
+        if unnamed and self.kept[1:] and judge_first_row(self._body().T, grid.texts) == "names":
             self._take_names(self.kept[0])
 
     def _decide_header(self) -> None:
-        if not self.kept:
-            return
-        cells, texts, line = self._body(0), self.grid.texts, self.grid.line(0)
-        first = self.grid.spell(cells[0])
-        if not self.grid.expects_header:
-            if _are_distinct(first) and first_row_stands_out(cells, texts):
-                _log.warning(f"row {line} looks like names but was read as labels; see --header")
-            return
-        verdict = judge_first_row(cells, texts)
+        verdict = judge_first_row(cells := self._body(), self.grid.texts)
         if verdict == "names":
             self._take_header()
+            self._set_unnamed_columns_aside()
         elif not (verdict == "labels" and self.layout.transpose and self.names_column is not None):
-            words = len(first) == 1 and len(first[0]) > 1
             seems = "looks like labels" if verdict == "labels" else "could be names or labels"
             raise InputError(
-                self.grid.unless_titled
-                or f"row {line} ({shortlist(first, 4)}) {seems}: give --no-header if it "
-                f"holds labels, or --header if it names the {self.column_kind}"
-                + (", or --input-format words if each character is a label" if words else "")
+                f"row {self.grid.line(0)} ({shortlist(self.grid.spell(cells[0]), 4)}) {seems}: "
+                f"give --no-header if it holds labels, --header if it names the "
+                f"{self.column_kind}, or --input-format sets, words or jsonl if this is no table"
             )
 
-    def _build(self) -> Reading:
-        grid, cells = self.grid, self._body(self.top)
+    def _build(self) -> tuple[HypothesisClass, Grid]:
+        grid, cells, blank = self.grid, self._body(), self.layout.blank
+        lines = (grid.lines or range(1, len(grid.cells) + 1))[self.top :]
+        names = grid.row_names if self.names_column is None else self._column(self.names_column)
+        heads = self.column_names and [self.column_names[column] for column in self.kept]
         if len(cells) == 0:
             raise InputError("there is only a header; give --no-header if that row holds labels")
-        self._refuse_empty_cells(cells)
-        row_names = grid.row_names if self.names_column is None else self._column(self.names_column)
-        column_names = self.column_names and [self.column_names[column] for column in self.kept]
-        if self.top and not any(map(is_number, column_names or ())):
-            self._refuse_second_header(cells)
-        if self.top and not self.layout.transpose and first_row_stands_out(cells, grid.texts):
-            _log.warning(
-                f"row {grid.line(1)} ({shortlist(grid.spell(cells[0]), 4)}) shares no label with "
-                "the rows below, but was read as a hypothesis; keep just one row of names"
-            )
-        texts = grid.texts
-        if cells.shape != grid.cells.shape:
-            cells, used = renumber(cells)
-            texts = [texts[code] for code in used]
-        if self.layout.transpose:
-            cells, row_names, column_names = cells.T, column_names, row_names
-        points = self.layout.points or column_names
-        if points and "" in points:
-            where = points.index("")
-            raise InputError(
-                f"point {where + 1} has no name"
-                if self.layout.transpose or not self.top
-                else f"row {grid.line(0)}, column {self.kept[where] + 1} is empty; "
-                f"name that point, or give --drop {self.kept[where] + 1}"
-            )
+        if blank and names and "" in names:
+            raise InputError(f"row {lines[names.index('')]} has no name; remove it or name it")
+        if self.empty and not blank and (gaps := np.isin(cells, self.empty)).any():
+            row, x = divmod(int(gaps.argmax()), cells.shape[1])
+            name = f" ({heads[x]!r})" if heads and heads[x] else ""
+            place = f"row {lines[row]}, column {self.kept[x] + 1}"
+            raise InputError(f"{place}{name} is empty; give it a label, or give --blank LABEL")
+        cells, used = (cells, None) if cells.shape == grid.cells.shape else renumber(cells)
+        texts = [grid.texts[code] or blank or "" for code in used or range(len(grid.texts))]
         labels = list(map(canonical_label, texts))
         if changed := [pair for pair in zip(texts, labels, strict=True) if pair[0] != pair[1]]:
             self.notes.append("numbers such as {:.30} read as {:.30}".format(*changed[0]))
-        hypotheses = from_codes(cells, labels, points, row_names).with_labels(grid.labels)
-        return Reading(hypotheses, len(cells), self.notes)
-
-    def _refuse_empty_cells(self, cells: Ints) -> None:
-        if self.empty and (gaps := np.isin(cells, self.empty)).any():
-            row, column = divmod(int(gaps.argmax()), cells.shape[1])
-            name = self.column_names and self.column_names[self.kept[column]]
-            raise InputError(
-                f"row {self.grid.line(self.top + row)}, column {self.kept[column] + 1}"
-                f"{f' ({name!r})' if name else ''} is empty; every point needs a label"
-            )
-
-    def _refuse_second_header(self, cells: Ints) -> None:
-        """Files joined end to end repeat their header, and only there do its words occur."""
-        header = self._body(0)[0]
-        copies = (cells == header).all(axis=1)
-        if copies.any() and len(header) > 1 and not np.isin(cells[~copies], header).any():
-            line = self.grid.line(1 + int(copies.argmax()))
-            raise InputError(f"row {line} repeats the header; remove it")
-
-
-def _is_unnamed(name: str) -> bool:
-    return re.fullmatch(r"(Unnamed: [0-9.]+)?", name) is not None
-
-
-def _are_distinct(values: Sequence[str]) -> bool:
-    return len(set(values)) == len(values)
+        body = Grid(cells, labels, heads, names, None, lines, grid.expects_header, self.notes)
+        if self.layout.transpose:
+            cells, names, heads = cells.T, heads, names
+        if (points := self.layout.points or heads) and "" in points:
+            where = points.index("")
+            hint = self.top and not self.layout.transpose and self.kept[where:]
+            advice = f"; name it in the header, or give --drop {hint[0] + 1}" if hint else ""
+            raise InputError(f"point {where + 1} has no name{advice}")
+        return from_codes(cells, labels, points, names).with_labels(grid.labels), body

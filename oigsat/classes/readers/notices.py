@@ -1,18 +1,32 @@
-"""Say what was read, and warn of the misreadings that would change the mathematics unseen."""
+"""Say what was read, and name the misreadings that would change the mathematics unseen."""
 
 import logging
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, shortlist
-from oigsat.classes.readers.layout import Reading
-from oigsat.classes.spelling import canonical_label
+from oigsat.classes.readers.grid import Grid
+from oigsat.classes.readers.header import are_distinct, odd_rows, own_labels
+from oigsat.classes.spelling import canonical_label, is_number
 
-_NAME_HEADERS = {"name", "names", "id", "index", "hypothesis", "hypotheses", "concept"}
-_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "#div/0!", "#ref!", "#value!"}
-_log = logging.getLogger("oigsat")
+# A message, and whether it is reason enough to refuse a table.
+Doubts = Iterator[tuple[str, bool]]
+
+_NAMES = re.compile(r"(?i)names?|id|index|hypothes[ie]s|concept|model|classifier|set|point|item")
+_TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|mean|average|avg|median|std|count)\W*")
+_TRUTH = {w: w[0] in "1ty" for w in ("1", "true", "t", "yes", "y", "0", "false", "f", "no", "n")}
+_LOOKS = {
+    "a missing value": r"None|NaT|\\N|\?|\.\.\.|…|#.+[!?]|(?i:#?n/?a|<na>|nan|null|nil|undefined)",
+    "a comment": r"(.*\s)?(#|//|%\s?\w).*",
+    "a list": r"\w*[\[({].*[\s,].*[\])}]|[01]([\s,;|]+[01])+|0[01]{2,}",
+    "a total": _TOTAL.pattern,
+    "markup": r"[][(){}&\"',;:/|─-╿]|.*\\\\|:?[-=─]{3,}:?|.+[>,:]|\[\d+]",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -24,70 +38,98 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural}"
 
 
-def say_what_was_read(name: str, reading: Reading) -> None:
-    hypotheses = reading.hypotheses
-    repeats = reading.rows - len(hypotheses)
+def say_what_was_read(name: str, hypotheses: HypothesisClass, body: Grid | None = None) -> None:
+    repeats = body.cells.size // len(hypotheses.points) - len(hypotheses) if body else 0
     sizes = (
         f"read {name}: {counted(len(hypotheses), 'hypothesis')}"
         + (f" ({counted(repeats, 'repeat')} merged)" if repeats else "")
         + f", {counted(len(hypotheses.points), 'point')}, "
         f"{counted(len(hypotheses.labels), 'label')} ({shortlist(hypotheses.labels)})"
     )
-    _log.info("; ".join([sizes, *reading.notes]))
+    logging.getLogger("oigsat").info("; ".join([sizes, *(body.notes if body else ())]))
 
 
-def warn_of_misreadings(hypotheses: HypothesisClass, transposed: bool) -> None:
-    if suspects := _name_like_points(hypotheses):
-        advice = (
-            "remove that row, or give --header if it is the first"
-            if transposed
-            else f"give --names {suspects[0]!r} or --drop {suspects[0]!r}"
-        )
-        _log.warning(
-            f"the labels of {shortlist(suspects, 3)} look like names, and as labels they remove "
-            f"nearly every edge; {advice}"
-        )
-    labels = hypotheses.labels
-    if len(hypotheses.points) == 1 and all(re.fullmatch(r"[\d\s]{2,}", text) for text in labels):
-        _log.warning(
-            f"each row was read as one label, such as {labels[0]!r}; "
-            "if it holds several, separate them by commas or give --input-format words"
-        )
-    if twins := _look_alikes(labels):
-        how = "case" if twins[0].casefold() == twins[1].casefold() else "spelling"
-        _log.warning(
-            f"the labels {twins[0]!r} and {twins[1]!r} differ only in {how}, and count as two; "
-            "if they are one label, spell them alike"
-        )
-    if missing := [label for label in labels if label.casefold() in _MISSING]:
-        _log.warning(f"{missing[0]!r} looks like a missing value, but was read as a label")
+def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
+    labels, columns = hypotheses.labels, hypotheses.columns
+    words = [label[:200] for label in labels if not is_number(label)]
+    opened = [word for word in words if re.search(r"[\[({][\w\s'\".+-]+$", word)]
+    if opened and any(re.match(r"[\w\s'\".+-]*[\])}]", word) for word in words):
+        yield f"{opened[0]!r} has a list's bracket; remove it, or give --input-format jsonl", True
+    if len(columns) == 1 and max(map(len, labels)) > 1:
+        parts = {word: re.findall(r"[^\s,;:|/()[\]{}]+", word) for word in words}
+        uses = Counter(part for split in parts.values() for part in split)
+        items = {part for part in uses if guessed or uses[part] > 1 or is_number(part)}
+        lists = [word for word in words if sum(part in items for part in parts[word]) > 1]
+        found = f"there is one column, so {shortlist(lists or labels, 1)} is one label and no list"
+        yield f"{found}; give each point a column, or --input-format sets or words", bool(lists)
+    for kind, pattern in _LOOKS.items():
+        if odd := next(filter(re.compile(pattern).fullmatch, words), None):
+            yield f"{odd!r} looks like {kind}, but was read as a label", False
+    plain = list(map(_folded, labels)) if words else []
+    seen: dict[str | bool, int] = {}
+    firsts = [seen.setdefault(_TRUTH.get(text, text), code) for code, text in enumerate(plain)]
+    for a, b in [(first, code) for code, first in enumerate(firsts) if first != code][:9]:
+        # `false` at one point and the count 0 at another are no slip, nor are the letters f and n.
+        meet = len(plain[a] + plain[b]) > 2 and (columns[(columns == a).any(axis=1)] == b).any()
+        if plain[a] == plain[b] or _TRUTH.keys() >= {*plain} or meet:
+            found = f"the labels {labels[a]!r} and {labels[b]!r} differ only in case or spelling"
+            yield f"{found}, and count as two; if they are one label, spell them alike", False
 
 
-def _name_like_points(hypotheses: HypothesisClass) -> list[str]:
-    """Points where nearly every hypothesis has a label of its own, which ordinary points lack."""
-    count, columns = len(hypotheses), hypotheses.columns
-    if count < 2 or len(hypotheses.labels) < 0.9 * count or len(columns) < 2:
-        return []
-    ordered = np.sort(columns, axis=1)
-    varied = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1) >= 0.9 * count
-    uses = np.bincount(columns.ravel())
-    own = np.count_nonzero(uses[columns] == 1, axis=1)
-    # Any two hypotheses that differ at a point have labels of their own there.
-    unlike = (2 * own >= count) & (own >= 2) & (count > 2)
-    if unlike.all():
-        unlike[:] = False
-    return [
-        hypotheses.points[point]
-        for point in np.flatnonzero(varied)
-        if unlike[point] or hypotheses.points[point].casefold() in _NAME_HEADERS
-    ]
+def _folded(label: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    text = re.sub(r"^b?['\"`“‘*]+(\w.{0,99}?)['\"`”’*]*$", r"\1", text)
+    return canonical_label(re.sub(r"^0+(?=\d)|(?<=\w)[.,;!]$", "", text).replace(",", "."))
 
 
-def _look_alikes(labels: tuple[str, ...]) -> tuple[str, str] | None:
-    seen: dict[str, str] = {}
-    for label in labels:
-        folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-        folded = canonical_label(re.sub(r"^0+(?=\d)", "", folded).replace(",", "."))
-        if seen.setdefault(folded, label) != label:
-            return seen[folded], label
-    return None
+def doubt_rows(body: Grid) -> Doubts:
+    cells, names, heads = body.cells, body.row_names or (), body.column_names or ()
+    header = sorted(map(canonical_label, heads)) if body.expects_header else []
+    if header[1:] and set(header) <= set(body.texts):
+        # Files joined end to end repeat their header, perhaps in another order.
+        copies = np.array([sorted(body.spell(row)) == header for row in cells])
+        new = set(header).difference(body.spell(np.unique(cells[~copies])))
+        if new and 0 < 2 * copies.sum() <= len(cells):
+            found = f"row {body.line(int(copies.argmax()))} repeats the header"
+            yield f"{found}; if it is no hypothesis, remove it", 2 * len(new) > len(header)
+    headed = not heads and not is_number(body.texts[cells[0, 0]]) and are_distinct(list(cells[0]))
+    for row in odd_rows(body)[:1] if body.expects_header or headed else ():
+        if body.expects_header or row == 0:
+            found = f"row {body.line(row)} ({shortlist(body.spell(cells[row]), 4)}) shares no label"
+            yield f"{found} with the rest; remove it if it is a note, or see --header", False
+    if marked := [name for name in names if name.startswith(("#", "%", "//"))]:
+        yield f"{marked[0]!r} was read as a name; a comment starts with '# '", False
+    if total := next(filter(_TOTAL.fullmatch, [*names, *heads]), None):
+        apart = names[2:] and [names[row] for row in np.flatnonzero(own_labels(cells))[:1]]
+        yield f"{total!r} looks like a total; if it is one, remove it", apart == [total]
+    elif body.expects_header and len(cells) > 3 and cells.size > 10 and own_labels(cells)[-1]:
+        values = np.clip([float(text) if is_number(text) else 0 for text in body.texts], -1e9, 1e9)
+        sums, last = values[cells[:-1]].sum(axis=0), values[cells[-1]]
+        if last.any() and any(np.allclose(last, sums / n, atol=0.05) for n in (1, len(cells) - 1)):
+            yield "the last row is the total or mean of the others; if so, remove it", False
+
+
+def doubt_columns(hypotheses: HypothesisClass, body: Grid, transposed: bool) -> Doubts:
+    count, columns, points = len(hypotheses), hypotheses.columns, hypotheses.points
+    if 2 <= body.cells.shape[1] <= 6 and (body.column_names or body.expects_header):
+        keys = [*filter(None, [body.row_names]), *map(body.spell, body.cells.T)]
+        told = body.row_names or any(map(_NAMES.fullmatch, points))
+        for (one, a), (two, b) in combinations(zip(keys, map(set, keys), strict=True), 2):
+            # Two keys tell the rows apart, and nearly all their pairs occur.
+            rows, most, pairs = len(one), max(len(a), len(b)), len(a) * len(b)
+            full = keys[2:] and rows > max(4, 0.75 * pairs) and (most > 3 or a.isdisjoint(b))
+            likely = (full or (told and a.isdisjoint(b))) and 1.5 * most <= rows <= pairs
+            if likely and are_distinct([*zip(one, two, strict=True)]):
+                found = "names repeat as in a long table (hypothesis, point, label)"
+                yield f"{found}; if it is one, pivot it", bool(full) and one is body.row_names
+                return
+    if count > 1 and len(hypotheses.labels) >= 0.9 * count and len(points) > 1:
+        # At a column of names, nearly every hypothesis has a label of its own.
+        varied = 1 + np.count_nonzero(np.diff(np.sort(columns, axis=1)), axis=1) >= 0.9 * count
+        own = np.count_nonzero(np.bincount(columns.ravel())[columns] == 1, axis=1)
+        unlike = (2 * own >= count) & (own >= 2) & (count > 2)
+        named = np.array([_NAMES.fullmatch(point) is not None for point in points])
+        for x in np.flatnonzero(varied & (named | (unlike & ~unlike.all())))[:3]:
+            advice = f"give --names {points[x]!r} or --drop {points[x]!r}"
+            advice = "remove that row, or give --header if it is first" if transposed else advice
+            yield f"the labels of {points[x]!r} look like names, and remove edges; {advice}", False

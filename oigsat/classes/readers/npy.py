@@ -26,9 +26,7 @@ def read_npy(content: bytes | mmap) -> Grid:
         # NumPy parses the header as Python source, which can fail in many ways.
         raise InputError("not a .npy file: its header cannot be read") from None
     if kind.hasobject:
-        raise InputError(
-            "the array holds pickled Python objects, which are never loaded; save numbers or text"
-        )
+        raise InputError("the array holds pickled objects, which are never loaded; save numbers")
     if kind.kind not in "biufSU" or kind.itemsize == 0:
         raise InputError(f"the array holds {kind}; labels are numbers or text")
     require_table_shape(shape)

@@ -1,6 +1,7 @@
 """Readers for Python objects and JSON: rows, words, records, sets, callables and DataFrames."""
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
@@ -20,7 +21,10 @@ from oigsat.support.limits import require_within
 _KEYS = ("hypotheses", "points", "names", "labels")
 
 
-def read_json(text: str, points: list[Any] | None) -> Grid:
+def read_json(text: str, points: list[Any] | None, by_line: bool = False) -> Grid:
+    # A file of JSON lines may also be one whole class, which starts as no row does.
+    if by_line and not re.match(r'\s*(\[\s*[\[{]|\{\s*\n|.*"hypotheses")', text):
+        text = "[" + re.sub(r"(?<=\S)(?=[^\S\n]*\n\s*\S)", ",", text) + "]"
     require_within("max_graph_size", text.count(","), "the JSON class")
     try:
         # Floats would round, and so merge labels.
@@ -32,10 +36,9 @@ def read_json(text: str, points: list[Any] | None) -> Grid:
         )
     except RecursionError:
         raise InputError("the JSON is nested too deeply: a class is a list of rows") from None
-    except InputError:
-        raise
     except (ValueError, ArithmeticError) as error:
-        raise InputError(f"not JSON: {error}") from None
+        hint = "; for a row a line give --input-format jsonl" * ("Extra data" in str(error))
+        raise InputError(f"not JSON: {error}{hint}") from None
     if not isinstance(content, list | dict):
         raise InputError('a JSON class is a list of rows, or an object with "hypotheses"')
     return read_object(content, points)
@@ -62,8 +65,7 @@ def read_object(source: Any, points: list[Any] | None, names: str | None = None)
         return _read_mapping(source, points)
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InputError(f"a class is a file, a family or rows, not {type(source).__name__}")
-    rows = iter(source)
-    for first in rows:
+    for first in (rows := iter(source)):
         return _read_hypotheses(first, chain([first], rows), points)
     return encode_rows([])
 
