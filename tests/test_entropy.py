@@ -170,6 +170,13 @@ def test_it_converges_when_a_long_path_is_lifted_one_vertex_at_a_time():
     check_optimality(oigsat.entropy(rows, alpha="1.00001"), *brute.graph(rows))
 
 
+@pytest.mark.parametrize("digits", [12, 30])
+def test_it_converges_when_the_weights_span_thousands_of_nats(digits):
+    path = [(step // 2 + 1, (step + 1) // 2 + 1) for step in range(300)]
+    rows = [(0, 0), (0, 1), (1, 0), *path]
+    check_optimality(oigsat.entropy(rows, alpha=1 + Fraction(1, 10**digits)), *brute.graph(rows))
+
+
 def test_the_pendant_gets_an_exact_zero_and_still_wins_its_own_edge():
     result = oigsat.entropy(PENDANT)
     assert result.posterior([None, 0]) == {"0": 0.5, "1": 0.5, "2": 0.0}

@@ -28,6 +28,7 @@ _DAMPING = 1e-6
 _PATIENCE = 8
 # Where a probability is near 0 or 1, Newton's model holds only for small changes of log odds.
 _LONGEST_CHANGE = 10.0
+_FINE_REDUCTION = 1e-5
 # Links visited in one linear solve at most: about a second, after which the clock is read.
 _SOLVE_BUDGET = 500_000_000
 
@@ -91,7 +92,7 @@ class Dual:
             if idle > _PATIENCE or deadline.expired:
                 break
             before = point
-            point = self._search(point, self._direction(point, held, slope, residual))
+            point = self._search(point, self._direction(point, held, slope, residual, idle > 0))
             if point.objective < before.objective - self._noise(before):
                 idle = 0
         return point
@@ -103,7 +104,9 @@ class Dual:
         )
         return Point(multiplier, chance, float(entropy), gradient)
 
-    def _direction(self, point: Point, held: Bools, slope: Floats, residual: float) -> Floats:
+    def _direction(
+        self, point: Point, held: Bools, slope: Floats, residual: float, stalled: bool
+    ) -> Floats:
         start, upper, _ = self._links
         component, slack = self._tiers.component, self._tiers.slack
         # A tight component's gradient sums to 0. What rounding adds to that, no step can remove.
@@ -114,6 +117,9 @@ class Dual:
         )
         needed = _AIM / max(residual, abs(point.gap)) / 10
         reduction = min(max(residual, needed), 0.1)
+        if stalled and residual <= _AIM:
+            # Only the gap is left. Its part of the residual hides under that of rounding.
+            reduction = min(reduction, _FINE_REDUCTION)
         rounds = min(2 * len(start) + 10, _SOLVE_BUDGET // self._size + 20)
         return dual_kernels.solve_hessian.sized(20 * self._size)(
             start, upper, *hessian, target, reduction, rounds
