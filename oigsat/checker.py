@@ -15,16 +15,25 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import chain, combinations, combinations_with_replacement, product
+from itertools import (
+    accumulate,
+    chain,
+    combinations,
+    combinations_with_replacement,
+    islice,
+    product,
+)
 from pathlib import Path
 from typing import Any
 
 FORMAT = "oigsat certificate"
-VERSION = 1
+VERSION = 2
 MAX_CELLS = 30_000_000
 
 # Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
 ProofChecker = Callable[[dict[str, Any], dict[str, Any]], str | None]
+# Called often, with the work done so far. It may raise an exception to stop the check.
+Watch = Callable[[int], object]
 Labels = tuple[int, ...]
 
 
@@ -96,7 +105,7 @@ def type_of(evidence: Any) -> Any:
 class Class:
     """The hypothesis class, and the allowance for the work done on it."""
 
-    def __init__(self, stored: Any, max_cells: int = MAX_CELLS) -> None:
+    def __init__(self, stored: Any, max_cells: int = MAX_CELLS, watch: Watch | None = None) -> None:
         stored = fields(stored, "the class", "points labels rows")
         self.points = names(stored["points"], "points")
         self.labels = names(stored["labels"], "labels")
@@ -106,11 +115,15 @@ class Class:
         require(
             all(len(row) == len(self.points) for row in self.rows), "a row has the wrong length"
         )
-        self.max_cells = self.cells_left = max_cells
+        self.max_cells, self.spent, self.watch = max_cells, 0, watch
+        self.trees: list[Tree] = []
 
-    def spend(self, cells: int) -> None:
-        self.cells_left -= cells
-        if self.cells_left < 0:
+    def spend(self, cells: int, briefly: bool = False) -> None:
+        """Work at a leaf of a tree holds no memory for long, so it counts a twentieth."""
+        self.spent += 1 + cells // 20 if briefly else cells
+        if self.watch:
+            self.watch(self.spent)
+        if max(self.spent, cells) > self.max_cells:
             raise Refused(
                 f"the certificate's graphs are too large: over {self.max_cells:,} cells "
                 "(rows x points); --max-certificate-size raises the limit"
@@ -121,9 +134,25 @@ class Class:
         require(sample, "a sample is empty")
         return sample
 
+    def graph(self, sample: list[int], agnostic: bool, briefly: bool = False) -> "Graph":
+        everything = len(self.labels) ** min(len(sample), 64) if agnostic else 0
+        self.spend(len(sample) * max(len(self.rows), everything), briefly)
+        return Graph(self, {tuple([row[x] for x in sample]) for row in self.rows}, agnostic)
+
     def __str__(self) -> str:
         counts = len(set(self.rows)), len(self.points), len(self.labels)
         return "{} hypotheses, {} points, {} labels".format(*counts)
+
+
+def prefixes(columns: Iterable[Labels], radix: int, count: int) -> Iterator[list[int]]:
+    """Before each column, a number for each row, equal just where the rows agree so far."""
+    numbers = [0] * count
+    for done, column in enumerate(columns, 1):
+        yield numbers
+        numbers = [number * radix + label for number, label in zip(numbers, column, strict=True)]
+        if done % 16 == 0:
+            small = {number: row for row, number in enumerate(numbers)}
+            numbers = [small[number] for number in numbers]
 
 
 class Graph:
@@ -132,26 +161,18 @@ class Graph:
     An edge with one vertex points at it and costs nothing, so ``edges`` leaves those out.
     """
 
-    def __init__(self, hypotheses: Class, sample: list[int], agnostic: bool) -> None:
-        n, self.radix = len(sample), len(hypotheses.labels)
-        everything = self.radix ** min(n, 64) if agnostic else 0
-        hypotheses.spend(n * max(len(hypotheses.rows), everything))
-        realized = {tuple(row[point] for point in sample) for row in hypotheses.rows}
-        self.vertices = list(product(range(self.radix), repeat=n)) if agnostic else sorted(realized)
+    def __init__(self, hypotheses: Class, realized: set[Labels], agnostic: bool = False) -> None:
+        n, radix = len(min(realized)), len(hypotheses.labels)
+        self.vertices = list(product(range(radix), repeat=n)) if agnostic else sorted(realized)
         self.edges: list[list[int]] = []
         self.positions: list[int] = []
-        # A labelling read as a number in base `radix`; blanking a position is then a subtraction.
-        numbers = [0] * len(self.vertices)
-        for position in range(n):
-            numbers = [
-                x * self.radix + v[position] for x, v in zip(numbers, self.vertices, strict=True)
-            ]
-        weight = self.radix**n
-        for position in range(n):
-            weight //= self.radix
-            alike: dict[int, list[int]] = {}
-            for index, vertex in enumerate(self.vertices):
-                alike.setdefault(numbers[index] - vertex[position] * weight, []).append(index)
+        columns, sizes = list(zip(*self.vertices, strict=True)), (radix + 1, len(self.vertices))
+        after = list(prefixes(reversed(columns), *sizes))
+        for position, before in enumerate(prefixes(columns, *sizes)):
+            hypotheses.spend(0)
+            alike: dict[tuple[int, int], list[int]] = {}
+            for vertex, rest in enumerate(zip(before, after.pop(), strict=True)):
+                alike.setdefault(rest, []).append(vertex)
             self.edges += [edge for edge in alike.values() if len(edge) > 1]
             self.positions += [position] * (len(self.edges) - len(self.positions))
         # The distance to the class is a sum over positions, and the edges come by position.
@@ -188,6 +209,11 @@ class Graph:
             shares = indices(evidence["shares"], "shares", unit + 1)
             require(len(shares) == sum(map(len, self.edges)), "the number of shares is wrong")
             return unit, shares
+        if type_of(evidence) == "packed":
+            evidence = fields(evidence, "the orientation", "type denominator digits")
+            return self.unpacked(
+                positive(evidence["denominator"], "the denominator"), evidence["digits"]
+            )
         if type_of(evidence) == "order":
             order = fields(evidence, "the order", "type vertices")["vertices"]
             require(len(self.subset(order)) == len(self.vertices), "the order leaves out a vertex")
@@ -200,6 +226,20 @@ class Graph:
         return 1, [
             int(v == head) for edge, head in zip(self.edges, heads, strict=True) for v in edge
         ]
+
+    def unpacked(self, unit: int, digits: Any) -> tuple[int, list[int]]:
+        """Shares in base 36, as wide as ``unit`` is; the last member of an edge gets the rest."""
+        width = next((width for width in range(1, 9) if 36**width > unit), 0)
+        length = width * sum(len(edge) - 1 for edge in self.edges)
+        written = width and isinstance(digits, str) and re.fullmatch("[0-9a-z]*", digits)
+        require(written and len(digits) == length, "the packed shares do not fit the graph")
+        given = (int(digits[i : i + width], 36) for i in range(0, length, width))
+        shares: list[int] = []
+        for edge in self.edges:
+            some = list(islice(given, len(edge) - 1))
+            shares += *some, unit - sum(some)
+        require(min(shares, default=0) >= 0, "the shares of an edge sum to too much")
+        return unit, shares
 
     def worst_error(self, unit: int, shares: list[int]) -> Fraction:
         """The most, over vertices, of the expected out-degree less the credit."""
@@ -236,9 +276,18 @@ class Setting:
         )
 
     def orientation(self, graph: Graph, evidence: Any) -> tuple[int, list[int]]:
-        allowed = ["order", *["heads"] * (not self.acyclic), *["shares"] * self.fractional]
+        allowed = [
+            "order",
+            *["heads", "packed"] * (not self.acyclic),
+            *["shares"] * self.fractional,
+        ]
         require(type_of(evidence) in allowed, "that type of orientation proves nothing here")
-        return graph.distributions(evidence)
+        unit, shares = graph.distributions(evidence)
+        require(self.fractional or unit == 1, "a deterministic learner cannot divide an edge")
+        return unit, shares
+
+    def upper(self, graph: Graph, evidence: Any) -> Fraction:
+        return graph.worst_error(*self.orientation(graph, evidence))
 
     def __str__(self) -> str:
         learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
@@ -253,7 +302,7 @@ class OneSample:
         self.setting = Setting(question)
         self.fractional = self.setting.fractional
         sample = hypotheses.sample(question["sample"])
-        self.graph = Graph(hypotheses, sample, self.setting.agnostic)
+        self.graph = hypotheses.graph(sample, self.setting.agnostic)
         points = json.dumps([hypotheses.points[point] for point in sample])
         self.subject = f"the least alpha ({self.setting}) on the sample {points}"
         self.wishes: list[tuple[int, int, bool]] = []
@@ -281,19 +330,261 @@ class OneSample:
         return self.graph.worst_error(unit, shares)
 
 
+def partition(column: Iterable[int]) -> Labels:
+    """How a point splits the rows, whatever its labels are called."""
+    seen: dict[int, int] = {}
+    return tuple([seen.setdefault(label, len(seen)) for label in column])
+
+
+class Tree:
+    """A case split which shows that no sample needs more than ``alpha``.
+
+    A branch on a point has two sides: the samples with a further copy of it, then those with none.
+    So a leaf has ``taken`` points, and ``room`` for more from its ``candidates``. Realizable with
+    repeats, these are the points that a sample has just once; its graph is a subgraph of theirs.
+    docs/hall.md proves each rule.
+    """
+
+    def __init__(self, hypotheses: Class, stored: Any) -> None:
+        stored = fields(stored, "a tree", f"{Setting.KEYS} n twins alpha symmetries nodes")
+        self.hypotheses, self.setting, self.kind = hypotheses, Setting(stored), stored["kind"]
+        self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
+        kinds = ("repeats", "distinct", *["up to"] * (not self.setting.agnostic))
+        require(self.kind in kinds, "the tree is of no known kind")
+        require(self.setting.fractional or self.alpha.denominator == 1, "alpha must be whole here")
+        self.theorems: dict[str, None] = {}
+
+        # Points that split the rows alike give the same graphs, so the first stands for them all.
+        rows, twins = hypotheses.rows, boolean(stored["twins"], "twins")
+        hypotheses.spend(len(rows) * len(hypotheses.points) + self.n, briefly=True)
+        self.splits = [partition(column) for column in zip(*rows, strict=True)]
+        self.first = {split: x for x, split in reversed(list(enumerate(self.splits)))}
+        self.copies = Counter(
+            self.first[split] if twins else x for x, split in enumerate(self.splits)
+        )
+        if self.kind != "distinct":
+            self.copies = Counter(
+                dict.fromkeys(self.copies, self.n if self.setting.agnostic else 1)
+            )
+        self.labels = {x: max(self.splits[x]) + 1 for x in self.copies}
+        self.symmetries = [
+            self.symmetry(each) for each in listed(stored["symmetries"], "symmetries")
+        ]
+        # A row as a number with a field for each point, so that a mask restricts it to a sample.
+        width = len(hypotheses.labels).bit_length()
+        self.field = {x: slice(i * width, (i + 1) * width) for i, x in enumerate(self.copies)}
+        self.numbers = [int("".join(f"{row[x]:0{width}b}" for x in self.copies), 2) for row in rows]
+        self.walk(listed(stored["nodes"], "nodes"))
+
+    def symmetry(self, stored: Any) -> dict[int, int]:
+        """The permutation of the points that goes with one of the rows, if there is one."""
+        count = len(self.hypotheses.rows)
+        order = indices(stored, "a symmetry", count)
+        require(len(set(order)) == len(order) == count, "a symmetry does not permute the rows")
+        self.hypotheses.spend(count * len(self.copies), briefly=True)
+        splits = {x: partition(map(self.splits[x].__getitem__, order)) for x in self.copies}
+        image = {x: self.first.get(split, -1) for x, split in splits.items()}
+        kept = all(self.copies[x] == self.copies[y] for x, y in image.items())
+        require(kept and set(image.values()) == set(image), "a symmetry does not keep the class")
+        return image
+
+    def walk(self, nodes: list[Any]) -> None:
+        """Nodes come in preorder. ``path`` has each branch above, and whether it took its point."""
+        self.path: list[tuple[int, bool]] = []
+        for done, node in enumerate(nodes, 1):
+            if type(node) is int:
+                require(node in self.copies, "the tree branches on no point, or on a later twin")
+                self.path.append((node, True))
+                continue
+            self.hypotheses.spend(len(self.path) + len(self.copies), briefly=True)
+            self.taken = [x for x, taken in self.path if taken]
+            self.room = self.n - len(self.taken)
+            require(self.room >= 0, "the tree takes more than n points")
+            left = self.copies - Counter(self.taken)
+            dropped = {x for x, taken in self.path if not taken}
+            self.candidates = {x: copies for x, copies in left.items() if x not in dropped}
+            require(
+                self.closes(node), f"node {done} of the tree does not bound its samples by alpha"
+            )
+            while self.path and not self.path[-1][1]:
+                self.path.pop()
+            if not self.path:
+                require(done == len(nodes), "the tree goes on after its last leaf")
+                return
+            self.path[-1] = self.path[-1][0], False
+        raise Invalid("the tree ends before it covers every sample")
+
+    def closes(self, leaf: Any) -> bool:
+        setting, kind, graph = self.setting, type_of(leaf), self.hypotheses.graph
+        realizable, n = not setting.agnostic, self.n
+        filled = realizable and self.kind == "repeats"
+        if kind == "symmetry":
+            (index,) = indices(
+                [fields(leaf, "a leaf", "type index")["index"]], "index", len(self.symmetries)
+            )
+            return self.comes_earlier(Counter(map(self.symmetries[index].__getitem__, self.taken)))
+        if kind == "fillers" and filled and self.room > 1 and not self.candidates:
+            given = listed(
+                fields(leaf, "a leaf", "type orientations")["orientations"], "orientations"
+            )
+            fillers = sorted(self.copies.keys() - self.taken)
+            require(len(given) == len(fillers), "a filler has no orientation")
+            graphs = (graph([*self.taken, x, x], False, True) for x in fillers)
+            return max(map(setting.upper, graphs, given), default=0) <= self.alpha
+        if kind == "vc" and realizable and max(self.labels.values()) <= 2:
+            (d,) = indices([fields(leaf, "a leaf", "type dimension")["dimension"]], "dimension", 64)
+            self.theorems["the VC bound of Rubinstein, Bartlett and Rubinstein"] = None
+            edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
+            ball = Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
+            ones = [int("".join(map(str, self.splits[x])), 2) for x in self.copies]
+            if setting.acyclic:
+                self.theorems["the factor 2 for orders (Theorem 5.14)"] = None
+            bound = math.floor(2 * ball) if setting.acyclic else ball
+            return bound <= self.alpha and not self.shatters(
+                [2 ** len(self.numbers) - 1], ones, d + 1
+            )
+        if leaf == {"type": "label count"}:
+            self.theorems["the label-count bound"] = None
+            most = (
+                sorted(self.labels.values())[-n:]
+                if realizable
+                else [len(self.hypotheses.labels)] * n
+            )
+            return sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most) <= self.alpha
+        if leaf == {"type": "no sample"} and filled:
+            return self.room == 1 and not self.candidates
+        if leaf == {"type": "no sample"} and self.kind != "up to":
+            return sum(self.candidates.values()) < self.room
+        if leaf == {"type": "peeling"} and realizable and setting.acyclic:
+            return self.peels(self.cells())
+        if leaf == {"type": "covering"} and setting.agnostic and not setting.acyclic:
+            return self.covering(self.cells()) <= self.alpha
+        if self.room and (setting.agnostic or (setting.acyclic and self.candidates)):
+            return False
+        compressed = self.compressed(self.cells()) if realizable else graph(self.taken, True, True)
+        return setting.upper(compressed, leaf) <= self.alpha
+
+    def comes_earlier(self, image: Counter[int]) -> bool:
+        """Whether all samples with these points go to leaves before this one."""
+        for point, taken in self.path:
+            if taken != (image[point] > 0):
+                return not taken
+            image[point] -= taken
+        return False
+
+    def shatters(self, groups: list[int], points: list[int], more: int) -> bool:
+        """Whether that many of the points split all the groups; both are sets of rows, as bits."""
+        self.hypotheses.spend(
+            len(points) * len(groups) * (1 + len(self.numbers) // 2000), briefly=True
+        )
+        points = [ones for ones in points if all(0 != group & ones != group for group in groups)]
+        return any(
+            more == 1
+            or self.shatters(
+                [g & side for g in groups for side in (ones, ~ones)], points[i + 1 :], more - 1
+            )
+            for i, ones in enumerate(points)
+        )
+
+    def cells(self) -> dict[Labels, int]:
+        """For each labelling of the taken points, the most ways in which a sample extends it."""
+        rows, last = self.hypotheses.rows, max(field.stop for field in self.field.values())
+        self.hypotheses.spend(len(rows) * (len(self.taken) + 1 + last // 500), briefly=True)
+        bits = bytearray(b"0" * last)
+        for field in map(self.field.__getitem__, (*self.taken, *self.candidates)):
+            bits[field] = b"1" * (field.stop - field.start)
+        mask = int(bits, 2)
+        distinct = {number & mask: row for number, row in zip(self.numbers, rows, strict=True)}
+        cells = Counter(tuple([row[x] for x in self.taken]) for row in distinct.values())
+        labels = sorted(map(self.labels.__getitem__, self.candidates), reverse=True)
+        most = math.prod(labels[: self.room])
+        return {cell: min(count, most) for cell, count in cells.items()}
+
+    def compressed(self, cells: dict[Labels, int]) -> Graph:
+        """The class in which each cell counts its rows in binary, on new points."""
+        width = (max(cells.values()) - 1).bit_length()
+        if width:
+            self.theorems["the compression bound (Harper's inequality)"] = None
+        self.hypotheses.spend(sum(cells.values()) * (len(self.taken) + width), briefly=True)
+        numerals = list(product((0, 1), repeat=width))
+        return Graph(
+            self.hypotheses, {c + j for c, count in cells.items() for j in numerals[:count]}
+        )
+
+    def peels(self, cells: dict[Labels, int]) -> bool:
+        """Whether no cell can hold any vertex of a core whose margins are all above alpha."""
+        self.theorems["the peeling of cells (Harper's inequality)"] = None
+        graph = Graph(self.hypotheses, set(cells))
+        size, before = [cells[cell] for cell in graph.vertices], None
+        harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
+        while size != before:
+            self.hypotheses.spend(sum(size) * (len(self.taken) + 1), briefly=True)
+            before, beside = size.copy(), [list[int]() for _ in size]
+            for edge in graph.edges:
+                total = sum(size[cell] for cell in edge)
+                for cell in edge:
+                    beside[cell].append(total - size[cell])
+            for cell, others in enumerate(beside):
+                while u := size[cell]:
+                    margins = min(2 * harper[u], self.room * u) + sum(min(u, m) for m in others)
+                    if margins >= (int(self.alpha) + 1) * u:
+                        break
+                    size[cell] -= 1
+        return not any(size)
+
+    def covering(self, cells: dict[Labels, int]) -> Fraction:
+        """Balls around the rows cover few labellings, so the mean credit is high."""
+        self.theorems["the covering bound (Cover's learner)"] = None
+        k, n, taken = len(self.hypotheses.labels), self.n, len(self.taken)
+        self.hypotheses.spend(n * n * k.bit_length() + 2 * n * k ** min(taken, 64), briefly=True)
+        # Polynomials in z, whose coefficient d counts the rows at distance d from a labelling.
+        words = k**self.room
+        z = len(self.numbers) * words + 1
+        near = [cells.get(labels, 0) for labels in product(range(k), repeat=taken)]
+        for _ in range(taken):
+            lines = zip(
+                *(near[i * len(near) // k : (i + 1) * len(near) // k] for i in range(k)),
+                strict=True,
+            )
+            near = [own + z * (sum(line) - own) for line in lines for own in line]
+        credits, spheres = 0, (1 + (k - 1) * z) ** self.room
+        for polynomial in near:
+            rest, uncovered = polynomial * spheres, words
+            while uncovered > 0 and rest:
+                rest, sphere = divmod(rest, z)
+                uncovered -= sphere
+                credits += max(uncovered, 0)
+        return Fraction(n * (k - 1), k) - Fraction(credits, k**n * max(k - 1, 1))
+
+    def covers(self, kind: str, n: int) -> bool:
+        """Realizable, no sample has more points that occur just once than there are points."""
+        if self.kind == "up to":
+            return min(n, len(self.copies)) <= self.n
+        beyond = (
+            kind == "repeats" and not self.setting.agnostic and min(n, self.n) > len(self.copies)
+        )
+        return kind == self.kind and (n == self.n or beyond)
+
+
 class EverySample:
-    """The Hall complexity: the most, over all samples of size n, of the least alpha."""
+    """The Hall complexity: the most, over all samples of size n or up to n, of the least alpha."""
 
     def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", f"{Setting.KEYS} n distinct")
+        question = fields(question, "the question", f"{Setting.KEYS} n distinct", "up_to")
         self.hypotheses, self.setting = hypotheses, Setting(question)
         self.fractional = self.setting.fractional
         self.n = positive(question["n"], "n")
         self.distinct = boolean(question["distinct"], "distinct")
         require(not self.distinct or self.n <= len(hypotheses.points), "n exceeds the points")
+        self.up_to = boolean(question.get("up_to", False), "up_to")
+        require(not (self.up_to and self.setting.agnostic), "up_to is for the realizable setting")
         hypotheses.spend(self.n)
+        self.theorems: list[str] = []
         over = "distinct points" if self.distinct else "samples with repeats"
         self.subject = f"the Hall complexity ({self.setting}, over {over}) at n = {self.n}"
+        if self.up_to:
+            sizes = f"n <= {self.n}" if self.n < len(hypotheses.points) else "all n"
+            self.subject = f"the largest Hall complexity ({self.setting}, over {over}) for {sizes}"
 
     def samples(self) -> Iterator[tuple[int, ...]]:
         """Sorted samples that between them attain the maximum.
@@ -312,19 +603,38 @@ class EverySample:
                     yield tuple(sorted((*once, *[filler] * (n - size))))
 
     def graph(self, sample: Iterable[int]) -> Graph:
-        return Graph(self.hypotheses, list(sample), self.setting.agnostic)
+        return self.hypotheses.graph(list(sample), self.setting.agnostic)
 
     def lower(self, evidence: Any) -> Fraction:
         evidence = fields(evidence, "the worst sample", "type sample evidence")
         require(evidence["type"] == "worst sample", "that type of witness proves nothing here")
         sample = self.hypotheses.sample(evidence["sample"])
-        require(len(sample) == self.n, "the worst sample does not have n points")
-        require(not self.distinct or len(set(sample)) == self.n, "the worst sample repeats a point")
+        size = len(sample)
+        require(
+            size == self.n or (self.up_to and size < self.n),
+            "the worst sample does not have n points",
+        )
+        require(
+            not self.distinct or len(set(sample)) == len(sample), "the worst sample repeats a point"
+        )
         return self.setting.lower(self.graph(sample), evidence["evidence"])
 
     def upper(self, evidence: Any) -> Fraction:
+        if type_of(evidence) == "tree":
+            trees = self.hypotheses.trees
+            tree = trees[
+                indices(
+                    [fields(evidence, "the evidence", "type index")["index"]], "index", len(trees)
+                )[0]
+            ]
+            kind = "up to" if self.up_to else "distinct" if self.distinct else "repeats"
+            same = vars(tree.setting) == vars(self.setting)
+            require(same and tree.covers(kind, self.n), "the tree is about other samples")
+            self.theorems = list(tree.theorems)
+            return tree.alpha
         evidence = fields(evidence, "the orientations", "type samples")
-        require(evidence["type"] == "every sample", "that type of evidence proves nothing here")
+        whole = evidence["type"] == "every sample" and not self.up_to
+        require(whole, "that type of evidence proves nothing here")
         given = {}
         for entry in listed(evidence["samples"], "samples"):
             entry = fields(entry, "a sample's entry", "sample evidence")
@@ -332,8 +642,7 @@ class EverySample:
         worst = Fraction(0)
         for sample in self.samples():
             require(sample in given, f"there is no orientation for the sample {list(sample[:40])}")
-            graph = self.graph(sample)
-            worst = max(worst, graph.worst_error(*self.setting.orientation(graph, given[sample])))
+            worst = max(worst, self.setting.upper(self.graph(sample), given[sample]))
         return worst
 
 
@@ -500,6 +809,8 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
     if "upper" in statement:
         upper = question.upper(statement["upper"])
         require(upper <= alpha, f"the learner needs alpha = {upper}, which is more than {alpha}")
+        if isinstance(question, EverySample) and question.theorems:
+            sentence += f"; the upper bound relies on {' and '.join(question.theorems)}"
     if "lower" in statement:
         evidence = statement["lower"]
         if evidence is None:
@@ -527,7 +838,10 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
 
 
 def check(
-    certificate: Any, max_cells: int = MAX_CELLS, check_proof: ProofChecker | None = None
+    certificate: Any,
+    max_cells: int = MAX_CELLS,
+    check_proof: ProofChecker | None = None,
+    watch: Watch | None = None,
 ) -> list[str]:
     """What the certificate proves, a sentence for each statement; otherwise an exception."""
     ours = isinstance(certificate, dict) and certificate.get("format") == FORMAT
@@ -535,9 +849,12 @@ def check(
     if positive(certificate.get("version"), "the version") > VERSION:
         raise Refused(f"the certificate's format is later than version {VERSION}; upgrade oigsat")
     certificate = fields(
-        certificate, "the certificate", "format version class statements", "writer"
+        certificate, "the certificate", "format version class statements", "writer trees"
     )
-    hypotheses = Class(certificate["class"], max_cells)
+    hypotheses = Class(certificate["class"], max_cells, watch)
+    hypotheses.trees = [
+        Tree(hypotheses, each) for each in listed(certificate.get("trees", []), "trees")
+    ]
     statements = listed(certificate["statements"], "statements")
     require(statements, "the certificate states nothing")
     sentences = (check_statement(hypotheses, each, check_proof) for each in statements)

@@ -6,6 +6,7 @@ import click
 
 import oigsat
 from oigsat.cli import shared
+from oigsat.cli.progress import progress_line
 from oigsat.support.result import Result
 
 _question = shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
@@ -58,7 +59,7 @@ def check(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.option(
     "--proof", type=click.Path(), metavar="FILE", help="A DRAT proof of CERT, an exported CNF."
 )
-@shared.reading
+@shared.stack(shared.time_limit, shared.reading)
 def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> Result:
     """Whether a certificate proves its claim, and what the claim is.
 
@@ -66,4 +67,6 @@ def verify(certificate: str, source: str | None, proof: str | None, **options: A
     """
     reading = shared.pop_reading(options)
     hypotheses = None if source is None else oigsat.load(source, **reading)
-    return oigsat.verify(certificate, hypotheses, proof=proof)
+    with progress_line() as show:
+        progress = None if show is None else lambda cells: show(f"{cells:,} cells checked", None)
+        return oigsat.verify(certificate, hypotheses, proof=proof, progress=progress, **options)

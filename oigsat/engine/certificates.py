@@ -1,10 +1,12 @@
-"""Writing certificates. Each one passes the checker before it reaches the disk."""
+"""Writing certificates. One that the checker rejects never reaches the disk."""
 
 import json
 import logging
-from collections.abc import Sequence
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import IO, Any
 
 from oigsat import checker
 from oigsat.classes.core import HypothesisClass
@@ -12,11 +14,15 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import EngineError, LimitError
 from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds, Evidence
-from oigsat.support.files import PathLike, write_text
-from oigsat.support.limits import limit
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.files import atomic_writer
+from oigsat.support.limits import limit, require_within
+from oigsat.support.run import Run
 from oigsat.version import __version__
 
 Statement = dict[str, Any]
+
+_GRACE = 0.3
 
 _log = logging.getLogger("oigsat")
 
@@ -46,36 +52,80 @@ def statements_of(
     return at_least + ([] if upper is None else [statement("holds", upper, "upper")])
 
 
+def _compact(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def spool_tree(
+    head: dict[str, Any], nodes: Iterable[object], tail: Callable[[], dict[str, Any]]
+) -> IO[bytes]:
+    """A search tree as JSON in a temporary file, a node a line. ``tail`` has its last keys."""
+    spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
+    try:
+        spool.write(_compact(head)[:-1] + b',"nodes":[')
+        for done, node in enumerate(nodes):
+            spool.write((b",\n" if done else b"\n") + _compact(node))
+            require_within("max_file_size", spool.tell(), "the certificate")
+        spool.write(b"\n]," + _compact(tail())[1:])
+    except BaseException:
+        spool.close()
+        raise
+    return spool
+
+
 def write_certificate(
-    path: PathLike,
+    run: Run,
     hypotheses: HypothesisClass,
     statements: Sequence[Statement],
     proof_checker: checker.ProofChecker | None = None,
+    trees: Sequence[IO[bytes]] = (),
 ) -> None:
+    """Write to the run's file. If the time runs out during the check, a warning says so."""
+    assert run.certificate is not None
     if not statements:
-        _log.warning("nothing was proved, so %s was not written", path)
+        _log.warning("nothing was proved, so %s was not written", run.certificate)
         return
+    # The earliest version that can hold it, so that older copies of the checker stay useful.
+    later = trees or any("up_to" in statement["question"] for statement in statements)
     certificate = {
         "format": checker.FORMAT,
-        "version": checker.VERSION,
+        "version": 2 if later else 1,
         "writer": f"oigsat {__version__}",
         "class": hypotheses.to_json(),
         "statements": list(statements),
     }
-    try:
-        checker.check(certificate, limit("max_certificate_size"), proof_checker)
-    except checker.Refused as refusal:
-        raise LimitError(str(refusal)) from None
-    except checker.Invalid as complaint:
-        raise EngineError(f"the checker rejects our own certificate: {complaint}") from None
-    write_text(path, json.dumps(certificate, separators=(",", ":")) + "\n")
+    parsed: list[Any] = []
+    # A small certificate is checked even when the time is up.
+    deadline = Deadline(max(run.deadline.at, time.monotonic() + _GRACE))
+    with atomic_writer(run.certificate) as stream:
+        stream.write(_compact(certificate)[:-1] + b',"trees":[' * bool(trees))
+        for index, tree in enumerate(trees):
+            tree.seek(0)
+            text = tree.read()
+            stream.write(b"," * bool(index) + text)
+            parsed.append(json.loads(text))
+        stream.write(b"]" * bool(trees) + b"}\n")
+        try:
+            whole = certificate | {"trees": parsed}
+            checker.check(
+                whole, limit("max_certificate_size"), proof_checker, lambda _: deadline.check()
+            )
+        except OutOfTime:
+            _log.warning(
+                "the time ran out while %s was being checked; `oigsat verify` checks it",
+                run.certificate,
+            )
+        except checker.Refused as refusal:
+            raise LimitError(str(refusal)) from None
+        except checker.Invalid as complaint:
+            raise EngineError(f"the checker rejects our own certificate: {complaint}") from None
 
 
 def certify(
-    path: PathLike, question: StoredQuestion, bounds: Bounds[Evidence], alpha: Fraction | None
+    run: Run, question: StoredQuestion, bounds: Bounds[Evidence], alpha: Fraction | None
 ) -> None:
     """Write what ``bounds`` prove about one question."""
     statements = statements_of(question.to_json(), bounds, alpha)
     write_certificate(
-        path, question.hypotheses, statements, lambda _, proof: check_proof(question.model(), proof)
+        run, question.hypotheses, statements, lambda _, proof: check_proof(question.model(), proof)
     )

@@ -24,6 +24,7 @@ from oigsat.support.compression import plain_text, read_content
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, read_stream, require_writable
 from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.run import Run
 from oigsat.support.table import Table
 
 Claim = Literal["satisfiable", "optimal", "unsatisfiable", "unknown"]
@@ -244,5 +245,10 @@ def decode(
 
     decoding = offered(finding, bounds)
     if certificate is not None:
-        certify(certificate, question, bounds, None if exported.alpha is None else alpha)
+        certify(
+            Run(deadline=deadline, certificate=certificate),
+            question,
+            bounds,
+            None if exported.alpha is None else alpha,
+        )
     return decoding

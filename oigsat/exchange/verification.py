@@ -1,6 +1,6 @@
 """``verify``: the lone checker, plus DRAT proofs and the comparison with a given class."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +16,7 @@ from oigsat.exchange.stored import stored_class, stored_question
 from oigsat.solvers import proofs
 from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix
+from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, read_bytes
 from oigsat.support.limits import limit
 from oigsat.support.result import Provenance, Result
@@ -25,7 +26,10 @@ from oigsat.version import __version__
 
 @dataclass(frozen=True)
 class Verification(Result):
-    """``claims`` are what a valid certificate proves; ``reason`` is why another is invalid."""
+    """``claims`` are what a valid certificate proves; ``reason`` is why another is not ``valid``.
+
+    After a time-out the status is "unknown", and ``valid`` is False.
+    """
 
     valid: bool
     claims: tuple[str, ...] = ()
@@ -36,6 +40,8 @@ class Verification(Result):
 
     @property
     def status(self) -> str:
+        if self.provenance.exactness == "bound":
+            return "unknown"
         return "verified" if self.valid else "invalid"
 
     def _json_fields(self) -> dict[str, Any]:
@@ -43,7 +49,7 @@ class Verification(Result):
 
     def _summary(self) -> list[str]:
         if not self.valid:
-            return [f"invalid: {self.reason}"]
+            return [f"{self.status}: {self.reason}"]
         return ["verified:", *(f"  {claim}" for claim in self.claims)]
 
     def table(self) -> Table:
@@ -56,21 +62,37 @@ def verify(
     hypotheses: Source | None = None,
     *,
     proof: PathLike | None = None,
+    time_limit: float | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Verification:
     """Check a certificate, as a file or as parsed JSON, and that it is about a given class.
 
     The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
-    solver's DRAT file as ``proof``.
+    solver's DRAT file as ``proof``. ``progress`` is called with the cells checked so far.
     """
+    deadline = Deadline.after(time_limit)
+
+    def watch(cells: int) -> None:
+        deadline.check()
+        if progress:
+            progress(cells)
+
     expected = None if hypotheses is None else load(hypotheses)
     try:
         document = _document(certificate, proof)
-        claims = checker.check(document, limit("max_certificate_size"), _proof_checker(document))
+        claims = checker.check(
+            document, limit("max_certificate_size"), _proof_checker(document, deadline), watch
+        )
         inside = from_json(document["class"])
         if expected is not None:
             _require_same_class(inside, expected)
     except checker.Refused as refusal:
         raise LimitError(str(refusal)) from None
+    except OutOfTime:
+        unfinished = Provenance("", __version__, {}, "bound")
+        return Verification(
+            False, reason="the time ran out during the check", provenance=unfinished
+        )
     except checker.Invalid as complaint:
         return Verification(
             False, reason=str(complaint), provenance=Provenance("", __version__, {}, "exact")
@@ -111,7 +133,7 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     return {**head, "class": stored, "statements": statements}
 
 
-def _proof_checker(document: Any) -> checker.ProofChecker:
+def _proof_checker(document: Any, deadline: Deadline) -> checker.ProofChecker:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
         try:
             hypotheses = stored_class(document["class"])

@@ -229,4 +229,4 @@ class HallJob:
         deadline = Deadline.after(0) if self.interrupted else self.run.deadline
         with Engine(replace(self.run, deadline=deadline)) as engine:
             statements = self._evidence.statements(findings, alpha, engine)
-        write_certificate(self.run.certificate, self.hypotheses, statements)
+        write_certificate(self.run, self.hypotheses, statements)

@@ -124,7 +124,7 @@ class SampleJob:
         result = self._result(alpha, question, answer)
         self.watch(result)
         if run.certificate is not None:
-            certify(run.certificate, question, answer, alpha)
+            certify(run, question, answer, alpha)
         if run.proof is not None:
             keep_proof(run.proof, question, answer.proof)
 

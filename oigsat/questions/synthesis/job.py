@@ -31,7 +31,7 @@ from oigsat.support.result import Provenance
 from oigsat.support.run import EngineOptions, Run, start_run
 
 
-def certify_steps(path: PathLike, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
+def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
         return proofs.check_proof(restored_question(hypotheses, question).model(), evidence)
 
@@ -40,7 +40,7 @@ def certify_steps(path: PathLike, hypotheses: HypothesisClass, steps: Iterable[S
         if step.question is not None:
             alpha = None if step.goal is None else Fraction(min(step.goal, step.n))
             statements += statements_of(step.question.to_json(), step.answer, alpha)
-    write_certificate(path, hypotheses, statements, check_proof)
+    write_certificate(run, hypotheses, statements, check_proof)
 
 
 def _row(step: Step, run: Run) -> Row:
@@ -159,7 +159,7 @@ def synthesize(
         if rules := _rules([step for step, _ in pairs], shared=pairs[0][1] is not None):
             learners[kind.name] = SynthesizedLearner(loaded, rules)
     if certificate is not None:
-        certify_steps(certificate, loaded, proved)
+        certify_steps(run, loaded, proved)
     if proof is not None and proved[-1].question is not None:
         keep_proof(proof, proved[-1].question, proved[-1].answer.proof)
 

@@ -200,7 +200,7 @@ def search(
     result = reached()
     so_far(result, after_signal=True)
     if found and pair and certificate is not None:
-        certify_steps(certificate, found, pair)
+        certify_steps(run, found, pair)
     if found and output is not None:
         write_text(output, result.table().to_csv())
     return result
