@@ -516,6 +516,7 @@ class Tree:
         self.theorems["the peeling of cells (Harper's inequality)"] = None
         graph = Graph(self.hypotheses, set(cells))
         size, before = [cells[cell] for cell in graph.vertices], None
+        more = min(self.room, len(self.candidates))
         harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
         while size != before:
             self.hypotheses.spend(sum(size) * (len(self.taken) + 1), briefly=True)
@@ -526,7 +527,7 @@ class Tree:
                     beside[cell].append(total - size[cell])
             for cell, others in enumerate(beside):
                 while u := size[cell]:
-                    margins = min(2 * harper[u], self.room * u) + sum(min(u, m) for m in others)
+                    margins = min(2 * harper[u], more * u) + sum(min(u, m) for m in others)
                     if margins >= (int(self.alpha) + 1) * u:
                         break
                     size[cell] -= 1

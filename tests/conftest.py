@@ -51,6 +51,7 @@ def kernel_mode(request, monkeypatch):
     """Run the test once with every kernel interpreted, and once with every kernel compiled."""
     allowance = math.inf if request.param == "interpreted" else 0
     monkeypatch.setattr(Kernel, "interpreter_allowance", allowance)
+    monkeypatch.setattr(Kernel, "patience", 0)
 
 
 @pytest.hookimpl(wrapper=True)

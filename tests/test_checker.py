@@ -190,15 +190,15 @@ def test_the_checker_has_no_assert_and_imports_the_standard_library_only():
 
 def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, tmp_path):
     path = tmp_path / "c.json"
-    asked = ["hall", "ball:6,2", "-n", "2..4", "--fractional", "--certificate", path]
-    assert "lower bound only" not in command(*asked).err
+    asked = ["hall", "random:12,2,40,1", "-n", "2,6", "--fractional", "--certificate", path]
+    assert "lower bound only" not in (whole := command(*asked, "--json")).err
+    alpha = whole.json["results"][1]["alpha"]
     assert all("is exactly" in claim for claim in oigsat.verify(path).claims[1:])
-    assert "lower bound only for n = 3, 4" in command(*asked, "--max-certificate-size", 25000).err
-    claims = command("verify", path, "--class", "ball:6,2").out.splitlines()[2:]
+    assert "lower bound only for n = 6" in command(*asked, "--max-certificate-size", 2000).err
+    claims = command("verify", path, "--class", "random:12,2,40,1").out.splitlines()[2:]
     assert [claim.partition(" at n = ")[2] for claim in claims] == [
-        "2 is exactly 1",
-        "3 is at least 9/7 (a lower bound only)",
-        "4 is at least 16/11 (a lower bound only)",
+        "2 is exactly 1; the upper bound relies on the label-count bound",
+        f"6 is at least {alpha} (a lower bound only)",
     ]
 
 

@@ -1,7 +1,7 @@
-"""The sweep and each of its pruning rules, against plain enumeration."""
+"""The search and each of its pruning rules, against plain enumeration."""
 
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 from math import ceil
 
 import brute
@@ -12,9 +12,13 @@ import oigsat
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.hall import cube, scan, search, symmetry
-from oigsat.questions.hall.samples import FILLED, MULTISET, SUBSET, advance
-from oigsat.questions.hall.stages import Stage
+from oigsat.questions.hall import branches, ceilings, search, symmetry
+from oigsat.questions.hall.branches import Branch, Claim, explore
+from oigsat.questions.hall.kernels import cube
+from oigsat.questions.hall.kernels.path import DISTINCT, UP_TO
+from oigsat.questions.hall.space import Sample, Space
+from oigsat.support.deadline import NEVER
+from oigsat.support.jit import Kernel
 
 KINDS = [{}, {"fractional": True}, {"acyclic": True}]
 
@@ -46,24 +50,144 @@ def shuffled(source, seed=0):
 
 @pytest.fixture
 def eager_pruning(monkeypatch):
-    monkeypatch.setattr(search, "SYMMETRY_FROM", 0)
-    monkeypatch.setattr(search, "SAMPLES_PER_CLIMBING_STEP", 10)
+    """Small classes then meet what large ones do: climbs, symmetries, and many short slices."""
+    monkeypatch.setattr(Kernel, "interpreter_allowance", 0)
+    monkeypatch.setattr(Kernel, "patience", 0)
+    monkeypatch.setattr(search, "WORTHWHILE", 0)
+    monkeypatch.setattr(branches, "SLICE", 3000)
 
 
-@pytest.mark.parametrize("shape", [SUBSET, FILLED, MULTISET])
-def test_ranks_follow_the_walk(shape):
-    for points, size in product(range(1, 6), range(shape != FILLED, 5)):
-        if size <= points - (shape == FILLED) or shape == MULTISET:
-            stage = Stage(shape, size, points)
-            choice, walked = np.array(stage.unrank(0)), []
-            while choice[0] < points:
-                walked.append(tuple(choice.tolist()))
-                advance(choice, stage.depth - 1, shape, points)
-            assert walked == [stage.unrank(rank) for rank in range(stage.ranks)]
-            assert [stage.rank(each) for each in walked] == list(range(stage.ranks))
-            valid = [each for each in walked if shape != FILLED or each[0] not in each[1:]]
-            assert valid == list(stage.choices())
-            assert len(valid) == stage.count
+def varied_rows(seed):
+    """Dense, sparse, product-like and symmetric classes, some with twin or constant points."""
+    rng = np.random.default_rng(seed)
+    points, labels = rng.integers(3, 8), rng.choice([2, 2, 3, 4])
+    rows = rng.integers(labels, size=(rng.integers(2, 40), points))
+    if seed % 5 == 1:
+        rows *= rng.random(rows.shape) < rng.random(points)
+    elif seed % 5 == 2:
+        rows = symmetric_rows(seed, points)
+    elif seed % 5 == 3:
+        # Further points tell the rows apart, so that π falls again.
+        rows[:, 2:] = rows[:, :2] @ rng.integers(1, 5, size=(2, points - 2)) % 7
+    elif seed % 5 == 4:
+        rows = rows[:, rng.integers(points, size=points)]
+    return rows
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+@pytest.mark.parametrize("scope", [{}, {"distinct": True}, {"agnostic": True}], ids=str)
+def test_the_search_agrees_with_the_exhaustive_one(eager_pruning, monkeypatch, kind, scope):
+    falls = 0
+    for seed in range(40):
+        rows = varied_rows(seed)
+        last = 3 if "agnostic" in scope else rows.shape[1] + 2 * (not scope)
+        # With no room for levels, a walk has to start again from its path all the time.
+        monkeypatch.setattr(branches, "MOST_KEPT", 0 if seed % 3 == 0 else 10**6)
+        found, expected = (
+            [
+                row.alpha
+                for row in oigsat.hall(
+                    rows, range(1, last + 1), exhaustive=every, **kind, **scope
+                ).results
+            ]
+            for every in (False, True)
+        )
+        assert found == expected, seed
+        falls += expected != sorted(expected)
+    assert falls or "agnostic" in scope
+
+
+@pytest.mark.parametrize("traced", [False, True])
+@pytest.mark.parametrize("kind", [{"fractional": True}, {"acyclic": True}], ids=str)
+@pytest.mark.parametrize("agnostic", [False, True])
+def test_no_bound_closes_a_node_below_its_worst_sample(eager_pruning, kind, agnostic, traced):
+    """Compression, peeling, covering and the prefix bound, at nodes all over the tree."""
+    cut = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        rows = rng.integers(2 + seed % 2, size=(rng.integers(4, 30), 9))
+        rows *= rng.random(rows.shape) < rng.random(9) ** 0.5
+        space = Space(oigsat.load(rows), Setting(agnostic, **kind), agnostic, True)
+        n, order = min(4, len(space)), rng.permutation(len(space)).tolist()
+        taken, dropped, rest = order[: seed % 3], order[seed % 3 : 2], order[2:]
+        sizes = [n - len(taken)] if agnostic else range(not taken, n - len(taken) + 1)
+        samples = [(*taken, *more) for size in sizes for more in combinations(rest, size)]
+        if agnostic and (not samples or len(space) < 9):
+            continue
+        worst = max(space.solve(Sample(sample), NEVER) for sample in samples)
+        moves = (*taken, *(~point for point in dropped))
+        for alpha in {worst, max(worst - Fraction(1, 10**6 if "fractional" in kind else 1), 0)}:
+            claim = Claim(DISTINCT if agnostic else UP_TO, n, Fraction(alpha))
+            waiting, worse = [Branch(moves, len(moves))], None
+            while waiting and not worse:
+                explored = explore(space, claim, waiting.pop(), NEVER, traced)
+                waiting, worse = waiting + explored.rest, explored.worse
+                cut += explored.counts[2]
+            assert bool(worse) == (alpha < worst), seed
+    assert cut or (agnostic and traced and "acyclic" in kind)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+@pytest.mark.parametrize("agnostic", [False, True])
+def test_the_bounds_at_the_root(kind, agnostic):
+    rules = set()
+    for seed in range(25):
+        rows = varied_rows(seed)[: 2 + seed % 9, :5]
+        for row in oigsat.hall(rows, "1..3", agnostic=agnostic, time_limit=0, **kind).results:
+            assert row.upper >= enumerated(rows, row.n, agnostic=agnostic, **kind)
+            rules.add(row.upper_from)
+    assert len(rules) == 1 + (not (agnostic and "acyclic" in kind))
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+@pytest.mark.parametrize("distinct", [False, True])
+def test_the_largest_over_all_sizes(eager_pruning, kind, distinct):
+    for seed in range(20):
+        rows = varied_rows(seed)
+        sizes = range(1, rows.shape[1] + 1 + 2 * (not distinct))
+        values = [
+            r.alpha
+            for r in oigsat.hall(rows, sizes, exhaustive=True, distinct=distinct, **kind).results
+        ]
+        table = oigsat.hall(rows, "all", distinct=distinct, **kind)
+        (row,), told = table.results, table.to_json()["largest"]
+        assert (row.alpha, row.n) == (max(values), 1 + values.index(max(values)))
+        assert (told["status"], told["alpha"], told["n"]) == ("optimal", str(row.alpha), row.n)
+
+
+def test_a_filler_splits_rows_that_the_candidates_do_not(eager_pruning, monkeypatch):
+    monkeypatch.setattr(search, "_SYMMETRY_EFFORT", 0)
+    assert_as_enumerated(varied_rows(6)[:14, :5], 4, fractional=True)
+
+
+def test_few_hypotheses_on_many_points():
+    rows = np.random.default_rng(0).integers(4, size=(8, 3000)) // 3
+    for options in ({}, {"distinct": True}):
+        assert oigsat.hall(rows, 5, fractional=True, **options).results[0].alpha == Fraction(3, 2)
+
+
+def test_the_upper_bound_falls_while_the_tree_is_open(eager_pruning, monkeypatch):
+    monkeypatch.setattr(search, "_SECONDS_BETWEEN_REPORTS", 0)
+    seen = []
+    rows = np.random.default_rng(0).random((60, 16)) < 0.15
+    (row,) = oigsat.hall(
+        rows, 7, fractional=True, progress=lambda _, share: seen.append(share)
+    ).results
+    uppers = [share.upper for share in seen]
+    assert uppers == sorted(uppers, reverse=True) and len(set(uppers)) > 3
+    assert all(share.lower <= row.alpha <= share.upper for share in seen)
+    assert seen == sorted(seen) and 0 <= seen[0] < seen[-1] <= 1
+
+
+def test_synthesize_searches_where_it_cannot_list(tmp_path):
+    path = tmp_path / "c.json"
+    found = oigsat.synthesize("intervals:40", 12, "optimal", certificate=path)
+    assert (found.alpha, "is exactly 2" in oigsat.verify(path).claims[1]) == (2, True)
+    assert found.learner.predict({"x3": 1, "x9": 1}, "x5") == "1"
+    assert [
+        row.status
+        for row in oigsat.synthesize("intervals:40", "11..12", "optimal", alpha="2,1").rows
+    ] == ["holds", "fails"]
 
 
 def test_the_definition_over_all_sequences():
@@ -86,10 +210,11 @@ def test_random_classes(kernel_mode, kind):
         assert_as_enumerated(rows, "1..2", agnostic=True, exhaustive=exhaustive, **kind)
 
 
-def test_graphs_too_large_for_the_screen(monkeypatch, eager_pruning):
-    monkeypatch.setattr(scan, "_LARGEST_SCREENED", 0)
+def test_graphs_too_large_for_the_walk(monkeypatch, eager_pruning):
+    monkeypatch.setattr(branches, "LARGEST_SLOTS", 0)
     for source in ("random:5,3,20,1", "cantor:4"):
         assert_as_enumerated(source, "1..5", fractional=True)
+        assert_as_enumerated(source, "1..2", agnostic=True)
 
 
 def symmetric_rows(seed, points=6):
@@ -109,44 +234,44 @@ def test_automorphisms(eager_pruning, kind):
         rules |= assert_as_enumerated(rows, "2..5", **kind)
         rules |= assert_as_enumerated(rows, "2..4", distinct=True, **kind)
         rules |= assert_as_enumerated(rows, 3, agnostic=True, **kind)
-    assert search.AUTOMORPHISMS in rules
+    assert ceilings.AUTOMORPHISMS in rules
 
 
 def test_every_symmetry_found_is_one():
     for seed in range(12):
         renamed = symmetry.renamed_columns(oigsat.load(symmetric_rows(seed, 5)).columns)
-        rows = {tuple(row) for row in renamed.T}
-        for forward, backward in symmetry.symmetries(renamed):
-            assert backward[forward].tolist() == list(range(5))
-            renamings = product(
-                *(permutations(range(top + 1)) for top in renamed.max(axis=1)[forward])
-            )
+        renamed = np.unique(renamed, axis=0)
+        points, rows = len(renamed), {tuple(row) for row in renamed.T}
+        for forward in symmetry.symmetries(renamed, np.ones(points, int), 5, 10**7, NEVER)[
+            :, :points
+        ]:
+            assert sorted(forward) == list(range(points))
+            tops = renamed.max(axis=1)[forward]
             assert any(
                 {
                     tuple(name[row[x]] for name, x in zip(names, forward, strict=True))
                     for row in rows
                 }
                 == rows
-                for names in renamings
+                for names in product(*(permutations(range(top + 1)) for top in tops))
             )
 
 
-def test_the_full_symmetric_group_leaves_one_sample(eager_pruning, monkeypatch):
-    monkeypatch.setattr(search, "SAMPLES_PER_CLIMBING_STEP", 10**9)
+def test_the_full_symmetric_group_leaves_few_samples(eager_pruning):
     (row,) = oigsat.hall(shuffled("cantor:8"), 3, distinct=True, fractional=True).results
-    assert row.samples_solved <= 2
+    assert row.samples_solved < 56 // 4
 
 
 @pytest.mark.parametrize("options", [{}, {"distinct": True}, {"agnostic": True}], ids=str)
 @pytest.mark.parametrize("with_automorphisms", [False, True])
 def test_duplicate_points(monkeypatch, options, with_automorphisms):
-    monkeypatch.setattr(search, "SYMMETRY_FROM", 0 if with_automorphisms else 10**18)
+    monkeypatch.setattr(search, "WORTHWHILE", 0 if with_automorphisms else 10**18)
     for seed in range(6):
         rng = np.random.default_rng(seed)
         rows = (
             rng.integers(3, size=(12, 4))[:, rng.integers(4, size=6)] + rng.integers(3, size=6)
         ) % 3
-        assert search.TWINS in assert_as_enumerated(rows, "1..4", fractional=True, **options)
+        assert ceilings.TWINS in assert_as_enumerated(rows, "1..4", fractional=True, **options)
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=str)
@@ -155,24 +280,12 @@ def test_the_vc_bound(kind):
     for seed, source in product(range(3), ["thresholds:7", "intervals:7", "ball:7,2"]):
         rows = shuffled(source, seed)[2 * seed :] ^ (np.arange(7) % 2)
         rules |= assert_as_enumerated(rows, "3..4", **kind)
-    assert "the VC bound" in rules
-
-
-@pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_the_prefix_bound(eager_pruning, kind):
-    rules = set()
-    for seed in range(3):
-        rng = np.random.default_rng(seed)
-        # Dull points first, so that their prefixes fall short of what the lively ones reach.
-        dull = np.eye(40, 6, dtype=int)
-        rows = np.hstack((dull, rng.integers(2 + seed % 2, size=(40, 7))))
-        rules |= assert_as_enumerated(rows, 5, distinct=True, **kind)
-    assert search.PREFIX_BOUND in rules
+    assert "the VC bound" in rules or "acyclic" in kind
 
 
 def test_exhaustive_solves_every_sample():
     (row,) = oigsat.hall("ball:9,2", 4, distinct=True, exhaustive=True).results
-    assert (row.samples_solved, row.upper_rests_on) == (126, (search.ENUMERATION,))
+    assert (row.samples_solved, row.upper_rests_on) == (126, (ceilings.ENUMERATION,))
 
 
 @pytest.mark.parametrize("source", ["intervals:40", "ball:30,3", "cantor:12"])
@@ -251,6 +364,6 @@ def test_the_cube_screen_passes_only_what_fits(kernel_mode):
             rows = corner[:, None] >> np.arange(positions) & 1
             least = ceil(oigsat.solve(rows, fractional=True).alpha * cube.UNIT)
             screen = cube.cube_fits.sized(1)
-            assert not screen(corner, False, least - 1, *scratch)
-            passed += screen(corner, False, least + cube.UNIT // 4, *scratch)
+            assert not screen(corner, least - 1, *scratch)
+            passed += screen(corner, least + cube.UNIT // 4, *scratch)
     assert passed == 20

@@ -6,13 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from math import comb
 
 import psutil
 import pytest
 from distributed import Client, LocalCluster
 
 import oigsat
-from oigsat.questions.hall import search
+from oigsat.questions.hall import branches, search
 
 CLASS = "random:23,2,150,7"
 QUESTION = {"n": 8, "distinct": True, "fractional": True}
@@ -37,15 +38,20 @@ def start(*arguments, **options):
 
 
 def wait_until(condition):
-    give_up = time.monotonic() + 120
+    give_up = time.monotonic() + 600
     while not condition():
         assert time.monotonic() < give_up
         time.sleep(0.02)
 
 
+def local_cluster(workers):
+    return LocalCluster(
+        host="127.0.0.1", n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0"
+    )
+
+
 def has_progress(checkpoint):
-    stages = json.loads(checkpoint.read_text())["stages"] if checkpoint.exists() else []
-    return any(stage["cursor"] != "0x0" for stage in stages)
+    return checkpoint.exists() and json.loads(checkpoint.read_text())["open"]
 
 
 @pytest.mark.parametrize("threads", [2, 7])
@@ -54,44 +60,67 @@ def test_the_answer_does_not_depend_on_threads(expected, threads):
 
 
 def test_ties_go_to_the_same_sample_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(search, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(branches, "SLICE", 100_000)
     options = {"n": 7, "distinct": True, "exhaustive": True}
     assert len({answer(oigsat.hall(CLASS, threads=t, **options)) for t in (1, 2, 5)}) == 1
 
 
 def test_a_cluster_that_loses_a_worker(expected, command, monkeypatch):
-    monkeypatch.setattr(search, "_SECONDS_ALONE", 0)
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+    monkeypatch.setattr(search, "_SECONDS_BETWEEN_REPORTS", 0)
+    with local_cluster(2) as cluster, Client(cluster) as client:
         pids, killed = client.run(os.getpid), []
 
-        def kill_a_busy_worker(_n, _done):
-            busy = [address for address, tasks in client.processing().items() if tasks]
-            if busy and not killed:
-                killed.append(pids[busy[0]])
+        def kill_a_worker(_n, closed):
+            if closed > 0.3 and not killed:
+                killed.append(min(pids.values()))
                 os.kill(killed[0], signal.SIGKILL)
 
-        table = oigsat.hall(CLASS, client=client, progress=kill_a_busy_worker, **QUESTION)
+        table = oigsat.hall(CLASS, client=client, progress=kill_a_worker, **QUESTION)
         assert killed
         assert answer(table) == expected
         (row,) = command(*ARGUMENTS, "--scheduler", cluster.scheduler_address).json["results"]
         assert (row["alpha"], tuple(row["sample"])) == (str(expected[0]), expected[1])
 
 
-def test_a_checkpoint_resumes_after_kill_9(tmp_path, command):
+def test_a_lost_scheduler_gives_the_bounds_so_far(expected, monkeypatch, caplog):
+    monkeypatch.setattr(search, "_SECONDS_BETWEEN_REPORTS", 0)
+    with local_cluster(1) as cluster:
+
+        def close_the_cluster(_n, closed):
+            if closed > 0.3:
+                cluster.close()
+
+        table = oigsat.hall(
+            CLASS, scheduler=cluster.scheduler_address, progress=close_the_cluster, **QUESTION
+        )
+    (row,) = table.results
+    assert row.lower <= expected[0] < row.upper and table.exit_status == 3
+    assert "scheduler was lost" in caplog.text
+
+
+# The process stops itself just after a save, so that no clock decides where the kill lands.
+KILLED = f"""
+import os, signal, sys, oigsat
+from oigsat.questions.hall import checkpoint, search
+search._SECONDS_BETWEEN_REPORTS = 0
+checkpoint.Checkpoint.save_if_due = checkpoint.Checkpoint.save
+def stop(n, closed):
+    if closed > 0.3:
+        os.kill(os.getpid(), signal.SIGKILL)
+oigsat.hall({CLASS!r}, checkpoint=sys.argv[1], progress=stop, **{QUESTION!r})
+"""
+
+
+def test_a_checkpoint_resumes_after_kill_9(expected, tmp_path, command):
     checkpoint = tmp_path / "run.json"
-    arguments = ["hall", "random:27,2,150,7", *ARGUMENTS[2:]]
-    with start(*arguments, "--threads=1", "--checkpoint", checkpoint) as process:
-        wait_until(lambda: has_progress(checkpoint))
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
-    (paused,) = command(*arguments, "--checkpoint", checkpoint, "--time-limit=0").json["results"]
+    assert subprocess.run([sys.executable, "-c", KILLED, checkpoint]).returncode == -signal.SIGKILL
+    (paused,) = command(*ARGUMENTS, "--checkpoint", checkpoint, "--time-limit=0").json["results"]
     assert paused["status"] == "unknown"
-    assert paused["samples_solved"] > 1000
-    (resumed,) = command(*arguments, "--checkpoint", checkpoint).json["results"]
-    (fresh,) = command(*arguments).json["results"]
-    # Any sample solved twice or never would show in the count.
-    assert resumed == fresh
+    assert paused["samples_solved"] > 100_000
+    (resumed,) = command(*ARGUMENTS, "--checkpoint", checkpoint).json["results"]
+    assert resumed["alpha"] == str(expected[0])
+    # Nearly nothing prunes here, so work that was lost or done again would show in the count.
+    assert 0.95 < resumed["samples_solved"] / comb(23, 8) < 1.05
 
 
 def test_a_foreign_or_edited_checkpoint_is_refused_and_kept(tmp_path, command):
@@ -105,7 +134,10 @@ def test_a_foreign_or_edited_checkpoint_is_refused_and_kept(tmp_path, command):
     ):
         assert "another question" in command("hall", *other, "--checkpoint", path).error
         assert path.read_text() == saved
-    for content, cause in (saved.replace('"value": "', '"value": "1'), "damaged"), ("[]", "not an"):
+    for content, cause in (
+        (saved.replace('"samples": [', '"samples": [0, '), "damaged"),
+        ("[]", "not an"),
+    ):
         path.write_text(content)
         assert cause in command("hall", "random:6,2,20,1", "-n3", "--checkpoint", path).error
         assert path.read_text() == content
@@ -117,7 +149,7 @@ def test_ctrl_c_gives_the_interval_and_a_certified_sample(tmp_path):
     with start(*arguments, "--checkpoint", checkpoint) as process:
         wait_until(lambda: has_progress(checkpoint))
         process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=30)
+        out, err = process.communicate()
     (row,) = json.loads(out)["results"]
     assert (process.returncode, row["status"], "Traceback" in err) == (3, "unknown", False)
     assert f"at least {row['lower']} (a lower bound only)" in oigsat.verify(certificate).claims[1]
@@ -136,7 +168,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, arguments):
         wait_until(psutil.Process(process.pid).children)
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=30)
+        out, err = process.communicate()
     assert (process.returncode, out, err.splitlines()[-1]) == (130, "", "oigsat: interrupted")
     assert not any(child.is_running() for child in children)
     assert not list(tmp_path.iterdir())

@@ -71,6 +71,7 @@ def test_compiled_and_interpreted_kernels_choose_the_same_orientation(options, m
     found = []
     for allowance in (math.inf, 0):
         monkeypatch.setattr(Kernel, "interpreter_allowance", allowance)
+        monkeypatch.setattr(Kernel, "patience", 0)
         found.append(oigsat.audit(hypotheses, oigsat.learner(hypotheses, **options)).errors())
     assert found[0] == found[1]
 

@@ -80,7 +80,7 @@ def test_a_hall_certificate_holds_the_solvers_orientations(tmp_path, engine):
     texts = []
     for name in ("flow", engine):
         path = tmp_path / f"{name}.json"
-        oigsat.hall("random:6,2,20,1", 4, engine=name, certificate=path)
+        oigsat.hall("random:9,2,20,1", 6, engine=name, certificate=path)
         texts.append(path.read_bytes())
         assert "is exactly 2" in oigsat.verify(path).claims[1]
     assert texts[0] != texts[1]

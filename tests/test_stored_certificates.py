@@ -40,3 +40,26 @@ def test_a_stored_checkpoint_resumes(tmp_path):
     assert (opened.lower, opened.samples_solved) == (Fraction(stage["value"]), stage["solved"])
     (finished,) = oigsat.hall("random:23,2,150,7", **question).results
     assert finished.alpha == Fraction(126, 55)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "question", "values"),
+    [
+        (
+            "finished",
+            "random:7,2,30,1",
+            {"n": "2..9", "fractional": True},
+            "1 3/2 2 47/24 28/15 28/15 28/15 28/15",
+        ),
+        ("agnostic", "predictions.csv", {"n": "4..5", "agnostic": True}, "3 3"),
+        ("epsilon", "intervals:6", {"epsilon": "1/3"}, "2"),
+    ],
+)
+def test_a_stored_checkpoint_keeps_its_finished_sizes(tmp_path, name, source, question, values):
+    if source.endswith(".csv"):
+        source = oigsat.load(STORED.parents[2] / "instances" / source, names="model")
+    path = shutil.copy(STORED / f"checkpoint-{name}.json", tmp_path)
+    limit = {} if "epsilon" in question else {"time_limit": 0}
+    for _ in "as released", "as written again":
+        table = oigsat.hall(source, checkpoint=path, **question, **limit)
+        assert [str(row.alpha) for row in table.results] == values.split()

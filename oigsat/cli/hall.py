@@ -1,36 +1,21 @@
-"""The ``hall`` command and its progress bar."""
+"""The ``hall`` command."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
+from oigsat.cli.progress import progress_line
 from oigsat.support.result import Result
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, float], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
-
-    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting", total=1)
-        # Short of the total, at which Rich would stop the clock for good.
-        yield lambda n, done: bar.update(task, description=f"n = {n}", completed=min(done, 0.999))
 
 
 @click.command()
 @shared.reports
 @shared.takes_class
-@click.option("-n", metavar="N|A..B", help="The sample size, or a range of sizes.")
+@click.option(
+    "-n", metavar="N|A..B|all", help="The sample size, a range, or the worst of all sizes."
+)
 @click.option("--epsilon", metavar="E", help="Find the size from which the error rate is below E.")
 @shared.stack(shared.distinct, shared.setting, shared.fractional, shared.acyclic)
 @shared.stack(shared.exhaustive, shared.engine, shared.certificate)
@@ -44,7 +29,12 @@ def hall(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any)
         from oigsat.drawing.plot import plot_error_rate, require_plot_path
 
         require_plot_path(plot)
-    with _progress_bar() as progress:
+    with progress_line() as show:
+
+        def progress(n: int, closed: Any) -> None:
+            if show:
+                show(f"n = {n}: {closed.lower} ≤ π ≤ {closed.upper}; tree closed", closed)
+
         table = oigsat.hall(hypotheses, progress=progress, **options)
     if plot is not None:
         series = [(row.n, row.lower, row.upper) for row in table.results]

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from oigsat.support.backstop import cleaning_up
+
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str, float | None], None] | None]:
@@ -15,7 +17,10 @@ def progress_line() -> Iterator[Callable[[str, float | None], None] | None]:
     from rich.progress import Progress, TimeElapsedColumn
 
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with (
+        Progress(*columns, console=Console(stderr=True), transient=True) as bar,
+        cleaning_up(bar.stop),
+    ):
         task = bar.add_task("starting", total=None)
 
         def show(text: str, done: float | None) -> None:

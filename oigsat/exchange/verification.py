@@ -14,6 +14,7 @@ from oigsat.errors import InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
 from oigsat.solvers import proofs
+from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -70,7 +71,9 @@ def verify(
     The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
     solver's DRAT file as ``proof``. ``progress`` is called with the cells checked so far.
     """
-    deadline = Deadline.after(time_limit)
+    deadline, unfinished = Deadline.after(time_limit), Provenance("", __version__, {}, "bound")
+    unknown = Verification(False, reason="the time ran out during the check", provenance=unfinished)
+    so_far(unknown)
 
     def watch(cells: int) -> None:
         deadline.check()
@@ -89,10 +92,7 @@ def verify(
     except checker.Refused as refusal:
         raise LimitError(str(refusal)) from None
     except OutOfTime:
-        unfinished = Provenance("", __version__, {}, "bound")
-        return Verification(
-            False, reason="the time ran out during the check", provenance=unfinished
-        )
+        return unknown
     except checker.Invalid as complaint:
         return Verification(
             False, reason=str(complaint), provenance=Provenance("", __version__, {}, "exact")
@@ -142,7 +142,7 @@ def _proof_checker(document: Any, deadline: Deadline) -> checker.ProofChecker:
             raise
         except InputError as error:
             return str(error)
-        return proofs.check_proof(model, evidence)
+        return proofs.check_proof(model, evidence, deadline)
 
     return check_proof
 

@@ -16,7 +16,7 @@ from oigsat.model.constraints import Model, batches
 from oigsat.model.formats import dimacs
 from oigsat.solvers.backends import Embedded, backend
 from oigsat.support.compression import plain_text, read_content, write_pieces
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import NEVER, Deadline
 from oigsat.support.files import PathLike
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 
@@ -122,7 +122,7 @@ def refute(model: Model, alpha: int, run: Run) -> Proof | None:
     return proof
 
 
-def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
+def check_proof(model: Model, stored: dict[str, Any], deadline: Deadline = NEVER) -> str | None:
     """Why a stored proof does not refute the model, or None if it does."""
     if not isinstance(stored, dict) or stored.get("type") != "proof":
         return "the evidence is not a proof"
@@ -138,7 +138,7 @@ def check_proof(model: Model, stored: dict[str, Any]) -> str | None:
     if not isinstance(stored.get("drat"), str):
         return "the proof has no DRAT text"
     proof = Proof(int(alpha), stored["cardinality"], stored["drat"], encoder)
-    return rejection(model, proof, Deadline())
+    return rejection(model, proof, deadline)
 
 
 def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:

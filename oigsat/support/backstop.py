@@ -44,7 +44,10 @@ cleanups: set[Callable[[], object]] = set()
 
 
 def so_far(result: object, *, after_signal: bool = False) -> None:
-    """Show this result if the time runs out from here on. It must be quick to print."""
+    """Show this result if the time runs out from here on. It must be quick to print.
+
+    It may be a function, which another thread then calls for the result.
+    """
     if _state:
         _state.offer = result, after_signal
 
@@ -101,7 +104,7 @@ def _watch(state: _State, signals: socket.socket) -> None:
 def _end(show: Show, result: object, by_signal: bool) -> None:
     status = 2
     try:
-        status = show(result, by_signal)
+        status = show(result() if callable(result) else result, by_signal)
     finally:
         for action in list(cleanups):
             with suppress(OSError):

@@ -1,6 +1,6 @@
 """Bounds on a least α: each is a number, who found it, and its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
@@ -121,9 +121,11 @@ class Bounded:
         }
         return {"lower": bounds.lower, "upper": bounds.upper, **sources}
 
+    def _bounds(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(Bounded)}
+
     def _bounds_json(self) -> dict[str, Any]:
-        sources = {"lower_from": self.lower_from, "upper_from": self.upper_from}
-        return {"lower": exact(self.lower), "upper": exact(self.upper), **sources}
+        return self._bounds() | {"lower": exact(self.lower), "upper": exact(self.upper)}
 
     def _sources_text(self) -> str:
         return f"lower from {self.lower_from}" + f", upper from {self.upper_from}" * bool(

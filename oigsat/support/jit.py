@@ -11,12 +11,19 @@ import logging
 import threading
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
-from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
+
+import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+
+# As arguments between kernels. numba would compile the callee again for each plain constant.
+YES, NO = cast(bool, np.True_), cast(bool, np.False_)
 
 _log = logging.getLogger("oigsat")
 _compiling = threading.RLock()
@@ -27,12 +34,12 @@ class Kernel(Generic[Arguments, Returned]):
 
     # Inner-loop steps that this process may still interpret: about a second's worth.
     interpreter_allowance: ClassVar[float] = 1_000_000
+    # After that, the steps that one kernel may still take in place of its first compilation.
+    patience: ClassVar[float] = 400_000
 
-    def __init__(self, function: Callable[Arguments, Returned], inline: bool = False) -> None:
+    def __init__(self, function: Callable[Arguments, Returned], **flags: bool) -> None:
         self._function: Any = function
-        self._inline = inline
-        self._dispatcher: Any = None
-        self._sources: set[bytes] = set()
+        self._flags, self._interpreted = flags, 0.0
         self.__doc__ = function.__doc__
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
@@ -45,63 +52,98 @@ class Kernel(Generic[Arguments, Returned]):
             Kernel.interpreter_allowance -= steps
             return self
         Kernel.interpreter_allowance = 0
-        compiled: Callable[Arguments, Returned] = self._compiled()
-        return compiled
+        with _compiling:
+            compiled: Callable[Arguments, Returned] = self._outer
+        # A call costs some steps too.
+        self._interpreted += steps + 200
+        return self if self._interpreted < Kernel.patience and not self._was_kept else compiled
 
-    def _compiled(self) -> Any:
-        if self._dispatcher is None:
-            with _compiling:
-                self._dispatcher = self._dispatcher or self._make_dispatcher()
-        return self._dispatcher
+    @cached_property
+    def _callees(self) -> dict[str, "Kernel[..., Any]"]:
+        found = {
+            name: self._function.__globals__.get(name) for name in self._function.__code__.co_names
+        }
+        return {name: callee for name, callee in found.items() if isinstance(callee, Kernel)}
 
-    def _make_dispatcher(self) -> Any:
+    @cached_property
+    def _files(self) -> set[str]:
+        return {self._function.__code__.co_filename}.union(
+            *(each._files for each in self._callees.values())
+        )
+
+    def _dispatcher(self, **flags: bool) -> Any:
         import numba
 
-        _announce_first_compilation()
         plain = self._function
-        scope = dict(plain.__globals__)
-        self._sources = {Path(plain.__code__.co_filename).read_bytes()}
-        for name in plain.__code__.co_names:
-            if isinstance(callee := scope.get(name), Kernel):
-                scope[name] = callee._compiled()
-                self._sources |= callee._sources
+        scope = plain.__globals__ | {name: each._inner for name, each in self._callees.items()}
         twin = FunctionType(plain.__code__, scope, plain.__name__)
         # numba names its cache after this, and would not itself notice a change in a callee's file.
-        twin.__qualname__ += f"_{zlib.crc32(b''.join(sorted(self._sources))):08x}"
-        # Counting references to a call's arrays can cost more than a small kernel's work.
-        inline = {"forceinline": True, "_nrt": False} if self._inline else {}
-        return numba.njit(twin, cache=True, nogil=True, error_model="numpy", **inline)
+        sources = b"".join(Path(name).read_bytes() for name in sorted(self._files))
+        twin.__qualname__ += f"_{zlib.crc32(sources):08x}"
+        return numba.njit(
+            twin, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **self._flags, **flags
+        )
+
+    @cached_property
+    def _inner(self) -> Any:
+        """For other kernels to call. Unless inlined it is kept too, so a run cut short helps."""
+        inlined = self._flags["forceinline"]
+        return self._dispatcher(no_cpython_wrapper=True) if inlined else self._outer
+
+    @cached_property
+    def _outer(self) -> Any:
+        dispatcher = self._dispatcher()
+        # numba raises this if there is no folder that it can write to.
+        with suppress(RuntimeError):
+            dispatcher._cache = _forgiving_cache()(dispatcher.py_func)
+        return dispatcher
+
+    @cached_property
+    def _was_kept(self) -> bool:
+        folder = self._outer.stats.cache_path
+        return bool(folder) and any(
+            Path(folder).glob(f"*.{self._outer.py_func.__qualname__}-*.nbi")
+        )
 
 
 def kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
-    return Kernel(function)
+    return Kernel(function, forceinline=False, _nrt=True)
+
+
+def lean_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
+    """A kernel that cannot allocate, and so saves counting the references to its arrays."""
+    return Kernel(function, forceinline=False, _nrt=False)
 
 
 def inline_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
-    """A kernel for the inner loops of others. It cannot allocate."""
-    return Kernel(function, inline=True)
+    """A lean kernel for the inner loops of others."""
+    return Kernel(function, forceinline=True, _nrt=False)
 
 
-_listening = False
+@cache
+def _announce_compilation() -> None:
+    _log.warning("compiling kernels, which are then kept; a time limit can cut these seconds short")
 
 
-def _announce_first_compilation() -> None:
-    global _listening
-    if _listening:
-        return
-    _listening = True
-    from numba.core import event
+@cache
+def _forgiving_cache() -> Any:
+    from numba.core.caching import FunctionCache
 
-    class Announcer(event.Listener):  # type: ignore[misc]
-        announced = False
+    class Cache(FunctionCache):  # type: ignore[misc]
+        """A file that is damaged or cannot be written only means compiling again."""
 
-        def on_start(self, compilation: Any) -> None:
-            ours = compilation.data["dispatcher"].py_func.__module__.startswith("oigsat.")
-            if ours and not self.announced:
-                self.announced = True
-                _log.warning("compiling kernels: this takes some seconds, and they are then kept")
+        def load_overload(self, *signature: Any) -> Any:
+            try:
+                if (kept := super().load_overload(*signature)) is not None:
+                    return kept
+            except Exception:
+                with suppress(OSError):
+                    self.flush()
+            _announce_compilation()
+            return None
 
-        def on_end(self, compilation: Any) -> None:
-            """Nothing to say: the answer follows."""
+        def save_overload(self, *compiled: Any) -> None:
+            with suppress(OSError):
+                super().save_overload(*compiled)
 
-    event.register("numba:compile", Announcer())
+    return Cache

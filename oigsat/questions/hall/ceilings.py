@@ -1,20 +1,40 @@
-"""Upper bounds that hold for every sample of a stage, so that reaching one ends the search."""
+"""Upper bounds at the root of the tree, which hold for every sample at once."""
 
+from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, comb, floor
+from functools import cache
+from math import ceil, comb, floor, prod
 
 import numpy as np
 
-from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.shattering import shatters
-from oigsat.questions.hall.stages import Stage
+from oigsat.questions.hall.branches import Claim
+from oigsat.questions.hall.kernels.agnostic import least_credits
+from oigsat.questions.hall.kernels.path import UP_TO
+from oigsat.questions.hall.space import Space
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 
-LABEL_BOUND = "the label-count bound"
+ENUMERATION = "enumeration"
+TWINS = "duplicate points"
+AUTOMORPHISMS = "automorphisms"
+LABEL_COUNT = "the label-count bound"
+COMPRESSION = "the compression bound"
+PEELING = "the peeling of cells"
+COVERING = "the covering bound"
+PREFIX = "the prefix bound"
 
 # Sets of points that one test of the VC dimension may have to try.
 _MOST_SHATTER_TESTS = 3_000_000
+
+
+@dataclass(frozen=True)
+class Proved:
+    """A claim and what it rests on: one rule at the root, or a tree with ``ENUMERATION`` first."""
+
+    claim: Claim
+    rules: tuple[str, ...]
+    vc_dimension: int | None = None
 
 
 def ball_density(n: int, dimension: int) -> Fraction:
@@ -28,47 +48,78 @@ def ball_density(n: int, dimension: int) -> Fraction:
 
 
 class Ceilings:
-    def __init__(self, renamed: Ints, labels: int, setting: Setting) -> None:
-        self._renamed, self._setting = renamed, setting
-        self._labels = labels
-        used = (renamed.max(axis=1).astype(np.int64) + 1).tolist()
-        self._label_counts = sorted(used, reverse=True)
+    def __init__(self, space: Space) -> None:
+        self._space, self._setting = space, space.setting
         self._shattered = 0
         self._vc_dimension: int | None = None
+        self._plain = cache(self._by_counting)
 
-    def of(self, stage: Stage) -> tuple[Fraction, str]:
-        """The least bound known so far, and its name."""
-        # Splitting an edge of k members evenly costs each of them (k − 1)/k.
-        if self._setting.agnostic:
-            counts = [self._labels] * stage.size
-        else:
-            counts = self._label_counts[: stage.size]
-        if self._setting.acyclic:
-            bounds = [(Fraction(sum(k > 1 for k in counts)), LABEL_BOUND)]
-        else:
-            bounds = [(self._rounded(sum(Fraction(k - 1, k) for k in counts)), LABEL_BOUND)]
-        if self._vc_dimension is not None and stage.size:
-            by_vc = self._rounded(ball_density(stage.size, self._vc_dimension))
-            bounds.append((by_vc, f"the VC bound (dimension {self._vc_dimension})"))
-        return min(bounds, key=lambda bound: bound[0])
+    def of(self, n: int) -> Proved:
+        """The least bound known so far."""
+        plain, d = self._plain(n), self._vc_dimension
+        if d is None or (by_vc := self._by_vc(n, d)) >= plain.claim.alpha:
+            return plain
+        return Proved(Claim(UP_TO, plain.claim.n, by_vc), (f"the VC bound (dimension {d})",), d)
 
-    def try_vc(self, stage: Stage, wanted: Fraction, deadline: Deadline) -> None:
-        """Find the VC dimension if it could be small enough to bound the stage by ``wanted``."""
-        if self._setting.agnostic or self._label_counts[0] > 2:
+    def try_vc(self, n: int, wanted: Fraction, samples: int, deadline: Deadline) -> None:
+        """Find the VC dimension if it could be small enough to bound α by ``wanted``."""
+        space = self._space
+        if self._setting.agnostic or space.table.labels.max() > 2:
             return
         while (
             self._vc_dimension is None
-            and self._shattered < stage.size
-            and self._rounded(ball_density(stage.size, self._shattered)) <= wanted
-            and comb(stage.points, self._shattered + 1) <= min(stage.count, _MOST_SHATTER_TESTS)
+            and self._shattered < n
+            and self._by_vc(n, self._shattered) <= wanted
+            and comb(len(space), self._shattered + 1) <= min(samples, _MOST_SHATTER_TESTS)
         ):
-            if shatters(self._renamed, self._shattered + 1, deadline):
+            if shatters(space.columns, self._shattered + 1, deadline):
                 self._shattered += 1
             else:
                 self._vc_dimension = self._shattered
 
-    def _rounded(self, fractional: Fraction | int) -> Fraction:
-        """A bound on the fractional optimum as one on the optimum that is asked for."""
+    def _by_vc(self, n: int, dimension: int) -> Fraction:
+        return self._rounded(ball_density(min(n, len(self._space)), dimension))
+
+    def _by_counting(self, n: int) -> Proved:
+        space, acyclic = self._space, self._setting.acyclic
+        if self._setting.agnostic:
+            k = len(space.hypotheses.labels)
+            even, scope = Fraction(n * (k - 1), k), space.scope
+            bounds = {LABEL_COUNT: Fraction(n * (k > 1)) if acyclic else self._rounded(even)}
+            if not acyclic and k > 1:
+                kernel = least_credits.sized(len(space.hypotheses))
+                credits = int(kernel(space.columns, np.empty(0, np.int32), k, n))
+                bounds[COVERING] = self._rounded(even - Fraction(credits, k**n * (k - 1)))
+        else:
+            table, n, scope = space.table, min(n, len(space)), UP_TO
+            labels, times = (
+                each.tolist()
+                for each in np.unique(table.labels[table.by_labels[:n]], return_counts=True)
+            )
+            even = sum(
+                (Fraction(t * (k - 1), k) for k, t in zip(labels, times, strict=True)), Fraction(0)
+            )
+            varied = sum(t for k, t in zip(labels, times, strict=True) if k > 1)
+            rows = min(
+                len(space.hypotheses),
+                prod(k ** min(t, 64) for k, t in zip(labels, times, strict=True)),
+            )
+            bounds = {LABEL_COUNT: Fraction(varied) if acyclic else self._rounded(even)}
+            bounds[PEELING if acyclic else COMPRESSION] = self._rounded(
+                _densest(table.harper[: rows + 1])
+            )
+        rule = min(bounds, key=bounds.__getitem__)
+        return Proved(Claim(scope, n, bounds[rule]), (rule,))
+
+    def _rounded(self, fractional: Fraction) -> Fraction:
+        """A realizable bound on the fractional optimum as one on the optimum that is asked for."""
         if self._setting.acyclic:
             return Fraction(floor(2 * fractional))
-        return Fraction(fractional if self._setting.fractional else ceil(fractional))
+        return fractional if self._setting.fractional else Fraction(ceil(fractional))
+
+
+def _densest(harper: Ints) -> Fraction:
+    """The most of ``harper[u] / u``. Floats only make the short list."""
+    rough = harper[1:] / np.arange(1, len(harper))
+    near = np.flatnonzero(rough >= rough.max() * (1 - 1e-12)) + 1
+    return max(Fraction(int(harper[u]), u) for u in near.tolist())

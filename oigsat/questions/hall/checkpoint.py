@@ -1,97 +1,136 @@
-"""What a sweep has established, and the file from which it resumes."""
+"""The file from which a search resumes: its ledger, and the open branches of the tree in hand."""
 
 import hashlib
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import astuple
 from fractions import Fraction
+from math import comb
 from pathlib import Path
 from typing import Any
 
 from oigsat.errors import InputError
-from oigsat.questions.hall.stages import Choice, Stage
+from oigsat.questions.hall.attempt import Attempt
+from oigsat.questions.hall.branches import Branch, Claim
+from oigsat.questions.hall.ceilings import ENUMERATION, Proved
+from oigsat.questions.hall.ledger import Effort, Ledger
+from oigsat.questions.hall.space import Sample
 from oigsat.support.files import PathLike, read_json, require_writable, write_text
 
 FORMAT = "oigsat checkpoint"
-VERSION = 1
+VERSION = 2
 
 _SECONDS_BETWEEN_SAVES = 1.0
-
-
-@dataclass
-class StageState:
-    """No sample of rank below ``cursor`` is above ``bound``; ``choice`` attains ``value``."""
-
-    choice: Choice
-    value: Fraction = Fraction(0)
-    cursor: int = 0
-    bound: Fraction = Fraction(0)
-    solved: int = 0
-    rules: frozenset[str] = frozenset()
-
-
-States = dict[Stage, StageState]
 
 
 class Checkpoint:
     """A file for one question; without a path it keeps nothing."""
 
-    def __init__(self, path: PathLike | None, question: dict[str, Any]) -> None:
+    def __init__(self, path: PathLike | None, question: dict[str, Any], ledger: Ledger) -> None:
         require_writable(path)
-        self._path, self._question = path, question
-        self._saved_at = 0.0
+        self._path, self._question, self._ledger = path, question, ledger
+        self._due = 0.0
+        self._attempts: dict[int, Attempt] = {}
+        if path is not None and Path(path).exists():
+            stored = self._read(path)
+            if stored["version"] == 1:
+                _load_stages(ledger, stored["stages"], question["n"])
+            else:
+                self._load(stored)
 
-    def load(self) -> States:
-        if self._path is None or not Path(self._path).exists():
-            return {}
-        stored = read_json(self._path)
+    def attempt(self, n: int, claim: Claim, fresh: bool = False) -> Attempt:
+        """The attempt at size n that was under way, if its closed branches help; or a new one."""
+        kept = self._attempts.get(n)
+        if fresh or kept is None or kept.proved or kept.claim.alpha > claim.alpha:
+            self._attempts[n] = Attempt(self._ledger.space, claim)
+        return self._attempts[n]
+
+    def _read(self, path: PathLike) -> dict[str, Any]:
+        stored = read_json(path)
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            raise InputError(f"{self._path} is not an oigsat checkpoint")
-        if stored.get("version") != VERSION:
-            raise InputError(f"{self._path} is a checkpoint of a later format; upgrade oigsat")
+            raise InputError(f"{path} is not an oigsat checkpoint")
+        if stored.get("version") not in range(1, VERSION + 1):
+            raise InputError(f"{path} is a checkpoint of a later format; upgrade oigsat")
         if stored.pop("sha256", None) != _digest(stored):
-            raise InputError(f"the checkpoint {self._path} is damaged or was edited")
-        for key, value in self._question.items():
-            if stored["question"].get(key) != value:
+            raise InputError(f"the checkpoint {path} is damaged or was edited")
+        for key in (*self._question, *stored["question"]):
+            if stored["question"].get(key) != self._question.get(key):
                 raise InputError(
-                    f"the checkpoint {self._path} is from another question: its {key} differs"
+                    f"the checkpoint {path} is from another question: its {key} differs"
                 )
-        return {
-            Stage(*entry["stage"]): StageState(
-                tuple(entry["choice"]),
-                Fraction(entry["value"]),
-                int(entry["cursor"], 16),
-                Fraction(entry["bound"]),
-                entry["solved"],
-                frozenset(entry["rules"]),
+        return stored
+
+    def _load(self, stored: dict[str, Any]) -> None:
+        ledger = self._ledger
+        for points, filler, value in stored["samples"]:
+            ledger.offer(Sample(tuple(points), filler), Fraction(value))
+        for (scope, n, alpha), rules in stored["proved"]:
+            ledger.proved.append(Proved(Claim(scope, n, Fraction(alpha)), tuple(rules)))
+        ledger.effort |= {n: Effort(*counts) for n, counts in stored["effort"]}
+        for size, (scope, n, alpha), rules, open_branches in stored["open"]:
+            branches = (Branch(tuple(moves), *rest) for moves, *rest in open_branches)
+            self._attempts[size] = Attempt(
+                ledger.space, Claim(scope, n, Fraction(alpha)), branches, rules
             )
-            for entry in stored["stages"]
-        }
 
-    def save_if_due(self, states: States) -> None:
-        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
-            self.save(states)
+    def save_if_due(self) -> None:
+        if time.monotonic() > self._due:
+            self.save()
 
-    def save(self, states: States) -> None:
+    def save(self) -> None:
         if self._path is None:
             return
-        stages = [
-            {
-                "stage": [stage.shape, stage.size, stage.points],
-                "choice": list(state.choice),
-                "value": str(state.value),
-                "cursor": hex(state.cursor),
-                "bound": str(state.bound),
-                "solved": state.solved,
-                "rules": sorted(state.rules),
-            }
-            for stage, state in states.items()
-        ]
-        stored = {"format": FORMAT, "version": VERSION, "question": self._question}
-        stored["stages"] = stages
-        write_text(self._path, json.dumps({**stored, "sha256": _digest(stored)}) + "\n")
-        self._saved_at = time.monotonic()
+        ledger, started = self._ledger, time.monotonic()
+        stored = {
+            "format": FORMAT,
+            "version": VERSION,
+            "question": self._question,
+            "samples": [[*astuple(sample), value] for sample, value in ledger.samples.values()],
+            "proved": [[astuple(each.claim), each.rules] for each in ledger.proved],
+            "effort": [[n, astuple(effort)] for n, effort in ledger.effort.items()],
+            "open": [
+                [
+                    n,
+                    astuple(each.claim),
+                    sorted(each.rules),
+                    [list(vars(b).values()) for b in each.branches],
+                ]
+                for n, each in self._attempts.items()
+                if not each.proved
+            ],
+        }
+        write_text(
+            self._path, json.dumps({**stored, "sha256": _digest(stored)}, default=str) + "\n"
+        )
+        # A large one is saved less often.
+        self._due = started + max(_SECONDS_BETWEEN_SAVES, 20 * (time.monotonic() - started))
 
 
 def _digest(stored: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(stored, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(stored, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _load_stages(ledger: Ledger, stages: list[dict[str, Any]], sizes: list[int]) -> None:
+    """Version 1 enumerated *stages*: sets, sets with a filler first, or multisets, of one size.
+
+    What carries over is each one's worst sample, and the sizes whose stages were all finished.
+    """
+    space, upper = ledger.space, {}
+    # With distinct points it numbered all of them, and otherwise as the space does.
+    merged = {x: i for i, twins in enumerate(space.twins) for x in twins}
+    for entry in stages:
+        (shape, size, points), value = entry["stage"], Fraction(entry["value"])
+        choice = [merged[x] for x in entry["choice"]] if space.distinct else entry["choice"]
+        sample = Sample(tuple(choice[1:]), choice[0]) if shape == 1 else Sample(tuple(choice))
+        ledger.offer(sample, value)
+        ledger.spent(sample.least_size).solved += entry["solved"]
+        ranks = comb(points + (size - 1) * (shape == 2), size) * (points if shape == 1 else 1)
+        if int(entry["cursor"], 16) == ranks:
+            upper[size, shape == 1] = Fraction(entry["bound"])
+    for n in {*map(space.size, sizes), *(size + 2 * filled for size, filled in upper)}:
+        shapes = [(n, False)] * (n <= len(space) or not space.fills)
+        shapes += [(size, True) for size in range(1, n - 1) if space.fills]
+        bounds = (upper.get(shape, ledger.ceilings.of(shape[0]).claim.alpha) for shape in shapes)
+        claim = Claim(space.scope, n, max(bounds, default=Fraction(0)))
+        if upper.keys() & shapes and claim.alpha <= ledger.lower(space.scope, n):
+            ledger.proved.append(Proved(claim, (ENUMERATION,)))

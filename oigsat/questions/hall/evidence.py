@@ -1,25 +1,23 @@
-"""Hall certificates: the worst sample with its witness, and an orientation for every sample."""
+"""Hall certificates: a worst sample with its witness, and a search tree for the upper bound."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import IO, Any
 
-from oigsat.classes.core import HypothesisClass
-from oigsat.engine.certificates import Statement, statements_of
+from oigsat.engine.certificates import Statement, spool_tree, statements_of, write_certificate
 from oigsat.engine.choice import Engine
-from oigsat.errors import EngineError
-from oigsat.graphs.one_inclusion import build_graph, graph_cells
-from oigsat.graphs.setting import Setting
-from oigsat.questions.hall.stages import stages_of
-from oigsat.questions.sample.question import SampleQuestion
+from oigsat.errors import LimitError
+from oigsat.graphs import flow
+from oigsat.questions.hall.ceilings import ENUMERATION, Proved
+from oigsat.questions.hall.kernels.path import UP_TO
+from oigsat.questions.hall.ledger import Ledger
+from oigsat.questions.hall.trees import Node, Tree
 from oigsat.support.bounds import Bounds
-from oigsat.support.deadline import NEVER
+from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.limits import limit, require_within
-
-# However small a graph is, solving and storing it costs about what this many cells do.
-_LEAST_CELLS = 1000
 
 _log = logging.getLogger("oigsat")
 
@@ -33,81 +31,120 @@ class _Stored:
         return self.content
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What the sweep says about one size."""
+class HallEvidence(ExitStack):
+    """Has an engine answer the leaves of trees, and keeps those if a certificate is wanted."""
 
-    n: int
-    lower: Fraction
-    worst_sample: tuple[int, ...]
-    # Whether there is an upper bound worth an orientation of every sample.
-    bounded: bool
+    def __init__(self, ledger: Ledger, engine: Engine) -> None:
+        super().__init__()
+        self._ledger, self._space, self._engine = ledger, ledger.space, engine
+        self._room = limit("max_certificate_size")
+        self._spooled: dict[Proved, IO[bytes]] = {}
+        self._too_large: set[Proved] = set()
+        # For each tree that was gone through, how many of its leaves the engine oriented.
+        self.oriented: dict[Proved, int] = {}
 
-
-@dataclass(frozen=True)
-class HallEvidence:
-    hypotheses: HypothesisClass
-    setting: Setting
-    distinct: bool
-
-    def require_room(self, sizes: Sequence[int]) -> int:
-        """The cells that the worst samples take; refuses if even those pass the limit."""
-        cells = sum(self._cells(n) + n for n in sizes)
+    def require_room(self, sizes: Sequence[int]) -> None:
+        """Refuse now if even the worst samples would pass the limit."""
+        cells = sum(self._space.cells(n) + n for n in sizes)
         require_within("max_certificate_size", cells, "the certificate")
-        return cells
+        self._room -= cells
 
-    def statements(
-        self, findings: Sequence[Finding], alpha: Fraction | None, engine: Engine
-    ) -> list[Statement]:
-        """Both bounds for each size in turn while the limits allow; after that, the lower one."""
-        room = limit("max_certificate_size") - self.require_room([each.n for each in findings])
-        statements, lower_only = [], []
-        for finding in findings:
-            n, every_sample = finding.n, None
-            stages = stages_of(n, len(self.hypotheses.points), self.distinct, self.setting.agnostic)
-            if finding.bounded:
-                cells = sum(stage.count for stage in stages) * max(self._cells(n), _LEAST_CELLS)
-                if cells <= room:
-                    samples = (s.sample(choice, n) for s in stages for choice in s.choices())
-                    every_sample = self._every_sample(samples, engine)
-                    room -= cells
-                if every_sample is None:
-                    lower_only.append(str(n))
-            bounds = Bounds.of("", self._worst_sample(finding), every_sample)
-            claimed = finding.lower if alpha is None else alpha
-            if every_sample is not None and every_sample.value > claimed:
-                raise EngineError(f"the sweep missed a sample with α = {every_sample.value}")
-            question = {"kind": "hall", "n": n, "distinct": self.distinct, **self.setting.to_json()}
-            statements += statements_of(question, bounds, alpha)
-        if lower_only:
+    def go_through(self, proved: Proved, always: bool) -> None:
+        """A tree that is too large to keep is dropped, unless it is ``always`` to be finished."""
+        if proved in self.oriented or proved in self._too_large:
+            return
+        tree, n = Tree(self._space, proved, self._engine), proved.claim.n
+        # About what the checker counts for a leaf.
+        cells = len(self._space.hypotheses) * n if n > 64 else self._space.cells(n)
+        each = 2 + (cells + len(self._space)) // 10
+        spent = self._ledger.spent(n)
+        leaves = (spent.solved + spent.bounds // 2) * (ENUMERATION in proved.rules)
+
+        def counted() -> Iterator[Node]:
+            for node in nodes:
+                if not isinstance(node, int):
+                    self._room -= each * len(node.get("orientations", [node]))
+                    if self._room < 0 and ENUMERATION in proved.rules:
+                        raise LimitError("")
+                yield node
+
+        nodes, room = tree.nodes(), self._room
+        if self._engine.run.certificate is not None:
+            try:
+                if leaves * each > 10 * room:
+                    raise LimitError("")
+                self._spooled[proved] = self.enter_context(
+                    spool_tree(tree.head(), counted(), tree.tail)
+                )
+            except LimitError:
+                self._room = room
+                self._too_large.add(proved)
+        if always and proved not in self._spooled:
+            tree = Tree(self._space, proved, self._engine)
+            for _ in tree.nodes():
+                pass
+        self.oriented[proved] = tree.oriented
+
+    def write(
+        self, asked: Sequence[tuple[int, int]], alphas: Mapping[int, Fraction], deadline: Deadline
+    ) -> None:
+        """Statements about each scope and size. The worst samples get until ``deadline``."""
+        witnesses = {each: self._worst_sample(*each, deadline) for each in asked}
+        try:
+            self._write(witnesses, alphas)
+        except LimitError:
+            if not self._spooled:
+                raise
+            self._too_large |= self._spooled.keys()
+            self._spooled.clear()
+            self._write(witnesses, alphas)
+
+    def _write(
+        self, witnesses: dict[tuple[int, int], _Stored | None], alphas: Mapping[int, Fraction]
+    ) -> None:
+        space, statements, trees = self._space, list[Statement](), list[Proved]()
+        lower_only: dict[str, list[int]] = {}
+        for (scope, n), witness in witnesses.items():
+            proved, tree = self._ledger.upper(scope, space.size(n)), None
+            alpha = alphas.get(n)
+            if proved in self._spooled:
+                trees += [proved] * (proved not in trees)
+                tree = _Stored(proved.claim.alpha, {"type": "tree", "index": trees.index(proved)})
+            elif proved.claim.alpha <= (
+                self._ledger.lower(scope, space.size(n)) if alpha is None else alpha
+            ):
+                cause = "--max-certificate-size" if proved in self._too_large else "the time limit"
+                lower_only.setdefault(cause, []).append(n)
+            question = {
+                "kind": "hall",
+                "n": n,
+                "distinct": space.distinct,
+                **space.setting.to_json(),
+            }
+            question |= {"up_to": True} if scope == UP_TO else {}
+            statements += statements_of(question, Bounds.of("", witness, tree), alpha)
+        spooled = [self._spooled[proved] for proved in trees]
+        write_certificate(self._engine.run, space.hypotheses, statements, trees=spooled)
+        for cause, sizes in lower_only.items():
             _log.warning(
-                "the certificate holds the lower bound only for n = %s: orienting every sample "
-                "would pass %s",
-                ", ".join(lower_only),
-                "the time limit" if engine.run.deadline.expired else "--max-certificate-size",
+                "the certificate holds the lower bound only for n = %s: its tree would pass %s",
+                ", ".join(map(str, sizes)),
+                cause,
             )
-        return statements
 
-    def _cells(self, n: int) -> int:
-        return graph_cells(self.hypotheses, n, self.setting)
-
-    def _question(self, sample: tuple[int, ...]) -> SampleQuestion:
-        return SampleQuestion(build_graph(self.hypotheses, sample, self.setting), self.setting)
-
-    def _worst_sample(self, finding: Finding) -> _Stored | None:
-        witness = self._question(finding.worst_sample).kernel_bounds(NEVER).refutation
-        if witness is None:
-            return None
-        sample = list(finding.worst_sample)
-        content = {"type": "worst sample", "sample": sample, "evidence": witness.to_json()}
-        return _Stored(witness.value, content)
-
-    def _every_sample(self, samples: Iterable[tuple[int, ...]], engine: Engine) -> _Stored | None:
-        worst, entries = Fraction(0), []
-        for sample in samples:
-            answer = engine.answer(self._question(sample))
-            if engine.run.deadline.expired or (orientation := answer.learner) is None:
+    def _worst_sample(self, scope: int, n: int, deadline: Deadline) -> _Stored | None:
+        found = self._ledger.worst(scope, self._space.size(n))
+        try:
+            if found is None:
                 return None
-            worst = max(worst, orientation.value)
-            entries.append({"sample": list(sample), "evidence": orientation.to_json()})
-        return _Stored(worst, {"type": "every sample", "samples": entries})
+            graph = self._space.graph(found[0], deadline, None if scope == UP_TO else n)
+        except OutOfTime:
+            return None
+        if (witness := flow.optimize(graph, self._space.setting, deadline).refutation) is None:
+            return None
+        content = {
+            "type": "worst sample",
+            "sample": list(graph.sample),
+            "evidence": witness.to_json(),
+        }
+        return _Stored(witness.value, content)

@@ -1,32 +1,43 @@
 """``hall`` and ``check -n``: from options to a search, and from the search to a result."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Unpack
+from functools import partial
+from typing import Any, TypeVar, Unpack
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
-from oigsat.engine.certificates import write_certificate
 from oigsat.engine.choice import Engine, engines_for
 from oigsat.errors import EngineError, InputError, Interrupted
-from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Options, Setting, takes_options
+from oigsat.questions.hall.ceilings import COVERING, ENUMERATION, TWINS, Ceilings, Proved
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
-from oigsat.questions.hall.evidence import Finding, HallEvidence
-from oigsat.questions.hall.results import HallDecision, HallRow, HallTable
-from oigsat.questions.hall.scan import Solver
-from oigsat.questions.hall.search import ENUMERATION, TWINS, Progress, Search
+from oigsat.questions.hall.evidence import HallEvidence
+from oigsat.questions.hall.kernels.path import UP_TO
+from oigsat.questions.hall.ledger import Ledger
+from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Largest
+from oigsat.questions.hall.search import Progress, Search
+from oigsat.questions.hall.space import Space
 from oigsat.questions.hall.workers import start_workers
 from oigsat.questions.sample.question import SampleQuestion
+from oigsat.support.backstop import hold_off, so_far
 from oigsat.support.bounds import TRIVIAL
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike
 from oigsat.support.notation import Exact, exact_number, sample_sizes
 from oigsat.support.result import Provenance, exact
 from oigsat.support.run import Run, start_run
+
+# Where evidence is to follow, the search gets this share of the time.
+_SEARCH_SHARE = 0.9
+# Seconds past the limit for the witnesses of the worst samples.
+_GRACE = 0.3
+
+Shown = TypeVar("Shown")
 
 
 @takes_options
@@ -47,41 +58,39 @@ def hall(
 ) -> HallTable:
     """The Hall complexity π(n): the largest least α over all samples of size n.
 
+    With ``n="all"``, its largest value over all sizes, at the least n that has it.
     Ctrl-C raises a ``KeyboardInterrupt`` whose ``result`` has the bounds so far.
 
     >>> [str(row.alpha) for row in hall("cube:2,3", "1..4").results]
     ['1', '2', '1', '1']
+    >>> [(row.n, str(row.alpha)) for row in hall("cube:2,3", "all").results]
+    [(2, '2')]
     """
     run, setting = start_run(options, certificate), Setting.of(options)
     if n is None and epsilon is None:
         raise InputError("hall needs -n or --epsilon")
-    sizes = () if n is None else sample_sizes(n)
+    every_size = isinstance(n, str) and n == "all"
+    sizes = () if n is None or every_size else sample_sizes(n)
     rate = None if epsilon is None else exact_number(epsilon, "--epsilon")
     if rate == 0:
         raise InputError("--epsilon must be more than 0")
     if rate is not None and (setting.agnostic or distinct):
         other = "--agnostic" if setting.agnostic else "--distinct"
         raise InputError(f"--epsilon is about all realizable samples, so it clashes with {other}")
+    if every_size and setting.agnostic:
+        raise InputError("-n all clashes with --agnostic, where π can grow with n for ever")
     job = HallJob(setting.load(hypotheses), setting, distinct, exhaustive, run)
-    question = {"n": list(sizes), "epsilon": exact(rate)}
-    on_the_way: list[int] = []
+    job.resources = _Resources(checkpoint, progress, threads, scheduler, client)
+    return job.table(sizes, every_size, rate)
 
-    with job.searching(sizes, checkpoint, question, progress, threads, scheduler, client) as search:
-        for size in sizes:
-            search.settle(size)
-        if rate is not None:
-            settle_sample_complexity(search, rate, on_the_way)
 
-    rows = tuple(job.row(search, size) for size in sizes or sorted(on_the_way))
-    job.certify(search, rows, None)
-    complexity = None if rate is None else sample_complexity(search, rate)
-    closed = all(row.alpha is not None for row in rows) and (
-        complexity is None or complexity.value is not None
-    )
-    table = HallTable(rows, job.engine, complexity, job.scope, provenance=job.provenance(closed))
-    if job.interrupted:
-        raise Interrupted(table)
-    return table
+@dataclass(frozen=True)
+class _Resources:
+    checkpoint: PathLike | None = None
+    progress: Progress | None = None
+    threads: int | None = None
+    scheduler: str | None = None
+    client: Any = None
 
 
 @dataclass
@@ -91,142 +100,211 @@ class HallJob:
     distinct: bool
     exhaustive: bool
     run: Run
-    interrupted: bool = field(default=False, init=False)
+    resources: _Resources = field(default_factory=_Resources)
 
-    @property
-    def engine(self) -> str:
-        return "flow" if self.run.engine == "auto" else self.run.engine
+    def __post_init__(self) -> None:
+        self.engine = "flow" if self.run.engine == "auto" else self.run.engine
+        engines_for(self.run, self.setting.fractional)
+        self._space = Space(self.hypotheses, self.setting, self.distinct, not self.exhaustive)
+        self._ledger = Ledger(self._space, Ceilings(self._space))
+        self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
+        self._oriented: dict[Proved, int] = {}
 
-    @property
-    def scope(self) -> str:
-        return f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
+    def table(
+        self, sizes: Sequence[int], every_size: bool = False, rate: Fraction | None = None
+    ) -> HallTable:
+        space, on_the_way = self._space, list[int]()
 
-    @property
-    def _evidence(self) -> HallEvidence:
-        return HallEvidence(self.hypotheses, self.setting, self.distinct)
+        def drive(search: Search) -> None:
+            if every_size:
+                search.settle_largest()
+            search.settle_sizes(sizes)
+            if rate is not None:
+                settle_sample_complexity(search, rate, on_the_way)
 
-    def provenance(self, settled: bool) -> Provenance:
-        conventions = {**self.setting.to_json(), "distinct": self.distinct}
-        return Provenance.of(self.hypotheses, "exact" if settled else "bound", **conventions)
+        def asked() -> list[tuple[int, int]]:
+            if not every_size:
+                return [(space.scope, n) for n in sizes or sorted(on_the_way)]
+            worst = self._ledger.worst(UP_TO, len(space))
+            least = worst[0].least_size if worst and worst[1] else 1
+            below = [(UP_TO, least - 1)] * (least > 1)
+            return [(space.scope, least), (UP_TO, len(self.hypotheses.points)), *below]
+
+        def result() -> HallTable:
+            rows = [self._row(*each) for each in asked()]
+            largest = complexity = None
+            if every_size:
+                rows, (whole, *below) = rows[:1], rows[1:]
+                is_least = all(row.upper < whole.lower for row in below)
+                largest = Largest(rows[0].n, is_least, **whole._bounds())
+            if rate is not None:
+                complexity = sample_complexity(
+                    partial(self._ledger.lower, space.scope),
+                    lambda n: self._upper(space.scope, n).claim.alpha,
+                    len(space) + 1,
+                    rate,
+                )
+            parts = filter(None, (*rows, largest, complexity))
+            provenance = self._provenance(all(part.status == "optimal" for part in parts))
+            return HallTable(
+                tuple(rows), self.engine, complexity, largest, self._scope, provenance=provenance
+            )
+
+        question = {"n": "all" if every_size else list(sizes), "epsilon": exact(rate)}
+        self._refuse_early(sizes)
+        return self._search(question, drive, asked, {}, result)
 
     def check(self, n: int | str, alpha: Fraction) -> HallDecision:
         size, *others = sample_sizes(n)
         if others:
             raise InputError("check takes one size for -n; hall takes a range")
-        with self.searching([size]) as search:
-            search.settle(size, alpha)
-        row = self.row(search, size)
-        self.certify(search, [row], alpha)
-        provenance = self.provenance(not row.lower <= alpha < row.upper)
-        decision = HallDecision(alpha, self.engine, row, self.scope, provenance=provenance)
-        if self.interrupted:
-            raise Interrupted(decision)
-        return decision
 
-    def row(self, search: Search, n: int) -> HallRow:
-        sample = tuple(self.hypotheses.points[point] for point in search.worst_sample(n))
-        lower, upper, grounds = search.lower(n), search.upper(n), search.grounds(n)
-        if lower > upper:
-            raise EngineError(f"a sample of size {n} needs α = {lower}, above the bound {upper}")
-        rules = [rule for rule in grounds if rule != TWINS]
-        upper_from = self.engine if ENUMERATION in rules else rules[0] if rules else TRIVIAL
-        sources = {"lower_from": "flow" if lower else TRIVIAL, "upper_from": upper_from}
-        return HallRow(
-            n, sample, search.samples_solved(n), grounds, lower=lower, upper=upper, **sources
+        def result(rows: list[HallRow]) -> HallDecision:
+            provenance = self._provenance(rows[0].verdict(alpha) != "unknown")
+            return HallDecision(alpha, self.engine, rows[0], self._scope, provenance=provenance)
+
+        return self.decide({size: alpha}, result)
+
+    def decide(
+        self, goals: Mapping[int, Fraction | int | None], result: Callable[[list[HallRow]], Shown]
+    ) -> Shown:
+        """For each size, whether its α suffices; without one, the least."""
+        asked = [(self._space.scope, n) for n in goals]
+        alphas = {n: Fraction(goal) for n, goal in goals.items() if goal is not None}
+
+        def drive(search: Search) -> None:
+            search.settle_sizes([n for n in goals if n not in alphas])
+            for n, alpha in alphas.items():
+                search.settle(n, alpha)
+
+        self._refuse_early(list(goals))
+        return self._search(
+            {}, drive, lambda: asked, alphas, lambda: result([self._row(*each) for each in asked])
         )
 
-    @contextmanager
-    def searching(
+    def _search(
         self,
-        sizes: Sequence[int],
-        checkpoint_path: PathLike | None = None,
-        question: dict[str, Any] | None = None,
-        progress: Progress | None = None,
-        threads: int | None = None,
-        scheduler: str | None = None,
-        client: Any = None,
-    ) -> Iterator[Search]:
-        """A search for the block to drive. The deadline and Ctrl-C end the block quietly."""
-        self._refuse_early(sizes, remote=scheduler is not None or client is not None)
-        whole_question = {
+        question: dict[str, Any],
+        drive: Callable[[Search], None],
+        asked: Callable[[], list[tuple[int, int]]],
+        alphas: Mapping[int, Fraction],
+        result: Callable[[], Shown],
+    ) -> Shown:
+        """Drive a search, then gather its evidence. The deadline and Ctrl-C end either quietly."""
+        run, given, ledger = self.run, self.resources, self._ledger
+        so_far(result, after_signal=True)
+        question = {
             "class": self.hypotheses.digest,
-            **self.setting.to_json(),
-            "distinct": self.distinct,
+            **self._conventions,
             "exhaustive": self.exhaustive,
             "engine": self.engine,
-            **(question or {}),
+            **question,
         }
-        checkpoint = Checkpoint(checkpoint_path, whole_question)
-        with ExitStack() as resources:
-            engine = resources.enter_context(Engine(self.run))
-            search = Search(
-                self.hypotheses,
-                self.setting,
-                distinct=self.distinct,
-                exhaustive=self.exhaustive,
-                solver=self._solver(engine),
-                workers=resources.enter_context(start_workers(threads, scheduler, client)),
-                checkpoint=checkpoint,
-                deadline=self.run.deadline,
-                progress=progress,
-            )
-            for size in sizes:
-                search.require_feasible(size)
-            checkpoint.save(search.states)
+        checkpoint = Checkpoint(given.checkpoint, question, ledger)
+        interrupted = False
+        plain = run.certificate is None and self.engine == "flow"
+        deadline = run.deadline if plain else run.deadline.share(_SEARCH_SHARE)
+        with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
+            self._oriented = evidence.oriented
+            if run.certificate is not None:
+                evidence.require_room([n for _, n in asked()])
             try:
+                with (
+                    start_workers(
+                        given.threads, given.scheduler, given.client, deadline
+                    ) as workers,
+                    suppress(OutOfTime),
+                ):
+                    checkpoint.save()
+                    try:
+                        drive(Search(ledger, workers, checkpoint, deadline, given.progress))
+                    finally:
+                        checkpoint.save()
                 with suppress(OutOfTime):
-                    yield search
-                    # A solver that is named orients the worst sample, even where a rule is enough.
-                    for size in sizes if self.engine != "flow" else ():
-                        graph = build_graph(
-                            self.hypotheses, search.worst_sample(size), self.setting
-                        )
-                        engine.answer(SampleQuestion(graph, self.setting))
+                    for scope, n in () if plain else asked():
+                        self._gather(evidence, engine, scope, self._space.size(n), alphas.get(n))
             except KeyboardInterrupt:
-                self.interrupted = True
-            checkpoint.save(search.states)
+                interrupted = True
+                hold_off()
+            if run.certificate is not None:
+                if interrupted:
+                    engine.run = replace(run, deadline=Deadline.after(0))
+                evidence.write(
+                    asked(),
+                    alphas,
+                    Deadline(max(engine.run.deadline.at, time.monotonic()) + _GRACE),
+                )
 
-    def _refuse_early(self, sizes: Sequence[int], remote: bool) -> None:
-        points = len(self.hypotheses.points)
-        if self.distinct and sizes[-1] > points:
+        if interrupted:
+            raise Interrupted(result())
+        return result()
+
+    def _gather(
+        self, evidence: HallEvidence, engine: Engine, scope: int, n: int, alpha: Fraction | None
+    ) -> None:
+        ledger, by_solver = self._ledger, self.engine != "flow"
+        proved, lower = ledger.upper(scope, n), ledger.lower(scope, n)
+        if by_solver:
+            # A solver that is named orients the worst sample, even where a rule is enough.
+            worst = ledger.worst(scope, n)
+            graph = self._space.graph(
+                worst[0] if worst else self._space.first_sample(n), engine.run.deadline
+            )
+            engine.answer(SampleQuestion(graph, self.setting))
+        settles = proved.claim.alpha <= (lower if alpha is None else alpha)
+        if settles or (alpha is None and ENUMERATION not in proved.rules):
+            evidence.go_through(proved, always=by_solver and ENUMERATION in proved.rules)
+
+    def _refuse_early(self, sizes: Sequence[int]) -> None:
+        points, given = len(self.hypotheses.points), self.resources
+        if self.distinct and sizes and sizes[-1] > points:
             raise InputError(
                 f"--distinct needs n ≤ {points}, the number of points, not {sizes[-1]}"
             )
-        if remote and self.engine != "flow":
+        if (given.scheduler is not None or given.client is not None) and self.engine != "flow":
             raise InputError(f"a cluster runs the flow engine, so it clashes with {self.engine}")
-        if self.run.certificate is not None:
-            self._evidence.require_room(sizes)
+        for size in sizes[-1:]:
+            self._space.require_feasible(self._space.size(size))
 
-    def _solver(self, engine: Engine) -> Solver | None:
-        if engines_for(self.run, self.setting.fractional) == ("flow",):
-            return None
+    @property
+    def _conventions(self) -> dict[str, Any]:
+        return {**self.setting.to_json(), "distinct": self.distinct}
 
-        def solve(graph: Graph, best: Fraction) -> Fraction:
-            question = SampleQuestion(graph, self.setting)
-            # The witness only picks the question: it spares the solver a "no" that leads nowhere.
-            if question.kernel_bounds(self.run.deadline).lower <= best:
-                answer = engine.answer(question, min(best, Fraction(question.ceiling)))
-                if answer.verdict(best) == "holds":
-                    return best
-            elif (answer := engine.answer(question)).closed:
-                return answer.lower
-            raise OutOfTime
+    def _provenance(self, settled: bool) -> Provenance:
+        return Provenance.of(self.hypotheses, "exact" if settled else "bound", **self._conventions)
 
-        return solve
+    def _upper(self, scope: int, n: int) -> Proved:
+        """Under a solver, a tree counts only once that solver has answered its leaves."""
+        proved = self._ledger.upper(scope, n)
+        return (
+            proved
+            if self.engine == "flow" or proved in self._oriented
+            else self._ledger.ceilings.of(n)
+        )
 
-    def certify(self, search: Search, rows: Sequence[HallRow], alpha: Fraction | None) -> None:
-        if self.run.certificate is None:
-            return
-        findings = [
-            Finding(
-                row.n,
-                row.lower,
-                search.worst_sample(row.n),
-                bounded=row.upper <= (row.lower if alpha is None else alpha),
+    def _row(self, scope: int, n: int) -> HallRow:
+        space, size = self._space, self._space.size(n)
+        sample, lower = self._ledger.worst(scope, size) or (space.first_sample(size), Fraction(0))
+        proved, spent = self._upper(scope, size), self._ledger.spent(size)
+        if lower > proved.claim.alpha:
+            raise EngineError(
+                f"a sample of size {n} needs α = {lower}, above the bound {proved.claim.alpha}"
             )
-            for row in rows
-        ]
-        deadline = Deadline.after(0) if self.interrupted else self.run.deadline
-        with Engine(replace(self.run, deadline=deadline)) as engine:
-            statements = self._evidence.statements(findings, alpha, engine)
-        write_certificate(self.run, self.hypotheses, statements)
+        upper_from = proved.rules[0]
+        if upper_from == ENUMERATION:
+            oriented = self._oriented[proved] if self.engine != "flow" else not space.by_mean
+            upper_from = (
+                self.engine if oriented else COVERING if space.by_mean else proved.rules[-1]
+            )
+        points = space.in_class(sample, n)
+        return HallRow(
+            n,
+            spent.solved,
+            spent.bounds,
+            proved.rules + (TWINS,) * (len(space) < len(self.hypotheses.points)),
+            {self.hypotheses.points[point]: count for point, count in points.items()},
+            lower=lower,
+            upper=proved.claim.alpha,
+            lower_from="flow" if lower else TRIVIAL,
+            upper_from=upper_from,
+        )

@@ -1,8 +1,9 @@
 """What ``hall`` and ``check -n`` return."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from oigsat.support.bounds import Bounded, Verdict
 from oigsat.support.result import Result, exact
@@ -15,9 +16,15 @@ class HallRow(Bounded):
 
     n: int
     upper: Fraction = field(kw_only=True)
-    sample: tuple[str, ...]
     samples_solved: int
+    bounds_computed: int
     upper_rests_on: tuple[str, ...]
+    # How often the sample has each of its points.
+    _copies: dict[str, int] = field(repr=False, hash=False)
+
+    @property
+    def sample(self) -> tuple[str, ...]:
+        return tuple(Counter(self._copies).elements())
 
     @property
     def alpha(self) -> Fraction | None:
@@ -37,12 +44,15 @@ class HallRow(Bounded):
             **super()._bounds_json(),
             "sample": list(self.sample),
             "samples_solved": self.samples_solved,
+            "bounds_computed": self.bounds_computed,
             "upper_rests_on": list(self.upper_rests_on),
         }
 
+    def verdict(self, alpha: Fraction | int) -> Verdict:
+        return "holds" if self.upper <= alpha else "fails" if self.lower > alpha else "unknown"
+
     def _sample_text(self) -> str:
-        times = {point: self.sample.count(point) for point in dict.fromkeys(self.sample)}
-        return ", ".join(point if k == 1 else f"{point} ×{k}" for point, k in times.items())
+        return ", ".join(point if k == 1 else f"{point} ×{k}" for point, k in self._copies.items())
 
 
 @dataclass(frozen=True)
@@ -57,12 +67,40 @@ class SampleComplexity:
     def value(self) -> int | None:
         return self.lower if self.lower == self.upper else None
 
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "unknown" if self.value is None else "optimal"
+
+
+@dataclass(frozen=True)
+class Largest(Bounded):
+    """The largest Hall complexity over all sizes. Size ``n`` reaches ``lower``."""
+
+    n: int
+    n_is_least: bool
+
+    @property
+    def alpha(self) -> Fraction | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "optimal" if self.alpha is not None and self.n_is_least else "unknown"
+
+    def __str__(self) -> str:
+        if self.alpha is None:
+            return f"unknown, from {self.lower} to {self.upper}"
+        return f"{self.alpha}, " + (
+            f"first at n = {self.n}" if self.n_is_least else f"at n = {self.n} and perhaps before"
+        )
+
 
 @dataclass(frozen=True)
 class HallTable(Result):
     results: tuple[HallRow, ...]
     engine: str
     sample_complexity: SampleComplexity | None
+    largest: Largest | None
     _scope: str = field(repr=False)
 
     def _json_fields(self) -> dict[str, Any]:
@@ -74,8 +112,16 @@ class HallTable(Result):
         fields: dict[str, Any] = {"results": rows, "engine": self.engine}
         if (m := self.sample_complexity) is not None:
             fields["sample_complexity"] = {
-                "status": "unknown" if m.value is None else "optimal",
+                "status": m.status,
                 **{key: exact(getattr(m, key)) for key in ("epsilon", "value", "lower", "upper")},
+            }
+        if (top := self.largest) is not None:
+            where = {"n": top.n, "n_is_least": top.n_is_least}
+            fields["largest"] = {
+                "status": top.status,
+                "alpha": exact(top.alpha),
+                **where,
+                **top._bounds_json(),
             }
         return fields
 
@@ -84,8 +130,16 @@ class HallTable(Result):
         if (m := self.sample_complexity) is not None:
             value = f"unknown, from {m.lower} to {m.upper}" if m.value is None else m.value
             lines.append(f"sample complexity for an error rate below {m.epsilon}: {value}")
+        if self.largest is not None:
+            lines.append(f"largest over all sizes: {self.largest}")
         grounds = dict.fromkeys(rule for row in self.results for rule in row.upper_rests_on)
         return lines + ([f"upper bounds rest on: {', '.join(grounds)}"] if grounds else [])
+
+    def _first_rows(self, count: int) -> Self:
+        """What can be long here is the samples."""
+        if sum(row.n for row in self.results) < 100_000:
+            return self
+        return replace(self, results=tuple(replace(row, _copies={}) for row in self.results))
 
     def _details(self) -> Table:
         def cells(row: HallRow) -> tuple[Cell, ...]:
@@ -122,9 +176,7 @@ class HallDecision(Result):
 
     @property
     def status(self) -> Verdict:
-        if self._row.upper <= self.alpha:
-            return "holds"
-        return "fails" if self._row.lower > self.alpha else "unknown"
+        return self._row.verdict(self.alpha)
 
     @property
     def lower_from(self) -> str:
@@ -146,7 +198,7 @@ class HallDecision(Result):
         row = self._row
         claim = f"every sample of size {row.n} is {self.alpha}-coorientable ({self._scope})"
         reason = {
-            "holds": f"this rests on: {', '.join(row.upper_rests_on) or 'there being no edges'}",
+            "holds": f"this rests on: {', '.join(row.upper_rests_on)}",
             "fails": f"the sample {row._sample_text()} needs α = {row.lower}",
             "unknown": f"so far {row.lower} ≤ π({row.n}) ≤ {row.upper}",
         }[self.status]

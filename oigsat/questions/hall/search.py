@@ -1,227 +1,258 @@
-"""The search for a worst sample of each size, and the bounds that it has reached."""
+"""Branch and bound over the samples: what to try next, until the two bounds meet."""
 
-import random
-from collections.abc import Callable, Generator
-from contextlib import closing
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import ceil, floor
 
-import numpy as np
-
-from oigsat.classes.core import HypothesisClass
-from oigsat.graphs.one_inclusion import require_buildable
-from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import symmetry
-from oigsat.questions.hall.ceilings import Ceilings
-from oigsat.questions.hall.checkpoint import Checkpoint, StageState
-from oigsat.questions.hall.samples import FILLED, MULTISET
-from oigsat.questions.hall.scan import Scanned, Solver, Sweep, scan
-from oigsat.questions.hall.stages import Choice, Stage, stages_of
-from oigsat.questions.hall.workers import Workers, scan_in_order
+from oigsat.questions.hall.attempt import Attempt
+from oigsat.questions.hall.branches import Branch, Claim, Explored, explore
+from oigsat.questions.hall.checkpoint import Checkpoint
+from oigsat.questions.hall.climb import Climber, Points
+from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS, UP_TO
+from oigsat.questions.hall.ledger import Ledger
+from oigsat.questions.hall.space import Sample
+from oigsat.questions.hall.workers import Workers
 from oigsat.support.deadline import Deadline
-from oigsat.support.limits import capped_power, limit
 
-ENUMERATION = "enumeration"
-TWINS = "duplicate points"
-AUTOMORPHISMS = "automorphisms"
-PREFIX_BOUND = "the prefix bound"
+# From this many rows in all samples together, it pays to climb and to look for symmetries.
+WORTHWHILE = 1_000_000
+# The most steps for the first climb, and cells for the symmetries.
+_FIRST_CLIMB, _SYMMETRY_EFFORT = 100_000_000, 20_000_000
+# One step in this many goes to an easier claim, and as much to climbing, for a time-out's sake.
+_ASIDE = 16
+_SECONDS_BETWEEN_REPORTS = 0.1
 
-# Finding automorphisms pays from this many cells of graphs on, for a class up to that many cells.
-SYMMETRY_FROM = 3_000_000
-_SYMMETRY_UP_TO = 1_000_000
-# The climb to a good first sample solves one in this many of a stage's samples, up to a cap.
-SAMPLES_PER_CLIMBING_STEP = 5000
-_MOST_CLIMBING_STEPS = 150
-_SECONDS_ALONE = 0.05
 
-# Called with n, and the fraction done of the stage in hand.
-Progress = Callable[[int, float], None]
+class Share(float):
+    """The share of the tree that is closed, with the bounds at that moment."""
+
+    lower: Fraction
+    upper: Fraction
+
+
+# Called with n and a ``Share``.
+Progress = Callable[[int, Share], None]
 
 
 class Search:
-    """``lower(n)`` and ``upper(n)`` are true at every moment; ``settle`` brings them together."""
+    """It writes what it finds into the ledger. Each method raises ``OutOfTime`` at the deadline."""
 
     def __init__(
         self,
-        hypotheses: HypothesisClass,
-        setting: Setting,
-        *,
-        distinct: bool,
-        exhaustive: bool,
-        solver: Solver | None,
+        ledger: Ledger,
         workers: Workers,
         checkpoint: Checkpoint,
         deadline: Deadline,
         progress: Progress | None,
     ) -> None:
-        self._distinct, self._exhaustive = distinct, exhaustive
-        self._solver, self._workers, self._deadline = solver, workers, deadline
+        self.ledger, self._space, self._workers = ledger, ledger.space, workers
         self._checkpoint, self._progress = checkpoint, progress
-        self.states = checkpoint.load()
+        self._deadline, self._last_third = deadline, deadline.share(2 / 3)
+        self._wanted: Sequence[int] = ()
+        self._climbed, self._reported_at, self._has_symmetries = 0, 0.0, False
 
-        renamed = symmetry.renamed_columns(hypotheses.columns)
-        twin = np.full(len(renamed), -1) if exhaustive else symmetry.earlier_twins(renamed)
-        self._has_twins = bool(twin.max() >= 0)
-        points = np.arange(len(renamed))
-        if not distinct:
-            # Where points may repeat, a twin is just a repeat.
-            points = points[twin < 0]
-            renamed, twin = renamed[points], twin[points]
-        self.sweep = Sweep(
-            hypotheses,
-            setting,
-            tuple(points.tolist()),
-            renamed,
-            twin,
-            symmetry.no_symmetries(len(points)),
-            not exhaustive,
-            limit("max_graph_size"),
-        )
-        self._ceilings = Ceilings(renamed, len(hypotheses.labels), setting)
-        self._looked_for_symmetries = exhaustive or renamed.size > _SYMMETRY_UP_TO
-
-    def stages(self, n: int) -> list[Stage]:
-        return stages_of(n, len(self.sweep.points), self._distinct, self.sweep.setting.agnostic)
-
-    def require_feasible(self, n: int) -> None:
-        """Refuse now a size whose graphs could not be built."""
-        hypotheses = self.sweep.hypotheses
-        if self.sweep.setting.agnostic:
-            require_buildable(capped_power(len(hypotheses.labels), n), n)
-        else:
-            require_buildable(len(hypotheses), min(n, len(self.sweep.points) + 1))
-
-    def lower(self, n: int) -> Fraction:
-        return max(self._state(stage).value for stage in self.stages(n))
-
-    def upper(self, n: int) -> Fraction:
-        return max(self._upper(stage)[0] for stage in self.stages(n))
-
-    def worst_sample(self, n: int) -> tuple[int, ...]:
-        """A sample that attains ``lower(n)`` at least, as indices of the class's points."""
-        stage = max(self.stages(n), key=lambda stage: self._state(stage).value)
-        return tuple(self.sweep.points[i] for i in stage.sample(self._state(stage).choice, n))
-
-    def samples_solved(self, n: int) -> int:
-        return sum(self._state(stage).solved for stage in self.stages(n))
-
-    def grounds(self, n: int) -> tuple[str, ...]:
-        """What ``upper(n)`` rests on."""
-        rules = {rule for stage in self.stages(n) for rule in self._upper(stage)[1]}
-        rules |= {TWINS} if self._has_twins else set()
-        return tuple(sorted(rules, key=lambda rule: (rule != ENUMERATION, rule)))
-
-    def settle(self, n: int, goal: Fraction | None = None) -> None:
-        """Close the bounds, or with a ``goal`` go on until one of them is on its side of it.
-
-        Raises ``OutOfTime`` at the deadline.
-        """
-
-        def floor() -> Fraction:
-            return self.lower(n) if goal is None else goal
-
-        def is_open(stage: Stage) -> bool:
-            if self.lower(n) > floor():
-                return False
-            if self._exhaustive and self._state(stage).cursor < stage.ranks:
-                return True
-            if self._upper(stage)[0] > floor() and not self._exhaustive:
-                self._ceilings.try_vc(stage, floor(), self._deadline)
-            return self._upper(stage)[0] > floor()
-
-        if self._solver is None and not self._exhaustive:
-            for stage in self.stages(n):
-                if not self._state(stage).solved and is_open(stage):
-                    self._climb(stage, is_open)
-        for stage in filter(is_open, self.stages(n)):
-            state = self._state(stage)
-            # What was passed over against a higher value says too little now.
-            state.cursor *= state.bound <= floor()
-            state.bound = floor()
-            with closing(self._scans(stage, stop_at_first=goal is not None)) as scans:
-                for scanned in scans:
-                    self._record(stage, scanned)
-                    if self._progress is not None:
-                        self._progress(n, state.cursor / stage.ranks)
-                    if scanned.choice is not None and not is_open(stage):
-                        break
-
-    def _state(self, stage: Stage) -> StageState:
-        if stage not in self.states:
-            self.states[stage] = StageState(next(stage.choices()))
-        return self.states[stage]
-
-    def _upper(self, stage: Stage) -> tuple[Fraction, frozenset[str]]:
-        ceiling, name = self._ceilings.of(stage)
-        state = self._state(stage)
-        if state.cursor == stage.ranks and (state.bound < ceiling or self._exhaustive):
-            return state.bound, state.rules | {ENUMERATION}
-        # A stage of the filler alone has no edges, which is not worth a mention.
-        return ceiling, frozenset([name] if stage.size else [])
-
-    def _climb(self, stage: Stage, is_open: Callable[[Stage], bool]) -> None:
-        """Swap one point at a time while that helps: a high first value prunes the most."""
-        state, rng = self._state(stage), random.Random(0)
-        choice = state.choice
-        for _ in range(1 + min(stage.count // SAMPLES_PER_CLIMBING_STEP, _MOST_CLIMBING_STEPS)):
+    def settle_sizes(self, sizes: Sequence[int]) -> None:
+        """Where the value seems to stay, one tree is tried for ever more sizes at once."""
+        ledger, scope = self.ledger, self._space.scope
+        self._wanted = sizes = sorted(set(map(self._space.size, sizes)))
+        stride = 1
+        for index, n in enumerate(sizes):
             self._deadline.check()
-            graph = self.sweep.graph(stage.sample(choice), self._deadline)
-            value = self.sweep.optimize(graph, self._deadline).lower
-            state.solved += 1
-            if value >= state.value:
-                state.choice, state.value = choice, value
-                if not is_open(stage):
-                    return
-            choice = _neighbour(stage, state.choice, rng)
+            if self._is_open(scope, n, None):
+                level = ledger.lower(scope, n)
+                stride = (
+                    2 * stride if index and ledger.lower(scope, sizes[index - 1]) == level else 1
+                )
+                alike = [
+                    m for m in sizes[index + 1 : index + stride] if ledger.lower(scope, m) == level
+                ]
+                if alike and self._may_share(alike[-1], level):
+                    self.settle(alike[-1], shared=True)
+            self.settle(n)
 
-    def _scans(self, stage: Stage, stop_at_first: bool) -> Generator[Scanned, None, None]:
-        state = self._state(stage)
-        if not self._looked_for_symmetries:
-            # Through a solver, a sample costs what a large graph does in the kernels.
-            cells = self.sweep.cells(stage) if self._solver is None else 100_000
-            if stage.count * cells >= SYMMETRY_FROM:
-                self._looked_for_symmetries = True
-                found = symmetry.symmetries(self.sweep.renamed)
-                self.sweep = replace(self.sweep, symmetries=found)
+    def settle_largest(self) -> int:
+        """Settle the largest value over all sizes, and return the least size that has it."""
+        n = len(self._space)
+        self._wanted = range(1, n + 1)
+        self.settle(n, scope=UP_TO)
+        largest = self.ledger.lower(UP_TO, n)
+        while n and self.ledger.lower(UP_TO, n) == largest:
+            worst = self.ledger.worst(UP_TO, n)
+            if n := worst[0].least_size - 1 if worst and largest else 0:
+                self.settle(n, scope=UP_TO)
+        return n + 1
 
-        def goal() -> tuple[Fraction, Fraction]:
-            return state.bound, Fraction(0) if stop_at_first else self._ceilings.of(stage)[0]
+    def settle(
+        self, n: int, goal: Fraction | None = None, scope: int | None = None, shared: bool = False
+    ) -> None:
+        """Close the bounds, or with a ``goal`` go on until one of them is on its side of it."""
+        space, ledger = self._space, self.ledger
+        n, scope = space.size(n), space.scope if scope is None else scope
+        if not self._prepare(scope, n, goal):
+            return
 
-        # Small stages end here, before any worker starts; so does the first compilation.
-        while state.cursor < stage.ranks:
-            self._deadline.check()
-            start = state.cursor
-            ranks = start, stage.ranks
-            yield scan(
-                self.sweep, stage, ranks, *goal(), _SECONDS_ALONE, self._deadline, self._solver
-            )
-            if self._solver is None and state.cursor < stage.ranks:
-                stride = max(state.cursor - start, 1)
-                yield from scan_in_order(
-                    self._workers, self.sweep, stage, state.cursor, stride, goal, self._deadline
+        def target() -> Fraction:
+            return ledger.lower(scope, n) if goal is None else goal
+
+        # A claim about all smaller sets too is hardly more work, where it is true.
+        wide = scope == UP_TO or ((space.fills or shared) and self._may_share(n, target()))
+        claim = Claim(UP_TO, min(n, len(space)), target()) if wide else Claim(scope, n, target())
+        main = self._checkpoint.attempt(n, claim)
+        easier, spent, spare, next_climb = None, 0, 0, 2 * _ASIDE * _FIRST_CLIMB
+        try:
+            while self._is_open(scope, n, goal):
+                main.weaken(alpha=target())
+                if main.claim.scope == UP_TO and ledger.lower(UP_TO, main.claim.n) > target():
+                    if scope == DISTINCT:
+                        # This tree takes twins one by one, so the branches so far do not fit it.
+                        main.cancel()
+                        main = self._checkpoint.attempt(n, Claim(scope, n, target()), fresh=True)
+                    main.weaken(scope=scope, n=n)
+                    easier = None
+                explored = self._advance(main, scope, n)
+                ledger.spent(n).solved += explored.counts[0]
+                ledger.spent(n).bounds += explored.counts[1]
+                steps = explored.steps
+                spent += steps
+                spare += steps if self._last_third.expired else steps // _ASIDE
+                while (
+                    spare > steps
+                    and not main.proved
+                    and (easier := self._easier(easier, main, scope, n))
+                ):
+                    spare -= self._advance(easier, scope, n).steps
+                if spent >= next_climb and space.prunes and not main.proved:
+                    self._climb(n, spent // _ASIDE)
+                    next_climb = 2 * spent
+                self._checkpoint.save_if_due()
+                self._report(scope, n, main)
+        finally:
+            for attempt in filter(None, (main, easier)):
+                attempt.cancel()
+
+    def _is_open(self, scope: int, n: int, goal: Fraction | None) -> bool:
+        lower, proved = self.ledger.lower(scope, n), self.ledger.upper(scope, n)
+        if goal is not None and lower > goal:
+            return False
+        exhausted = self._space.prunes or proved in self.ledger.proved
+        return proved.claim.alpha > (lower if goal is None else goal) or not exhausted
+
+    def _may_share(self, n: int, alpha: Fraction) -> bool:
+        space = self._space
+        return space.prunes and not space.setting.agnostic and self.ledger.lower(UP_TO, n) <= alpha
+
+    def _prepare(self, scope: int, n: int, goal: Fraction | None) -> bool:
+        """Try the cheap ways first, in the order of their cost; say whether a tree is needed."""
+        space, ledger = self._space, self.ledger
+        if not space.prunes or not self._is_open(scope, n, goal):
+            return self._is_open(scope, n, goal)
+        samples = Branch().weight(space, Claim(scope, n, Fraction(0)))
+        work = samples * space.cells(n) // n
+
+        def by_vc() -> None:
+            wanted = ledger.lower(scope, n) if goal is None else goal
+            ledger.ceilings.try_vc(n, wanted, samples, self._deadline)
+
+        def first_sample() -> None:
+            if ledger.worst(scope, n) is None:
+                self._solve(space.first_sample(n), n)
+
+        def climb() -> None:
+            if work >= WORTHWHILE and self._climbed < n:
+                self._climbed = max([n, *self._wanted])
+                self._climb(self._climbed, min(work // 10, _FIRST_CLIMB))
+
+        def find_symmetries() -> None:
+            if work >= WORTHWHILE and not self._has_symmetries:
+                self._has_symmetries = True
+                copies, depth = space.copies(space.scope, 1), max([n, *self._wanted])
+                effort = min(max(work, _SYMMETRY_EFFORT // 20), _SYMMETRY_EFFORT)
+                space.use_symmetries(
+                    symmetry.symmetries(space.columns, copies, depth, effort, self._deadline)
                 )
 
-    def _record(self, stage: Stage, scanned: Scanned) -> None:
-        state = self._state(stage)
-        # In this order, so that the state is true wherever Ctrl-C lands.
-        if scanned.choice is not None and scanned.best > state.bound:
-            state.choice = scanned.choice
-            state.value = scanned.best
-        state.bound = max(state.bound, scanned.best)
-        if len(self.sweep.symmetries):
-            state.rules |= {AUTOMORPHISMS}
-        if scanned.prefixes_cut:
-            state.rules |= {PREFIX_BOUND}
-        state.cursor = scanned.cursor
-        state.solved += scanned.solved
-        self._checkpoint.save_if_due(self.states)
+        for step in (first_sample, by_vc, climb, by_vc, find_symmetries):
+            self._deadline.check()
+            step()
+            if not self._is_open(scope, n, goal):
+                return False
+        return True
 
+    def _advance(self, attempt: Attempt, scope: int, n: int) -> Explored:
+        explored = attempt.advance(self._workers, self._deadline)
+        if proved := attempt.proved:
+            self.ledger.proved.append(proved)
+        if explored.worse:
+            sample, value = explored.worse
+            self.ledger.offer(sample, value)
+            if value > self.ledger.lower(scope, n):
+                self._pad(sample.points, n)
+        return explored
 
-def _neighbour(stage: Stage, choice: Choice, rng: random.Random) -> Choice:
-    changed = list(choice)
-    index, point = rng.randrange(len(choice)), rng.randrange(stage.points)
-    if stage.shape != MULTISET and point in changed:
-        changed[changed.index(point)] = changed[index]
-    changed[index] = point
-    kept = int(stage.shape == FILLED)
-    return (*changed[:kept], *sorted(changed[kept:]))
+    def _easier(self, last: Attempt | None, main: Attempt, scope: int, n: int) -> Attempt | None:
+        """An attempt at a claim a little below the upper bound, if there is room for one."""
+        lower = max(main.claim.alpha, self.ledger.lower(main.claim.scope, main.claim.n))
+        if last and not last.proved and last.claim.alpha > lower:
+            return last
+        upper = self.ledger.upper(scope, n).claim.alpha
+        unit = 24 if self._space.setting.fractional else 1
+        alpha = Fraction(min(floor((3 * upper + lower) / 4 * unit), ceil(upper * unit) - 1), unit)
+        fits = alpha > lower and self._space.prunes
+        return Attempt(self._space, replace(main.claim, alpha=alpha)) if fits else None
+
+    def _solve(self, sample: Sample, n: int) -> None:
+        self.ledger.offer(sample, self._space.solve(sample, self._deadline))
+        self.ledger.spent(n).solved += 1
+
+    def _pad(self, points: Points, n: int) -> None:
+        """Find the best filler for these points, if that beats the worst sample of size n."""
+        space, size = self._space, len(points) + 2
+        moves = (*points, *(~point for point in sorted({*range(len(space))} - {*points})))
+        rest = [Branch(moves, len(moves))] if space.fills and size <= n else []
+        while rest:
+            self._deadline.check()
+            claim = Claim(REPEATS, size, self.ledger.lower(REPEATS, n))
+            explored = explore(space, claim, rest[0], self._deadline)
+            rest = explored.rest
+            if explored.worse:
+                self.ledger.offer(*explored.worse)
+
+    def _climb(self, n: int, steps: int) -> None:
+        """Look for dense sets of every size up to n, and solve those that promise something."""
+        space, ledger, setting = self._space, self.ledger, self._space.setting
+        climber = Climber(space, min(n, len(space)) if space.fills else n, self._deadline)
+        width = max(steps // (2 * len(space) * sum(map(climber.cost, range(1, min(n, 30) + 1)))), 1)
+        wanted, found = sorted({n, *self._wanted}), []
+
+        def consider(points: Points, estimate: float) -> None:
+            def promises(size: int) -> bool:
+                hope = estimate * (1 + setting.acyclic) - 1e-9
+                lower = ledger.lower(space.scope, size)
+                return lower < ledger.upper(space.scope, size).claim.alpha and (
+                    hope > lower or (setting.acyclic and setting.agnostic)
+                )
+
+            if len(points) in wanted and promises(len(points)):
+                self._solve(Sample(points), len(points))
+            for size in [size for size in wanted if size >= len(points) + 2][:1]:
+                if promises(size):
+                    self._pad(points, size)
+
+        for points, estimate in climber.grow(width):
+            consider(points, estimate)
+            found.append((estimate, points))
+        for _, points in {found[-1], *sorted(found)[-2:]}:
+            if len(points) <= 30:
+                consider(*climber.polish(points, width))
+
+    def _report(self, scope: int, n: int, main: Attempt) -> None:
+        if self._progress and time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            share, self._reported_at = Share(main.share_closed), time.monotonic()
+            share.lower, share.upper = (
+                self.ledger.lower(scope, n),
+                self.ledger.upper(scope, n).claim.alpha,
+            )
+            self._progress(n, share)

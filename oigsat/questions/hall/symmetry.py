@@ -1,87 +1,160 @@
-"""Points that act alike, and permutations of the points that map the class onto itself.
+"""Permutations of the points that map the class onto itself, up to each point's labels.
 
-Both allow a renaming of labels at each point, which changes no graph.
+They are found by individualization and refinement (McKay, 1981) with a bounded effort. Any subset
+of the group prunes soundly, and each permutation is confirmed on the table itself.
 """
 
 import random
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oigsat.support.arrays import Ints, code_type, offsets
+from oigsat.support.deadline import Deadline, OutOfTime
 
-# Testing a sample against a symmetry costs time too. Any subset of the group is sound.
+Colours = NDArray[np.uint64]
+
+# Testing a node against a symmetry costs time too.
 _MOST_SYMMETRIES = 1000
+# A round of refinement costs as much as this many cells, however small the table is.
+_LEAST_CELLS = 3000
 
 
 def renamed_columns(columns: Ints) -> Ints:
     """Each point's labels numbered as they first occur, so that twin points get equal columns."""
-    renamed = np.empty_like(columns)
-    for point, column in enumerate(columns):
-        _, first, codes = np.unique(column, return_index=True, return_inverse=True)
-        renamed[point] = np.argsort(np.argsort(first))[codes]
+    (points, rows), labels = columns.shape, int(columns.max()) + 1
+    if labels <= 2:
+        return np.asarray(columns ^ columns[:, :1], np.uint8)
+    renamed, step = np.empty_like(columns), max((1 << 20) // max(rows, labels), 1)
+    for start in range(0, points, step):
+        some = columns[start : start + step]
+        first, own = np.full((len(some), labels), rows), np.arange(len(some))[:, None]
+        np.minimum.at(first, (own, some), np.arange(rows))
+        renamed[start : start + step] = first.argsort(axis=1).argsort(axis=1)[own, some]
     return renamed.astype(code_type(int(renamed.max()) + 1))
 
 
-def earlier_twins(renamed: Ints) -> Ints:
-    """For each point, the last earlier one with the same column, or −1."""
-    latest: dict[bytes, int] = {}
-    twin = np.empty(len(renamed), np.int64)
-    for point, column in enumerate(renamed):
-        twin[point] = latest.get(column.tobytes(), -1)
-        latest[column.tobytes()] = point
-    return twin
+def _scrambled(colours: Colours) -> Colours:
+    colours = (colours ^ colours >> 31) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    return np.asarray(colours ^ colours >> 29)
 
 
-def no_symmetries(points: int) -> Ints:
-    return np.empty((0, 2, points), np.int64)
+class _Refiner:
+    """Colours for the *parts*, each a point with a label, that no symmetry can mix."""
 
-
-def symmetries(renamed: Ints) -> Ints:
-    """Automorphisms of the class, each beside its inverse."""
-    chain = _transversals(_generators(renamed), len(renamed))
-    pairs = [(forward, np.argsort(forward)) for forward in chain[:_MOST_SYMMETRIES]]
-    return np.array(pairs, np.int64) if pairs else no_symmetries(len(renamed))
-
-
-def _generators(renamed: Ints) -> list[Ints]:
-    """From BLISS, on the graph that joins each (point, label) to its point and to its rows."""
-    import igraph
-
-    points, rows = renamed.shape
-    labels = renamed.max(axis=1).astype(np.int64) + 1
-    cell_start = points + offsets(labels)
-    cells = np.arange(points, cell_start[-1])
-    row_nodes = np.tile(np.arange(rows) + cell_start[-1], points)
-    links = np.concatenate(
-        (
-            np.column_stack((np.repeat(np.arange(points), labels), cells)),
-            np.column_stack(((renamed + cell_start[:-1, None]).ravel(), row_nodes)),
+    def __init__(self, renamed: Ints, copies: Ints, effort: int, deadline: Deadline) -> None:
+        self._renamed, self._copies, self._effort, self._deadline = (
+            renamed,
+            copies,
+            effort,
+            deadline,
         )
-    )
-    colours = np.repeat([0, 1, 2], [points, len(cells), rows]).tolist()
-    graph = igraph.Graph(len(colours), links.tolist())
-    return [np.array(image[:points]) for image in graph.automorphism_group("fsm", color=colours)]
+        labels = renamed.max(axis=1).astype(np.int64) + 1
+        self._first = offsets(labels)[:-1]
+        self._point = np.repeat(np.arange(len(renamed)), labels)
+        self._part = renamed + self._first[:, None]
+        self._number = {column.tobytes(): point for point, column in enumerate(renamed)}
+
+    def _spend(self) -> None:
+        self._deadline.check()
+        self._effort -= self._renamed.size + _LEAST_CELLS
+        if self._effort < 0:
+            raise OutOfTime
+
+    def _rows(self, parts: Colours) -> Colours:
+        return _scrambled(parts[self._part].sum(axis=0))
+
+    def _refined(self, parts: Colours, marked: int | None = None) -> Colours:
+        parts, before = parts + (np.arange(len(parts)) == marked), 0
+        while before < (before := len(np.unique(parts))):
+            self._spend()
+            parts = _scrambled(parts)
+            mixed = _scrambled(_scrambled(np.add.reduceat(parts, self._first))[self._point] + parts)
+            np.add.at(mixed, self._part.ravel(), np.tile(self._rows(parts), len(self._part)))
+            parts = mixed
+        return parts
+
+    def _open_part(self, parts: Colours) -> int | None:
+        """The smallest of the first point's parts that still share their colour."""
+        _, kind, counts = np.unique(parts, return_inverse=True, return_counts=True)
+        shared = np.flatnonzero(counts[kind] > 1)
+        own = shared[self._point[shared] == self._point[shared[:1]]] if len(shared) else shared
+        return int(own[counts[kind[own]].argmin()]) if len(own) else None
+
+    def _match(self, left: Colours, right: Colours) -> Ints | None:
+        """A symmetry that takes the one colouring to the other, on the points and then the rows."""
+        if not np.array_equal(np.sort(left), np.sort(right)):
+            return None
+        self._spend()
+        # Parts of one colour are paired in their order, which often spares the rest of the search.
+        names = np.empty((2, len(left)), np.uint64)
+        for side, colours in enumerate((left, right)):
+            names[side, colours.argsort(kind="stable")] = _scrambled(
+                np.arange(len(left), dtype=np.uint64)
+            )
+        rows = np.empty(self._renamed.shape[1], np.int64)
+        rows[self._rows(names[1]).argsort()] = self._rows(names[0]).argsort()
+        points = [
+            self._number.get(each.tobytes(), -1) for each in renamed_columns(self._renamed[:, rows])
+        ]
+        if min(points) >= 0 and np.array_equal(self._copies[points], self._copies):
+            return np.concatenate((points, len(points) + np.argsort(rows)))
+        if (part := self._open_part(left)) is None:
+            return None
+        marked = self._refined(left, part)
+        tries = (
+            self._match(marked, self._refined(right, each))
+            for each in np.flatnonzero(right == left[part]).tolist()
+        )
+        return next((found for found in tries if found is not None), None)
+
+    def generators(self, depth: int) -> Iterator[Ints]:
+        """For each of the first points in turn, symmetries that move it and fix those before it."""
+        parts = self._refined(self._copies[self._point].astype(np.uint64))
+        fixed: set[int] = set()
+        while len(fixed) < depth and (part := self._open_part(parts)) is not None:
+            marked, found = self._refined(parts, part), []
+            orbit = np.arange(len(self._renamed)) == self._point[part]
+            for other in np.flatnonzero(parts == parts[part])[::-1]:
+                if (
+                    not orbit[self._point[other]]
+                    and (match := self._match(marked, self._refined(parts, other))) is not None
+                ):
+                    yield match
+                    found.append(match[: len(orbit)])
+                    while not all(orbit[each[orbit]].all() for each in found):
+                        orbit[np.concatenate([each[orbit] for each in found])] = True
+            parts = marked
+            fixed.add(int(self._point[part]))
 
 
-def _transversals(generators: list[Ints], points: int) -> list[Ints]:
-    """For points i < j, where one turns up: an element that fixes all before i and takes j to i.
+def symmetries(renamed: Ints, copies: Ints, depth: int, effort: int, deadline: Deadline) -> Ints:
+    """Permutations of the points and then of the rows, for about ``effort`` cells of work.
 
+    For points i < j, where one turns up: an element that fixes all before i and takes j to i.
     Those are the elements that make a sample earlier; the generators alone rarely do. They are
     found by sifting random products, as in the Schreier–Sims method.
     """
-    if not generators:
-        return []
-    identity, rng = np.arange(points), random.Random(0)
+    pool: list[Ints] = []
+    with suppress(OutOfTime):
+        pool.extend(_Refiner(renamed, copies, effort, deadline).generators(depth))
+    points, identity, rng = len(renamed), np.arange(sum(renamed.shape)), random.Random(0)
+    most = min(_MOST_SYMMETRIES, 20_000_000 // len(identity))
     table: dict[tuple[int, int], Ints] = {}
     product: Ints = identity
-    pool, fruitless = list(generators), 0
-    while fruitless < 20 * points and len(table) < 2 * _MOST_SYMMETRIES:
+    fruitless = 0
+    while pool and fruitless < 200 and len(table) < most and not deadline.expired:
         product = product[rng.choice(pool)]
         element, fruitless = product, fruitless + 1
-        while len(moved := np.flatnonzero(element != identity)):
+        while (
+            len(moved := np.flatnonzero(element[:points] != identity[:points]))
+            and moved[0] < 2 * depth + 50
+        ):
             key = int(moved[0]), int(element[moved[0]])
             if key not in table:
                 table[key], fruitless = np.argsort(element), 0
                 pool.append(element)
             element = table[key][element]
-    return [table[key] for key in sorted(table)]
+    return np.array([table[key] for key in sorted(table)], np.int32).reshape(-1, len(identity))

@@ -1,52 +1,99 @@
-"""Spread a stage over threads or a Dask cluster, and hand the results back in rank order.
+"""Threads, or a Dask cluster, behind one interface."""
 
-A slice starts from the best value among *earlier* samples only, and results are taken in order.
-So the first sample that attains the maximum is the one reported, however many workers there are.
-"""
-
+import logging
 import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from oigsat.errors import EngineError, InputError, OigsatError
-from oigsat.questions.hall.scan import Scanned, Sweep, scan
-from oigsat.questions.hall.stages import Stage
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import Deadline, OutOfTime
 
 _POLL_SECONDS = 0.02
 
+_log = logging.getLogger("oigsat")
 
-@dataclass(frozen=True)
+
 class Workers:
-    submit: Callable[..., Any]
-    count: Callable[[], int]
-    # Long enough to outweigh the cost of a task, short enough to stop and checkpoint promptly.
-    slice_seconds: float
+    """A pool of threads. What is submitted gets the deadline as its last argument."""
+
+    def __init__(self, threads: int, deadline: Deadline) -> None:
+        self._pool, self._threads, self._deadline = ThreadPoolExecutor(threads), threads, deadline
+
+    def count(self) -> int:
+        return self._threads
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._pool.submit(function, *arguments, self._deadline)
+
+    def outcome(self, future: Any) -> Any:
+        """None if it takes a while yet."""
+        try:
+            return future.result(timeout=_POLL_SECONDS)
+        except TimeoutError:
+            return None
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+class _Cluster(Workers):
+    """Its clocks are not ours, so its slices have no deadline."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            yield
+        except (OigsatError, MemoryError):
+            raise
+        except (Exception, CancelledError) as error:
+            if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise EngineError(f"a worker failed: {error!r}") from error
+            _log.warning("the Dask scheduler was lost; these are the bounds so far")
+            raise OutOfTime from None
+
+    def count(self) -> int:
+        # The client keeps this up to date by itself, so a dead scheduler cannot block the call.
+        with self._connected():
+            return max(int(self._client._scheduler_identity.get("total_threads", 1)), 1)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._connected():
+            # As one object, so that Dask does not take the arguments apart in search of tasks.
+            return self._client.submit(partial(function, *arguments), pure=False)
+
+    def outcome(self, future: Any) -> Any:
+        with self._connected():
+            return super().outcome(future)
 
 
 @contextmanager
-def start_workers(threads: int | None, scheduler: str | None, client: Any) -> Iterator[Workers]:
+def start_workers(
+    threads: int | None, scheduler: str | None, client: Any, deadline: Deadline
+) -> Iterator[Workers]:
     if sum(option is not None for option in (threads, scheduler, client)) > 1:
         raise InputError("--threads, --scheduler and a client clash; give one of them")
+    if threads is not None and not 1 <= threads <= 4096:
+        raise InputError(f"--threads must be from 1 to 4096, not {threads}")
     if scheduler is not None:
-        with _connect(scheduler) as connected:
-            yield _cluster(connected)
-    elif client is not None:
-        yield _cluster(client)
-    else:
-        if threads is not None and not 1 <= threads <= 4096:
-            raise InputError(f"--threads must be from 1 to 4096, not {threads}")
-        count = threads or _usable_cores()
-        pool = ThreadPoolExecutor(count)
+        connected = _connect(scheduler)
         try:
-            yield Workers(pool.submit, lambda: count, 0.1)
+            yield _Cluster(connected)
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            with suppress(OSError):
+                connected.close(timeout=1)
+    elif client is not None:
+        yield _Cluster(client)
+    else:
+        with closing(Workers(threads or _usable_cores(), deadline)) as workers:
+            yield workers
 
 
 def _usable_cores() -> int:
@@ -63,70 +110,3 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-
-
-def _cluster(client: Any) -> Workers:
-    def submit(*call: Any) -> Any:
-        # Through a closure, so that Dask does not take the arguments apart in search of tasks.
-        return client.submit(lambda: call[0](*call[1:]), pure=False)
-
-    return Workers(submit, lambda: max(sum(client.nthreads().values()), 1), 1.0)
-
-
-@dataclass
-class _Range:
-    start: int
-    end: int
-    future: Any = None
-
-
-def scan_in_order(
-    workers: Workers,
-    sweep: Sweep,
-    stage: Stage,
-    start: int,
-    stride: int,
-    goal: Callable[[], tuple[Fraction, Fraction]],
-    deadline: Deadline,
-) -> Generator[Scanned, None, None]:
-    """Scans that cover the ranks from ``start`` on. ``goal()`` gives ``best`` and ``enough``."""
-    ranges = deque([_Range(start, stage.ranks)])
-    try:
-        while ranges:
-            deadline.check()
-            width = 2 * workers.count()
-            running, index = 0, 0
-            while index < min(len(ranges), 8 * width) and running < width:
-                piece = ranges[index]
-                if piece.future is None:
-                    if piece.start + stride < piece.end:
-                        ranges.insert(index + 1, _Range(piece.start + stride, piece.end))
-                        piece.end = piece.start + stride
-                    ranks, seconds = (piece.start, piece.end), 3 * workers.slice_seconds
-                    piece.future = workers.submit(scan, sweep, stage, ranks, *goal(), seconds)
-                running, index = running + (not piece.future.done()), index + 1
-            head = ranges[0]
-            if (scanned := _outcome(head.future)) is None:
-                continue
-            pace = min(workers.slice_seconds / max(scanned.seconds, 1e-6), 8.0)
-            stride = max((scanned.cursor - head.start) * round(pace * 64) // 64, 1)
-            head.start, head.future = scanned.cursor, None
-            if head.start == head.end:
-                ranges.popleft()
-            yield scanned
-    finally:
-        for piece in ranges:
-            if piece.future is not None:
-                piece.future.cancel()
-
-
-def _outcome(future: Any) -> Scanned | None:
-    try:
-        scanned: Scanned = future.result(timeout=_POLL_SECONDS)
-    except TimeoutError:
-        return None
-    except (OigsatError, MemoryError):
-        raise
-    except Exception as error:
-        raise EngineError(f"a worker failed: {error!r}") from error
-    return scanned

@@ -1,6 +1,6 @@
 """``synthesize``: the best learner of a restricted kind, over all samples of a size."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import comb
@@ -11,12 +11,13 @@ from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of, write_certificate
 from oigsat.engine.choice import Answer, Engine
 from oigsat.engine.formula_file import keep_proof
-from oigsat.errors import InputError
-from oigsat.graphs.setting import takes_options
+from oigsat.errors import InputError, LimitError
+from oigsat.graphs.setting import PLAIN, takes_options
+from oigsat.questions.synthesis.by_search import optimal_by_search
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.explain import obstruction
-from oigsat.questions.synthesis.kinds import KINDS, kind_named
+from oigsat.questions.synthesis.kinds import KINDS, OPTIMAL, Kind, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner
 from oigsat.questions.synthesis.question import Alphas, Sizes, bounds_by_size, restored_question
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
@@ -29,6 +30,9 @@ from oigsat.support.limits import require_within
 from oigsat.support.notation import sample_sizes
 from oigsat.support.result import Provenance
 from oigsat.support.run import EngineOptions, Run, start_run
+
+# Up to this many rows in all training sets, the table of picks is quicker than a search.
+_QUICKLY_LISTED = 300_000
 
 
 def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
@@ -117,19 +121,41 @@ def synthesize(
             "--proof keeps one formula, so give it one kind and one size; --certificate keeps many"
         )
     loaded = load(hypotheses)
-    for size in sizes:
-        require_enumerable(loaded, size)
-    if certificate is not None:
-        replayed = len(kinds) * sum(comb(len(loaded.points), size - 1) for size in sizes)
-        require_within("max_certificate_size", replayed * len(loaded), "the certificate")
-
     conventions = {"learner": learner, "n": sizes, "distinct": True, "size_based": size_based}
     unfinished = Provenance.of(loaded, "bound", **conventions)
+    searched = None
+    rows_listed = sum(comb(len(loaded.points), size - 1) for size in sizes) * len(loaded)
+    if kinds == [OPTIMAL] and not explain and proof is None and rows_listed > _QUICKLY_LISTED:
+        searched = optimal_by_search(loaded, goals, PLAIN, run, unfinished)
+    try:
+        for size in sizes:
+            require_enumerable(loaded, size)
+        if certificate is not None:
+            require_within("max_certificate_size", len(kinds) * rows_listed, "the certificate")
+        # A table of the learner's picks says more, if there is the time and the room for one.
+        return _by_table(loaded, kinds, goals, run, size_based, explain, unfinished, searched)
+    except LimitError:
+        if searched is None:
+            raise
+        return searched
+
+
+def _by_table(
+    loaded: HypothesisClass,
+    kinds: Sequence[Kind],
+    goals: Mapping[int, int | None],
+    run: Run,
+    size_based: bool,
+    explain: bool,
+    unfinished: Provenance,
+    searched: Synthesis | None,
+) -> Synthesis:
+    sizes, certificate, proof = list(goals), run.certificate, run.proof
     best: dict[tuple[str, int], Row] = {}
 
     def offer(reached: Iterable[Step]) -> None:
         best.update({(step.kind.name, step.n): _row(step, run) for step in reached})
-        so_far(Synthesis(tuple(best.values()), {}, provenance=unfinished))
+        so_far(searched or Synthesis(tuple(best.values()), {}, provenance=unfinished))
 
     offer(Step(kind, size, goals[size], None, Answer()) for kind in kinds for size in sizes)
     with Engine(run, need_evidence=explain) as engine:
@@ -158,6 +184,8 @@ def synthesize(
             proved.append(step)
         if rules := _rules([step for step, _ in pairs], shared=pairs[0][1] is not None):
             learners[kind.name] = SynthesizedLearner(loaded, rules)
+    if searched and any(step.status == "unknown" for step in proved):
+        return searched
     if certificate is not None:
         certify_steps(run, loaded, proved)
     if proof is not None and proved[-1].question is not None:

@@ -1,12 +1,13 @@
 """What ``synthesize`` returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from textwrap import shorten
 from typing import Any, Self
 
 from oigsat.errors import InputError
+from oigsat.questions.learners.base import Learner
 from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
 from oigsat.questions.synthesis.learner import Preference, SynthesizedLearner
 from oigsat.support.bounds import Bounded
@@ -76,7 +77,7 @@ class Synthesis(Result):
 
     rows: tuple[Row, ...]
     # By kind; a kind is missing if it fails, or if time ran out before any learner was found.
-    learners: dict[str, SynthesizedLearner] = field(repr=False)
+    learners: Mapping[str, Learner] = field(repr=False)
 
     @property
     def status(self) -> str:
@@ -103,7 +104,7 @@ class Synthesis(Result):
         )
 
     @property
-    def learner(self) -> SynthesizedLearner | None:
+    def learner(self) -> Learner | None:
         if len(self._kinds) > 1:
             raise InputError("this result has several kinds of learner; use .learners[kind]")
         return self.learners.get(self._kinds[0])
@@ -116,7 +117,7 @@ class Synthesis(Result):
         numbers = {key: exact(getattr(self, key)) for key in ("alpha", "lower", "upper")}
         stored: dict[str, Any] = {"status": self.status, **numbers, "engine": self.engine}
         stored["results"] = [row.to_json() for row in self.rows]
-        if len(self._kinds) == 1 and (learner := self.learner):
+        if len(self._kinds) == 1 and isinstance(learner := self.learner, SynthesizedLearner):
             stored["hypotheses"] = list(map(learner.hypotheses.row, range(len(learner.hypotheses))))
             stored["preferences"] = {
                 str(n): list(map(vars, learner.preferences(n))) for n in learner.sizes
@@ -189,7 +190,7 @@ class Synthesis(Result):
         if row.lower > 0:
             lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
         lines.append(f"engine: {row.engine}; {row._sources_text()}")
-        if learner := self.learner:
+        if isinstance(learner := self.learner, SynthesizedLearner):
             lines += _learner_lines(learner, row.upper)
         return lines
 

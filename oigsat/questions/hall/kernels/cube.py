@@ -12,6 +12,7 @@ from oigsat.support.arrays import Ints
 from oigsat.support.jit import inline_kernel
 
 UNIT = 1024
+_HALF = UNIT // 2
 MAX_POSITIONS = 16  # so that loads fit in 16 bits
 _LITTLE_ENDIAN = sys.byteorder == "little"
 
@@ -24,22 +25,22 @@ def _side_by_side(low: int, high: int) -> np.uint32:
 
 
 @inline_kernel
-def _split_evenly(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
+def _split_evenly(load: Ints, paired: Ints, tilt: Ints) -> None:
     highs = load[len(tilt) :]
     for i in range(len(tilt)):
         low, high = load[i], highs[i]
-        lost = np.int16(half) if np.int16(low | high) >= 0 else np.int16(0)
+        lost = np.int16(_HALF) if np.int16(low | high) >= 0 else np.int16(0)
         tilt[i] = 0
         paired[i] = _side_by_side(low + lost, high + lost)
 
 
 @inline_kernel
-def _even_out(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
+def _even_out(load: Ints, paired: Ints, tilt: Ints) -> None:
     highs = load[len(tilt) :]
     for i in range(len(tilt)):
         low, high, before = load[i], highs[i], tilt[i]
         after = np.int16(before + np.right_shift(np.int16(low - high), np.int16(1)))
-        after = max(min(after, np.int16(half)), np.int16(-half))
+        after = max(min(after, np.int16(_HALF)), np.int16(-_HALF))
         after = after if np.int16(low | high) >= 0 else np.int16(0)
         tilt[i] = after
         moved = np.int16(after - before)
@@ -47,10 +48,10 @@ def _even_out(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
 
 
 @inline_kernel
-def cube_fits(corner: Ints, filled: bool, allowed: int, load: Ints, tilt: Ints) -> bool:
+def cube_fits(corner: Ints, allowed: int, load: Ints, tilt: Ints) -> bool:
     """True if a few passes find an orientation with no load above ``allowed / UNIT``.
 
-    ``corner`` is each row's labelling as a binary number. If ``filled``, its top bit has no edges.
+    ``corner`` is each row's labelling as a binary number.
     ``load`` (2 × corners) and ``tilt`` (positions × corners / 2) are scratch space.
     """
     for vertex in range(load.shape[1]):
@@ -60,12 +61,11 @@ def cube_fits(corner: Ints, filled: bool, allowed: int, load: Ints, tilt: Ints) 
     side = 0
     for rounds in range(5):
         for position in range(len(tilt)):
-            half = 0 if filled and position == 0 else UNIT // 2
             paired = load[1 - side].view(np.uint32)
             if rounds == 0:
-                _split_evenly(load[side], paired, tilt[position], half)
+                _split_evenly(load[side], paired, tilt[position])
             else:
-                _even_out(load[side], paired, tilt[position], half)
+                _even_out(load[side], paired, tilt[position])
             side = 1 - side
         worst = np.int16(0)
         for vertex in range(load.shape[1]):

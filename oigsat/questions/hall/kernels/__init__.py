@@ -1,0 +1,1 @@
+"""The compiled part of the search. docs/hall.md proves each bound that it uses."""

@@ -1,0 +1,198 @@
+"""The rows of the class in *cells*, by their labels on the points taken, and the graph on these.
+
+Each further point makes a level from the one before, so that samples share the work on a prefix.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oigsat.questions.hall.kernels.path import Path, is_candidate
+from oigsat.support.arrays import Ints
+from oigsat.support.jit import YES, inline_kernel, lean_kernel
+
+
+class Cells(NamedTuple):
+    """The first index is the level. Cell ``c`` is ``rows[start[c] : start[c + 1]]``.
+
+    A row leaves once it is known to equal another, or to be in no set that is dense enough.
+    """
+
+    # The numbers of cells and of edges.
+    sizes: Ints
+    rows: Ints
+    start: Ints
+    edge_start: Ints
+    members: Ints
+    # Scratch space by cell; then by label, with the first row zero between calls.
+    first_child: Ints
+    label: Ints
+    tally: Ints
+
+
+@lean_kernel
+def split(cells: Cells, old: int, new: int, column: Ints, with_edges: bool) -> None:
+    """Make level ``new`` by one more point. A point that repeats is not ``with_edges``."""
+    rows, start, first_child, label = (
+        cells.rows[old],
+        cells.start[old],
+        cells.first_child,
+        cells.label,
+    )
+    new_rows, new_start, tally, place = (
+        cells.rows[new],
+        cells.start[new],
+        cells.tally[0],
+        cells.tally[1],
+    )
+    children = 0
+    for cell in range(cells.sizes[old, 0]):
+        first_child[cell] = children
+        for i in range(start[cell], start[cell + 1]):
+            own = column[rows[i]]
+            label[children] = own
+            children += tally[own] == 0
+            tally[own] += 1
+        filled = start[cell]
+        for child in range(first_child[cell], children):
+            new_start[child] = place[label[child]] = filled
+            filled += tally[label[child]]
+            tally[label[child]] = 0
+        for i in range(start[cell], start[cell + 1]):
+            own = column[rows[i]]
+            new_rows[place[own]] = rows[i]
+            place[own] += 1
+    first_child[cells.sizes[old, 0]], new_start[children] = children, start[cells.sizes[old, 0]]
+
+    # An edge becomes one edge for each label that two of its members have.
+    edge_start, members = cells.edge_start[old], cells.members[old]
+    new_edge_start, new_members = cells.edge_start[new], cells.members[new]
+    edges = used = 0
+    for edge in range(cells.sizes[old, 1]):
+        first, end = edge_start[edge], edge_start[edge + 1]
+        one, two = members[first], members[first + 1]
+        if end - first == 2 and first_child[one + 1] - first_child[one] <= 4:
+            for left in range(first_child[one], first_child[one + 1]):
+                for right in range(first_child[two], first_child[two + 1]):
+                    new_edge_start[edges], new_members[used], new_members[used + 1] = (
+                        used,
+                        left,
+                        right,
+                    )
+                    alike = int(label[left] == label[right])
+                    edges, used = edges + alike, used + 2 * alike
+            continue
+        for slot in range(first, end):
+            for child in range(first_child[members[slot]], first_child[members[slot] + 1]):
+                tally[label[child]] += 1
+        for slot in range(first, end):
+            for child in range(first_child[members[slot]], first_child[members[slot] + 1]):
+                own = label[child]
+                if tally[own] > 1:
+                    new_edge_start[edges] = place[own] = used
+                    edges, used = edges + 1, used + int(tally[own])
+                if tally[own] != 1:
+                    new_members[place[own]] = child
+                    place[own] += 1
+                tally[own] = 0
+    for cell in range(cells.sizes[old, 0] if with_edges else 0):
+        if first_child[cell + 1] - first_child[cell] > 1:
+            new_edge_start[edges] = used
+            edges += 1
+            for child in range(first_child[cell], first_child[cell + 1]):
+                new_members[used] = child
+                used += 1
+    new_edge_start[edges] = used
+    cells.sizes[new, 0], cells.sizes[new, 1] = children, edges
+
+
+@inline_kernel
+def start_cells(cells: Cells, level: int) -> None:
+    """One cell of all rows, and no edge."""
+    rows = cells.rows[level]
+    for row in range(len(rows)):
+        rows[row] = row
+    cells.sizes[level, 0], cells.start[level, 1] = 1, len(rows)
+    cells.sizes[level, 1] = cells.start[level, 0] = cells.edge_start[level, 0] = 0
+
+
+@inline_kernel
+def whole_cells(
+    cells: Cells, columns: Ints, taken: Ints, level: int, spare: int
+) -> tuple[int, int]:
+    """The cells of all rows on these points, using two levels. Returns theirs, then the other."""
+    start_cells(cells, level)
+    for point in taken:
+        split(cells, level, spare, columns[point], YES)
+        level, spare = spare, level
+    return level, spare
+
+
+@inline_kernel
+def _alike(columns: Ints, path: Path, one: int, other: int) -> bool:
+    for point in range(len(columns)):
+        if columns[point, one] != columns[point, other] and is_candidate(path, point):
+            return False
+    return True
+
+
+@lean_kernel
+def thin(
+    cells: Cells, level: int, most: Ints, columns: Ints, path: Path, key: Ints, seen: Ints
+) -> int:
+    """Empty the cells whose ``most`` is 0, and merge rows that no candidate splits; count those.
+
+    Such rows have equal keys. ``seen`` is a hash table of a power of two of places.
+    """
+    rows, start = cells.rows[level], cells.start[level]
+    kept = end = 0
+    for cell in range(cells.sizes[level, 0]):
+        first, end, start[cell] = start[cell], start[cell + 1], kept
+        mask = 1
+        while mask < 2 * (end - first):
+            mask = 2 * mask + 1
+        for place in range(mask + 1):
+            seen[place] = -1
+        for i in range(first, end if most[cell] else first):
+            row = rows[i]
+            place = key[row] & mask
+            while seen[place] >= 0 and not (
+                key[seen[place]] == key[row] and _alike(columns, path, seen[place], row)
+            ):
+                place = (place + 1) & mask
+            if seen[place] < 0:
+                seen[place] = rows[kept] = row
+                kept += 1
+    start[cells.sizes[level, 0]] = kept
+    return int(end - kept)
+
+
+@lean_kernel
+def rank_points(
+    cells: Cells, level: int, most: Ints, columns: Ints, points: Ints, score: Ints
+) -> None:
+    """Sort the points so that those come first which split the most pairs of rows in live cells."""
+    rows, start, tally = cells.rows[level], cells.start[level], cells.tally[0]
+    for index in range(len(points)):
+        point, unsplit = points[index], np.int64(0)
+        column = columns[point]
+        for cell in range(cells.sizes[level, 0]):
+            if most[cell] > 1:
+                pairs = np.int64(0)
+                for i in range(start[cell], start[cell + 1]):
+                    pairs += tally[column[rows[i]]]
+                    tally[column[rows[i]]] += 1
+                for i in range(start[cell], start[cell + 1]):
+                    tally[column[rows[i]]] = 0
+                unsplit += 1024 * pairs // (start[cell + 1] - start[cell])
+        score[point] = unsplit * len(columns) + point
+    # Shell's sort, which compiles far sooner than NumPy's.
+    gap = len(points)
+    while gap > 1:
+        gap = max(gap * 5 // 11, 1)
+        for index in range(gap, len(points)):
+            point, place = points[index], index
+            while place >= gap and score[points[place - gap]] > score[point]:
+                points[place] = points[place - gap]
+                place -= gap
+            points[place] = point

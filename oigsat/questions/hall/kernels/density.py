@@ -1,0 +1,33 @@
+"""A quick lower bound on α for each way of adding a point, to steer the climb."""
+
+import numpy as np
+
+from oigsat.graphs.kernels.peel import measure_subset
+from oigsat.questions.hall.kernels.cells import Cells, split, whole_cells
+from oigsat.support.arrays import Floats, Ints
+from oigsat.support.jit import YES, kernel
+
+
+@kernel
+def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scores: Floats) -> None:
+    """For each point: the density of a core of the graph with it, and the entropy of its cells."""
+    old, new = whole_cells(cells, columns, taken, 0, 1)
+    for index in range(len(points)):
+        split(cells, old, new, columns[points[index]], YES)
+        count, start = cells.sizes[new, 0], cells.start[new]
+        edge_start = cells.edge_start[new][: cells.sizes[new, 1] + 1]
+        members = cells.members[new][: edge_start[-1]]
+        inside, no_credit = np.zeros(count, np.bool_), np.zeros(count, np.int32)
+        density = entropy = 0.0
+        for cell in range(count):
+            share = (start[cell + 1] - start[cell]) / start[count]
+            inside[cell], entropy = True, entropy - share * np.log2(share)
+        for _ in range(6):
+            margin, excess = measure_subset(edge_start, members, no_credit, inside)
+            density, before = max(density, excess / count), count
+            for cell in range(len(inside)):
+                count -= int(inside[cell] and margin[cell] < density)
+                inside[cell] &= margin[cell] >= density
+            if count in (before, 0):
+                break
+        scores[index, 0], scores[index, 1] = density, entropy

@@ -1,0 +1,67 @@
+"""What a search has established. It is true at every moment, wherever Ctrl-C lands."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from oigsat.questions.hall.ceilings import Ceilings, Proved
+from oigsat.questions.hall.kernels.path import UP_TO
+from oigsat.questions.hall.space import Sample, Space
+
+
+@dataclass
+class Effort:
+    solved: int = 0
+    bounds: int = 0
+
+
+@dataclass
+class Ledger:
+    """Sizes are those of ``Space.size``."""
+
+    space: Space
+    ceilings: Ceilings
+    # The worst sample of each shape: its number of points, and whether it has a filler.
+    samples: dict[tuple[int, bool], tuple[Sample, Fraction]] = field(default_factory=dict)
+    proved: list[Proved] = field(default_factory=list)
+    effort: dict[int, Effort] = field(default_factory=dict)
+
+    def offer(self, sample: Sample, value: Fraction) -> None:
+        shape = len(sample.points), sample.filler is not None
+        if shape not in self.samples or value > self.samples[shape][1]:
+            self.samples[shape] = sample, value
+
+    def worst(self, scope: int, n: int) -> tuple[Sample, Fraction] | None:
+        """The worst sample found; of equals the longest, or for sizes up to n the shortest."""
+        fitting = (
+            (sample, value)
+            for sample, value in tuple(self.samples.values())
+            if sample.least_size == n
+            or (sample.least_size < n and (scope == UP_TO or sample.filler is not None))
+        )
+        sign = -1 if scope == UP_TO else 1
+        return max(
+            fitting,
+            key=lambda found: (found[1], sign * found[0].least_size, found[0].filler is None),
+            default=None,
+        )
+
+    def lower(self, scope: int, n: int) -> Fraction:
+        found = self.worst(scope, n)
+        return found[1] if found else Fraction(0)
+
+    def upper(self, scope: int, n: int) -> Proved:
+        """Of equal bounds, a rule at the root comes before a tree, and a later tree first."""
+        trees = [
+            each
+            for each in reversed(self.proved)
+            if (each.claim.scope, each.claim.n) == (scope, n)
+            or (each.claim.scope == UP_TO and each.claim.n >= min(n, len(self.space)))
+        ]
+        root = self.ceilings.of(n)
+        return min(
+            [root, *trees] if self.space.prunes else [*trees, root],
+            key=lambda each: each.claim.alpha,
+        )
+
+    def spent(self, n: int) -> Effort:
+        return self.effort.setdefault(n, Effort())
