@@ -191,7 +191,8 @@ def test_the_checker_has_no_assert_and_imports_the_standard_library_only():
 def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, tmp_path):
     path = tmp_path / "c.json"
     asked = ["hall", "random:12,2,40,1", "-n", "2,6", "--fractional", "--certificate", path]
-    assert "lower bound only" not in (whole := command(*asked, "--json")).err
+    whole = command(*asked, "--json")
+    assert "lower bound only" not in whole.err
     alpha = whole.json["results"][1]["alpha"]
     assert all("is exactly" in claim for claim in oigsat.verify(path).claims[1:])
     assert "lower bound only for n = 6" in command(*asked, "--max-certificate-size", 2000).err
