@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-SUITES = ("orientation", "scale", "sweep", "learners", "export", "encodings", "synthesis")
+SUITES = ("orientation", "scale", "sweep", "learners", "export", "encodings", "synthesis", "proofs")
 
 
 def main(names: list[str]) -> None:
