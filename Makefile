@@ -20,6 +20,7 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/lint-imports
 
 # SUITES names some of the files in benchmarks/; by default all of them run.
+# TABLES names a folder of further tables for the suite `tables`.
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks $(SUITES)
 

@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-SUITES = ("orientation", "scale", "sweep", "learners", "export", "encodings", "synthesis", "proofs")
+SUITES = (
+    "orientation",
+    "scale",
+    "tables",
+    "sweep",
+    "learners",
+    "export",
+    "encodings",
+    "synthesis",
+    "proofs",
+)
 
 
 def main(names: list[str]) -> None:

@@ -14,7 +14,7 @@ from oigsat.support.result import Result
 from oigsat.support.table import Table
 
 _UNDECIDED = 3
-_ITEMS_AT_ONCE = 2000
+_ITEMS_AT_ONCE = 50
 
 
 def _json_text(fields: dict[str, Any]) -> str:

@@ -143,6 +143,8 @@ def _scratch(space: Space, n: int) -> realizable.Scratch:
         np.empty(rows, np.int32),
         np.empty(points, np.int64),
         np.empty(4 * rows + 4, np.int32),
+        np.empty((rows, 3), np.int32),
+        np.empty(rows, np.int64),
         corner,
         np.empty((2, corners), np.int16),
         np.empty((n, corners // 2), np.int16),

@@ -1,8 +1,8 @@
 """What ``hall`` and ``check -n`` return."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
 from typing import Any, Literal, Self
 
 from oigsat.support.bounds import Bounded, Verdict
@@ -24,7 +24,7 @@ class HallRow(Bounded):
 
     @property
     def sample(self) -> tuple[str, ...]:
-        return tuple(Counter(self._copies).elements())
+        return tuple(chain.from_iterable([point] * k for point, k in self._copies.items()))
 
     @property
     def alpha(self) -> Fraction | None:

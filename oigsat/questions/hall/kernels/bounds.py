@@ -46,12 +46,12 @@ def fits(edge_start: Ints, members: Ints, credit: Ints, allowed: int, unit: int)
 
 @kernel
 def peel_cells(
-    edge_start: Ints, members: Ints, most: Ints, harper: Ints, gain: int, goal: Goal
+    edge_start: Ints, members: Ints, most: Ints, harper: Ints, inner: Ints, gain: int, goal: Goal
 ) -> int:
     """Lower ``most[c]`` to the vertices that cell c can have in a least set that needs more than α.
 
-    Within a cell, u vertices have an excess of at most ``harper[u]``, and of ``gain / unit`` each.
-    Returns the sum of what is left.
+    Within it, u vertices have an excess of at most ``harper[u]``, ``inner[c]``, and
+    ``gain / unit`` each. Returns the sum of what is left.
     """
     count, unit = len(most), goal.unit
     vertex_start, incident = list_incidences(edge_start, members, count_degrees(members, count))
@@ -72,7 +72,7 @@ def peel_cells(
             beside = 0
             for index in range(vertex_start[cell], vertex_start[cell + 1]):
                 beside += min(u, int(total[incident[index]]) - size)
-            within = min(ends * unit * int(harper[u]), gain * u)
+            within = min(ends * unit * min(int(harper[u]), int(inner[cell])), gain * u)
             if within + unit * beside + goal.acyclic > enough * u:
                 break
             u -= 1

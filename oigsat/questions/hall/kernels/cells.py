@@ -169,9 +169,14 @@ def thin(
 
 @lean_kernel
 def rank_points(
-    cells: Cells, level: int, most: Ints, columns: Ints, points: Ints, score: Ints
+    cells: Cells, level: int, most: Ints, columns: Ints, points: Ints, score: Ints, odd: Ints
 ) -> None:
-    """Sort the points so that those come first which split the most pairs of rows in live cells."""
+    """Sort the points so that those come first which split the most pairs of rows in live cells.
+
+    ``odd[c]`` becomes the three largest numbers of rows that a point splits off from cell c.
+    """
+    for cell in range(cells.sizes[level, 0]):
+        odd[cell, 0] = odd[cell, 1] = odd[cell, 2] = 0
     rows, start, tally = cells.rows[level], cells.start[level], cells.tally[0]
     for index in range(len(points)):
         point, unsplit = points[index], np.int64(0)
@@ -182,9 +187,16 @@ def rank_points(
                 for i in range(start[cell], start[cell + 1]):
                     pairs += tally[column[rows[i]]]
                     tally[column[rows[i]]] += 1
+                size = minority = start[cell + 1] - start[cell]
                 for i in range(start[cell], start[cell + 1]):
+                    minority = min(minority, size - tally[column[rows[i]]])
                     tally[column[rows[i]]] = 0
-                unsplit += 1024 * pairs // (start[cell + 1] - start[cell])
+                for rank in range(3):
+                    odd[cell, rank], minority = (
+                        max(odd[cell, rank], minority),
+                        min(odd[cell, rank], minority),
+                    )
+                unsplit += 1024 * pairs // size
         score[point] = unsplit * len(columns) + point
     # Shell's sort, which compiles far sooner than NumPy's.
     gap = len(points)

@@ -18,6 +18,7 @@ from oigsat.questions.hall.kernels.path import (
     BOUNDED,
     CLOSED,
     CURSOR,
+    CUT,
     DEPTH,
     DISTINCT,
     FILLERS,
@@ -65,6 +66,9 @@ class Scratch(NamedTuple):
     most: Ints
     score: Ints
     seen: Ints
+    # By cell: what ``rank_points`` says of it, and the most excess within it.
+    odd: Ints
+    inner: Ints
     # For ``cube_fits``; empty where that does not apply. ``corner`` is by depth.
     corner: Ints
     load: Ints
@@ -73,26 +77,46 @@ class Scratch(NamedTuple):
 
 @lean_kernel
 def _passes(
-    table: Table, cells: Cells, level: int, most: Ints, room: int, path: Path, goal: Goal
+    table: Table,
+    cells: Cells,
+    level: int,
+    scratch: Scratch,
+    room: int,
+    sparse: bool,
+    path: Path,
+    goal: Goal,
 ) -> bool:
-    """Whether α suffices with up to ``room`` further candidates. If not, ``most`` is filled in."""
+    """Whether α suffices with up to ``room`` further candidates. If not, ``most`` is filled in.
+
+    If ``sparse``, it starts from that ``most``, and uses what ``rank_points`` has found since.
+    """
     start, count, edges = cells.start[level], cells.sizes[level, 0], cells.sizes[level, 1]
+    most, odd, inner = scratch.most, scratch.odd, scratch.inner
     # The candidates with the most labels limit how far a cell can split.
-    patterns, gain = 1, 0
+    patterns, gain, further = 1, 0, 0
     for point in table.by_labels:
-        if room == 0:
+        if further == room:
             break
         if is_candidate(path, point):
             labels = int(table.labels[point])
-            patterns, room = min(patterns * labels, len(most)), room - 1
+            patterns, further = min(patterns * labels, len(most)), further + 1
             gain += goal.unit - (0 if goal.acyclic else goal.unit // labels)
     # A certificate has the compression bound, which knows nothing of the gain.
     gain = gain if goal.acyclic or len(path.trace) == 0 else 32 * goal.unit
+    is_sharper = not sparse
     for cell in range(count):
-        most[cell] = min(start[cell + 1] - start[cell], patterns)
+        if sparse:
+            more = int(odd[cell, 1]) * (room > 1) + int(odd[cell, 2]) * max(further - 2, 0)
+            inner[cell] = int(odd[cell, 0]) + more
+            is_sharper |= bool(inner[cell] < table.harper[most[cell]])
+            most[cell] = min(most[cell], inner[cell] + 1)
+        else:
+            most[cell], inner[cell] = min(start[cell + 1] - start[cell], patterns), table.harper[-1]
+    if not is_sharper:
+        return False
     edge_start = cells.edge_start[level][: edges + 1]
     members = cells.members[level][: edge_start[edges]]
-    left = peel_cells(edge_start, members, most[:count], table.harper, gain, goal)
+    left = peel_cells(edge_start, members, most[:count], table.harper, inner, gain, goal)
     path.state[STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
     if left == 0 or goal.acyclic:
         return left == 0
@@ -113,7 +137,9 @@ def _line_up(
     place[0], place[1], place[2], place[3] = level, 0, count, ranked
     path.state[STEPS] -= len(queue)
     if ranked:
-        rank_points(cells, level, scratch.most, table.columns, queue[:count], scratch.score)
+        rank_points(
+            cells, level, scratch.most, table.columns, queue[:count], scratch.score, scratch.odd
+        )
         rows = cells.rows[level][: cells.start[level, cells.sizes[level, 0]]]
         for row in rows:
             key[row] = 0
@@ -205,7 +231,9 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
             merged = thin(cells, level, most, columns, path, scratch.key[level], scratch.seen)
             tested = merged > 0 or len(path.trace) > 0
         if tested:
-            leaf = BOUNDED * _passes(table, cells, level, most, 0 if is_last else room, path, goal)
+            leaf = BOUNDED * _passes(
+                table, cells, level, scratch, 0 if is_last else room, NO, path, goal
+            )
             if not is_last:
                 count_bound(path, leaf != 0)
             elif leaf:
@@ -219,6 +247,11 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
                     most[cell] = max(most[cell], 1)
                 if not is_ranked:
                     _line_up(table, cells, level, path, scratch, YES)
+                    if len(path.trace) == 0:
+                        leaf = BOUNDED * _passes(
+                            table, cells, level, scratch, room, YES, path, goal
+                        )
+                        state[CUT] += leaf != 0
                 thin(cells, level, most, columns, path, scratch.key[level], scratch.seen)
 
         if leaf == 0 and is_last:
@@ -230,7 +263,7 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
                 state[CURSOR] += 1
                 if path.times[filler] == 0:
                     split(cells, level, filled, columns[filler], NO)
-                    if not _passes(table, cells, filled, most, room - room, path, goal):
+                    if not _passes(table, cells, filled, scratch, room - room, NO, path, goal):
                         return SUSPECT
                     state[SOLVED] += 1
                     if state[STEPS] <= 0:
