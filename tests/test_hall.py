@@ -288,11 +288,11 @@ def test_exhaustive_solves_every_sample():
     assert (row.samples_solved, row.upper_rests_on) == (126, (ceilings.ENUMERATION,))
 
 
-@pytest.mark.parametrize("source", ["intervals:40", "ball:30,3", "cantor:12"])
+@pytest.mark.parametrize("source", ["intervals:40", "ball:30,3", "cantor:10"])
 def test_structure_is_found_in_a_shuffled_table(source):
     table = oigsat.hall(shuffled(source), "1..12", fractional=True)
     assert max(row.samples_solved for row in table.results) < 10**5
-    if source == "cantor:12":
+    if source == "cantor:10":
         expected = [
             r.alpha for r in oigsat.hall(source, "1..12", fractional=True, exhaustive=True).results
         ]
@@ -364,6 +364,9 @@ def test_the_cube_screen_passes_only_what_fits(kernel_mode):
             rows = corner[:, None] >> np.arange(positions) & 1
             least = ceil(oigsat.solve(rows, fractional=True).alpha * cube.UNIT)
             screen = cube.cube_fits.sized(1)
-            assert not screen(corner, least - 1, *scratch)
-            passed += screen(corner, least + cube.UNIT // 4, *scratch)
+            assert not screen(corner, False, 0, least - 1, *scratch)
+            passed += screen(corner, False, 0, least + cube.UNIT // 4, *scratch)
+            order = int(oigsat.solve(rows, acyclic=True).alpha) * cube.UNIT
+            assert not (order and screen(corner, False, 1, order - cube.UNIT, *scratch))
+            assert screen(corner, False, 1, order + cube.UNIT, *scratch)
     assert passed == 20

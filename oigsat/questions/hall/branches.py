@@ -132,7 +132,7 @@ def _levels(space: Space, n: int) -> int:
 
 def _scratch(space: Space, n: int) -> realizable.Scratch:
     levels, (points, rows) = _levels(space, n), space.columns.shape
-    on_cube = space.table.labels.max() <= 2 and not space.setting.acyclic and n <= MAX_POSITIONS
+    on_cube = space.table.labels.max() <= 2 and n <= MAX_POSITIONS
     corners = on_cube << n
     corner: Ints = np.empty((on_cube * n + 1, rows), np.uint16)
     corner[0] = 0
@@ -145,6 +145,7 @@ def _scratch(space: Space, n: int) -> realizable.Scratch:
         np.empty(4 * rows + 4, np.int32),
         np.empty((rows, 3), np.int32),
         np.empty(rows, np.int64),
+        np.zeros(rows, np.int32),
         corner,
         np.empty((2, corners), np.int16),
         np.empty((n, corners // 2), np.int16),

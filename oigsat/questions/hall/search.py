@@ -22,7 +22,7 @@ WORTHWHILE = 1_000_000
 # The most steps for the first climb, and cells for the symmetries.
 _FIRST_CLIMB, _SYMMETRY_EFFORT = 100_000_000, 20_000_000
 # One step in this many goes to an easier claim, and as much to climbing, for a time-out's sake.
-_ASIDE = 16
+_ASIDE = 32
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -163,7 +163,7 @@ class Search:
         def climb() -> None:
             if work >= WORTHWHILE and self._climbed < n:
                 self._climbed = max([n, *self._wanted])
-                self._climb(self._climbed, min(work // 10, _FIRST_CLIMB))
+                self._climb(self._climbed, min(work // 40, _FIRST_CLIMB))
 
         def find_symmetries() -> None:
             if work >= WORTHWHILE and not self._has_symmetries:

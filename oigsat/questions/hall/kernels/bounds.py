@@ -8,7 +8,7 @@ from oigsat.graphs.kernels.build import count_degrees, list_incidences
 from oigsat.graphs.kernels.rebalance import BALANCED, PAUSED, rebalance
 from oigsat.graphs.kernels.shares import smooth, split_evenly
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, kernel
+from oigsat.support.jit import NO, inline_kernel, kernel
 
 
 class Goal(NamedTuple):
@@ -24,17 +24,35 @@ class Goal(NamedTuple):
     largest: int
 
 
+@inline_kernel
+def _relieve(edge_start: Ints, members: Ints, share: Ints, load: Ints, allowed: int) -> None:
+    """One pass in which overloaded vertices take shares from the others in their edges."""
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        for own in range(first, end):
+            taker = np.uint32(members[own])
+            for slot in range(first, end if load[taker] > allowed else first):
+                moved = max(min(np.int64(share[slot]), (load[taker] - load[members[slot]]) >> 1), 0)
+                share[slot] -= moved
+                share[own] += moved
+                load[taker] -= moved
+                load[members[slot]] += moved
+
+
 @kernel
 def fits(edge_start: Ints, members: Ints, credit: Ints, allowed: int, unit: int) -> bool:
     """Whether the fractional optimum is at most ``allowed / unit``."""
     share, load = split_evenly(edge_start, members, credit, unit)
-    for _ in range(5):
-        worst = total = 0
+    for rounds in range(6):
+        overloaded = total = 0
         for each in load:
-            worst, total = max(worst, each), total + each - allowed
-        if worst <= allowed or total > 0:
+            overloaded, total = overloaded + int(each > allowed), total + each - allowed
+        if overloaded == 0 or total > 0:
             return total <= 0
-        smooth(edge_start, members, share, load, unit, NO)
+        if rounds < 3 and 8 * overloaded < len(load):
+            _relieve(edge_start, members, share, load, allowed)
+        else:
+            smooth(edge_start, members, share, load, unit, NO)
     vertex_start, incident = list_incidences(edge_start, members, count_degrees(members, len(load)))
     height, state = np.zeros(len(load), np.int32), PAUSED
     while state == PAUSED:
@@ -55,13 +73,14 @@ def peel_cells(
     """
     count, unit = len(most), goal.unit
     vertex_start, incident = list_incidences(edge_start, members, count_degrees(members, count))
-    total, waiting = np.zeros(len(edge_start), np.int32), np.zeros(count, np.int32)
+    total, stack = np.zeros(len(edge_start), np.int32), np.zeros(count + 1, np.int32)
     for edge in range(len(edge_start) - 1):
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             total[edge] += most[members[slot]]
-    stack, left = np.zeros(count, np.int32), 0
+    # By how much a cell passes its test; those that may not are on the stack.
+    spare, left = np.zeros(count, np.int64), 0
     for cell in range(count):
-        stack[cell], waiting[cell], left = cell, 1, left + int(most[cell])
+        stack[cell], left = cell, left + int(most[cell])
     # An excess must be above α for each vertex. A margin counts an edge at both ends, and is whole.
     ends, enough = 1 + goal.acyclic, goal.allowed + unit * goal.acyclic
     while count:
@@ -73,18 +92,22 @@ def peel_cells(
             for index in range(vertex_start[cell], vertex_start[cell + 1]):
                 beside += min(u, int(total[incident[index]]) - size)
             within = min(ends * unit * min(int(harper[u]), int(inner[cell])), gain * u)
-            if within + unit * beside + goal.acyclic > enough * u:
+            spare[cell] = within + unit * beside + goal.acyclic - enough * u
+            if spare[cell] > 0:
                 break
             u -= 1
         most[cell], left = u, left - size + u
         for index in range(vertex_start[cell], vertex_start[cell + 1] if u < size else 0):
             edge = incident[index]
-            total[edge] -= size - u
+            before = int(total[edge])
+            total[edge] = after = before - size + u
             for slot in range(edge_start[edge], edge_start[edge + 1]):
-                if most[members[slot]] and not waiting[members[slot]]:
-                    stack[count], waiting[members[slot]] = members[slot], 1
-                    count += 1
-        waiting[cell] = 0
+                other = members[slot]
+                if spare[other] > 0 and other != cell:
+                    twice = 2 * int(most[other])
+                    spare[other] -= unit * (min(twice, before) - min(twice, after))
+                    stack[count] = other
+                    count += int(spare[other] <= 0)
     return left
 
 

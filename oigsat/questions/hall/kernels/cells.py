@@ -31,8 +31,13 @@ class Cells(NamedTuple):
 
 
 @lean_kernel
-def split(cells: Cells, old: int, new: int, column: Ints, with_edges: bool) -> None:
-    """Make level ``new`` by one more point. A point that repeats is not ``with_edges``."""
+def split(
+    cells: Cells, old: int, new: int, column: Ints, with_edges: bool, with_rows: bool
+) -> None:
+    """Make level ``new`` by one more point. A point that repeats is not ``with_edges``.
+
+    Only a level that is to be split again needs ``with_rows``.
+    """
     rows, start, first_child, label = (
         cells.rows[old],
         cells.start[old],
@@ -48,9 +53,15 @@ def split(cells: Cells, old: int, new: int, column: Ints, with_edges: bool) -> N
     children = 0
     for cell in range(cells.sizes[old, 0]):
         first_child[cell] = children
-        for i in range(start[cell], start[cell + 1]):
-            own = column[rows[i]]
-            label[children] = own
+        if start[cell + 1] - start[cell] == 1:
+            # The commonest case deep in the tree.
+            row = new_rows[start[cell]] = rows[start[cell]]
+            label[children], new_start[children] = column[row], start[cell]
+            children += 1
+            continue
+        for i in range(np.uint32(start[cell]), np.uint32(start[cell + 1])):
+            own = column[np.uint32(rows[i])]
+            label[np.uint32(children)] = own
             children += tally[own] == 0
             tally[own] += 1
         filled = start[cell]
@@ -58,7 +69,7 @@ def split(cells: Cells, old: int, new: int, column: Ints, with_edges: bool) -> N
             new_start[child] = place[label[child]] = filled
             filled += tally[label[child]]
             tally[label[child]] = 0
-        for i in range(start[cell], start[cell + 1]):
+        for i in range(start[cell], start[cell + 1] if with_rows else 0):
             own = column[rows[i]]
             new_rows[place[own]] = rows[i]
             place[own] += 1
@@ -70,15 +81,12 @@ def split(cells: Cells, old: int, new: int, column: Ints, with_edges: bool) -> N
     edges = used = 0
     for edge in range(cells.sizes[old, 1]):
         first, end = edge_start[edge], edge_start[edge + 1]
-        one, two = members[first], members[first + 1]
+        one, two = np.uint32(members[first]), np.uint32(members[first + 1])
         if end - first == 2 and first_child[one + 1] - first_child[one] <= 4:
-            for left in range(first_child[one], first_child[one + 1]):
-                for right in range(first_child[two], first_child[two + 1]):
-                    new_edge_start[edges], new_members[used], new_members[used + 1] = (
-                        used,
-                        left,
-                        right,
-                    )
+            for left in range(np.uint32(first_child[one]), np.uint32(first_child[one + 1])):
+                for right in range(np.uint32(first_child[two]), np.uint32(first_child[two + 1])):
+                    new_edge_start[np.uint32(edges)] = used
+                    new_members[np.uint32(used)], new_members[np.uint32(used + 1)] = left, right
                     alike = int(label[left] == label[right])
                     edges, used = edges + alike, used + 2 * alike
             continue
@@ -123,7 +131,7 @@ def whole_cells(
     """The cells of all rows on these points, using two levels. Returns theirs, then the other."""
     start_cells(cells, level)
     for point in taken:
-        split(cells, level, spare, columns[point], YES)
+        split(cells, level, spare, columns[point], YES, YES)
         level, spare = spare, level
     return level, spare
 

@@ -12,7 +12,6 @@ from oigsat.support.arrays import Ints
 from oigsat.support.jit import inline_kernel
 
 UNIT = 1024
-_HALF = UNIT // 2
 MAX_POSITIONS = 16  # so that loads fit in 16 bits
 _LITTLE_ENDIAN = sys.byteorder == "little"
 
@@ -25,22 +24,22 @@ def _side_by_side(low: int, high: int) -> np.uint32:
 
 
 @inline_kernel
-def _split_evenly(load: Ints, paired: Ints, tilt: Ints) -> None:
+def _split_evenly(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
     highs = load[len(tilt) :]
     for i in range(len(tilt)):
         low, high = load[i], highs[i]
-        lost = np.int16(_HALF) if np.int16(low | high) >= 0 else np.int16(0)
+        lost = np.int16(half) if np.int16(low | high) >= 0 else np.int16(0)
         tilt[i] = 0
         paired[i] = _side_by_side(low + lost, high + lost)
 
 
 @inline_kernel
-def _even_out(load: Ints, paired: Ints, tilt: Ints) -> None:
+def _even_out(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
     highs = load[len(tilt) :]
     for i in range(len(tilt)):
         low, high, before = load[i], highs[i], tilt[i]
         after = np.int16(before + np.right_shift(np.int16(low - high), np.int16(1)))
-        after = max(min(after, np.int16(_HALF)), np.int16(-_HALF))
+        after = max(min(after, np.int16(half)), np.int16(-half))
         after = after if np.int16(low | high) >= 0 else np.int16(0)
         tilt[i] = after
         moved = np.int16(after - before)
@@ -48,28 +47,35 @@ def _even_out(load: Ints, paired: Ints, tilt: Ints) -> None:
 
 
 @inline_kernel
-def cube_fits(corner: Ints, allowed: int, load: Ints, tilt: Ints) -> bool:
-    """True if a few passes find an orientation with no load above ``allowed / UNIT``.
+def cube_fits(
+    corner: Ints, filled: bool, acyclic: int, allowed: int, load: Ints, tilt: Ints
+) -> bool:
+    """True if a few rounds find an orientation, or an order, with α at most ``allowed / UNIT``.
 
-    ``corner`` is each row's labelling as a binary number.
+    ``corner`` is each row's labelling as a binary number. If ``filled``, its last bit has no edges.
     ``load`` (2 × corners) and ``tilt`` (positions × corners / 2) are scratch space.
     """
-    for vertex in range(load.shape[1]):
-        load[0, vertex] = -1
+    now, then = load[0], load[1]
+    now_paired, then_paired = now.view(np.uint32), then.view(np.uint32)
+    for vertex in range(len(now)):
+        now[vertex] = -1
     for row in range(len(corner)):
-        load[0, corner[row]] = 0
-    side = 0
-    for rounds in range(5):
+        now[corner[row]] = 0
+    # In an order the last of a pair loses all of it, and an even split costs half of that.
+    most = np.int16(allowed // 2 if acyclic else allowed)
+    for rounds in range(12 if acyclic else 5):
         for position in range(len(tilt)):
-            paired = load[1 - side].view(np.uint32)
-            if rounds == 0:
-                _split_evenly(load[side], paired, tilt[position])
+            half = 0 if filled and position == len(tilt) - 1 else UNIT // 2
+            if rounds == 0 or acyclic:
+                _split_evenly(now, then_paired, tilt[position], half)
             else:
-                _even_out(load[side], paired, tilt[position])
-            side = 1 - side
+                _even_out(now, then_paired, tilt[position], half)
+            now, then, now_paired, then_paired = then, now, then_paired, now_paired
         worst = np.int16(0)
-        for vertex in range(load.shape[1]):
-            worst = max(worst, load[side, vertex])
-        if worst <= allowed:
+        for vertex in range(len(now)):
+            worst = max(worst, now[vertex])
+        if worst <= most:
             return True
+        for vertex in range(len(now) if acyclic else 0):
+            now[vertex] = 0 if now[vertex] > most else -1
     return False

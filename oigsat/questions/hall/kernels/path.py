@@ -107,7 +107,7 @@ def earlier_image(path: Path) -> int:
 def worth_a_bound(path: Path, choices: int, room: int, bound_cost: float, leaf_cost: float) -> bool:
     """Whether, by the luck so far at this depth, a bound saves more leaves than it costs."""
     depth = path.state[DEPTH]
-    needed = bound_cost * min((path.luck[depth, 0] + 1) / (path.luck[depth, 1] + 1), 100.0)
+    needed = bound_cost * min((4 * path.luck[depth, 0] + 1) / (4 * path.luck[depth, 1] + 1), 400.0)
     saved = leaf_cost
     for picked in range(min(room, choices - room)):
         if saved >= needed:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oigsat.questions.hall.kernels.bounds import Goal, compressed_fits, peel_cells
+from oigsat.questions.hall.kernels.bounds import Goal, compressed_fits, fits, peel_cells
 from oigsat.questions.hall.kernels.cells import (
     Cells,
     rank_points,
@@ -18,7 +18,6 @@ from oigsat.questions.hall.kernels.path import (
     BOUNDED,
     CLOSED,
     CURSOR,
-    CUT,
     DEPTH,
     DISTINCT,
     FILLERS,
@@ -41,7 +40,7 @@ from oigsat.questions.hall.kernels.path import (
     worth_a_bound,
 )
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, YES, lean_kernel
+from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
 
 
 class Table(NamedTuple):
@@ -69,6 +68,7 @@ class Scratch(NamedTuple):
     # By cell: what ``rank_points`` says of it, and the most excess within it.
     odd: Ints
     inner: Ints
+    no_credit: Ints
     # For ``cube_fits``; empty where that does not apply. ``corner`` is by depth.
     corner: Ints
     load: Ints
@@ -91,6 +91,11 @@ def _passes(
     If ``sparse``, it starts from that ``most``, and uses what ``rank_points`` has found since.
     """
     start, count, edges = cells.start[level], cells.sizes[level, 0], cells.sizes[level, 1]
+    edge_start = cells.edge_start[level][: edges + 1]
+    members = cells.members[level][: edge_start[edges]]
+    if room == 0 and not goal.acyclic and len(members) <= goal.largest:
+        path.state[STEPS] -= 10 * (start[count] + len(members)) + 100
+        return fits(edge_start, members, scratch.no_credit[:count], goal.allowed, goal.unit)
     most, odd, inner = scratch.most, scratch.odd, scratch.inner
     # The candidates with the most labels limit how far a cell can split.
     patterns, gain, further = 1, 0, 0
@@ -114,8 +119,6 @@ def _passes(
             most[cell], inner[cell] = min(start[cell + 1] - start[cell], patterns), table.harper[-1]
     if not is_sharper:
         return False
-    edge_start = cells.edge_start[level][: edges + 1]
-    members = cells.members[level][: edge_start[edges]]
     left = peel_cells(edge_start, members, most[:count], table.harper, inner, gain, goal)
     path.state[STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
     if left == 0 or goal.acyclic:
@@ -149,6 +152,84 @@ def _line_up(
         path.state[STEPS] -= 5 * count * len(rows)
 
 
+@inline_kernel
+def _ring(depth: int, levels: int) -> int:
+    """The remainder, which seldom needs a division."""
+    return depth if depth < levels else depth % levels
+
+
+@inline_kernel
+def _add_corner(columns: Ints, scratch: Scratch, depth: int, point: int) -> None:
+    before, after, column = scratch.corner[depth], scratch.corner[depth + 1], columns[point]
+    for row in range(len(column)):
+        after[row] = 2 * before[row] + np.uint16(column[row])
+
+
+@lean_kernel
+def _on_cube(corner: Ints, filled: bool, load: Ints, tilt: Ints, goal: Goal) -> bool:
+    return cube_fits(corner, filled, goal.acyclic, goal.allowed * UNIT // goal.unit, load, tilt)
+
+
+@inline_kernel
+def _bound(
+    table: Table, cells: Cells, level: int, scratch: Scratch, dropped: int, path: Path, goal: Goal
+) -> bool:
+    """Whether a bound closes this node. If not, its rows are thinned and its points ranked."""
+    most, key, place = scratch.most, scratch.key[level], scratch.place[path.state[DEPTH]]
+    room, count, traced = goal.n - path.state[DEPTH], cells.sizes[level, 0], len(path.trace) > 0
+    is_ranked = dropped >= 0 and place[0] == level and place[3]
+    if is_ranked:
+        for cell in range(count):
+            most[cell] = 1
+        path.state[STEPS] -= 10 * cells.start[level, count]
+        # With the same rows, the bound would seldom be any lower than it was.
+        if not (thin(cells, level, most, table.columns, path, key, scratch.seen) or traced):
+            return False
+    closed = _passes(table, cells, level, scratch, room, NO, path, goal)
+    if not (closed or is_ranked):
+        _line_up(table, cells, level, path, scratch, YES)
+        closed = not traced and _passes(table, cells, level, scratch, room, YES, path, goal)
+    count_bound(path, closed)
+    if not closed:
+        # The checker peels all cells, so it might not confirm a bound on the live ones.
+        for cell in range(count if goal.acyclic and traced else 0):
+            most[cell] = max(most[cell], 1)
+        thin(cells, level, most, table.columns, path, key, scratch.seen)
+    return closed
+
+
+@inline_kernel
+def _fill(
+    table: Table, cells: Cells, scratch: Scratch, on_cube: bool, path: Path, goal: Goal
+) -> int:
+    """Try the fillers from the cursor on, until all pass, one is suspect, or the steps run out."""
+    state, columns, depth = path.state, table.columns, path.state[DEPTH]
+    level, spare, built = depth % len(cells.sizes), (depth + 1) % len(cells.sizes), False
+    while state[CURSOR] < len(columns):
+        filler = state[CURSOR]
+        state[CURSOR] += 1
+        if path.times[filler]:
+            continue
+        if on_cube:
+            _add_corner(columns, scratch, depth, filler)
+            state[STEPS] -= columns.shape[1] + scratch.load.shape[1]
+        if not (
+            on_cube and _on_cube(scratch.corner[depth + 1], YES, scratch.load, scratch.tilt, goal)
+        ):
+            if not built:
+                # A filler may be a point that was dropped, and then tells merged rows apart again.
+                level, spare = whole_cells(cells, columns, path.taken[:depth], level, spare)
+                state[STEPS] -= 10 * columns.shape[1] * depth
+                built = True
+            split(cells, level, spare, columns[filler], NO, NO)
+            if not _passes(table, cells, spare, scratch, depth - depth, NO, path, goal):
+                return SUSPECT
+        state[SOLVED] += 1
+        if state[STEPS] <= 0:
+            return PAUSED
+    return CLOSED
+
+
 @lean_kernel
 def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -> int:
     """Close nodes until none is left, the steps run out, or a suspect is reached.
@@ -156,8 +237,8 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
     The suspect is the points taken, with the filler ``CURSOR − 1`` if the scope calls for one.
     Depth d has the level d modulo their number, and the walk pauses before it would reuse one.
     """
-    state, taken, columns, most = path.state, path.taken, table.columns, scratch.most
-    levels, (points, rows) = len(cells.sizes), columns.shape
+    state, taken, columns = path.state, path.taken, table.columns
+    levels, (points, rows), corners = len(cells.sizes), columns.shape, scratch.load.shape[1]
     shallowest = 0
     for move in path.moves[: state[FIXED]]:
         shallowest += int(move >= 0)
@@ -166,116 +247,74 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
     built, cornered, dropped = 0, 0, -1
     while state[STEPS] > 0 and state[TRACED] + 2 < max(len(path.trace), 3):
         depth = state[DEPTH]
-        level, room, place = depth % levels, goal.n - depth, scratch.place[depth]
         if depth - shallowest + 2 > levels:
             break
-        image = earlier_image(path) if dropped < 0 else -1
+        level, room, place = _ring(depth, levels), goal.n - depth, scratch.place[depth]
+        image = earlier_image(path) if dropped < 0 and len(path.symmetries) else -1
         state[STEPS] -= 20
         is_last = room == 0 or state[SUPPLY] == 0
         is_sample = room == 0 or goal.scope == UP_TO
         leaf = 0
-        if (goal.scope == DISTINCT and state[SUPPLY] < room) or (
-            is_last and room == 1 and not is_sample
-        ):
+        if state[SUPPLY] < room and (goal.scope == DISTINCT or (room == 1 and not is_sample)):
             leaf = NO_SAMPLE
         elif image >= 0:
             leaf = SYMMETRY - image
         elif is_last and is_sample and state[CURSOR]:
             leaf = BOUNDED
 
-        alive = cells.start[built % levels, cells.sizes[built % levels, 0]]
-        on_cube = 0 < scratch.load.shape[1] <= 32 * alive
-        if leaf == 0 and room == 0 and on_cube:
-            for old in range(cornered, depth):
-                before, after, column = (
-                    scratch.corner[old],
-                    scratch.corner[old + 1],
-                    columns[taken[old]],
-                )
-                for row in range(rows):
-                    after[row] = 2 * before[row] + np.uint16(column[row])
-            cornered = depth
-            state[STEPS] -= rows + scratch.load.shape[1]
-            if cube_fits(
-                scratch.corner[depth], goal.allowed * UNIT // goal.unit, scratch.load, scratch.tilt
-            ):
-                leaf = BOUNDED
-                state[SOLVED] += 1
-
-        tested = leaf == 0 and is_last and (is_sample or (goal.prunes and state[CURSOR] == 0))
-        if leaf == 0 and not is_last and goal.prunes:
-            leaf_cost = rows + scratch.load.shape[1] if on_cube else 30 * alive
-            cost = (100 + 3 * min(state[SUPPLY], points)) * alive
-            choices = state[SUPPLY] + (0 if goal.scope == DISTINCT else room)
-            tested = worth_a_bound(path, choices, room, cost, leaf_cost)
-        is_ranked = dropped >= 0 and place[0] == level and place[3]
-        if is_ranked and path.times[dropped] == 0:
-            key = scratch.key[level]
-            for row in cells.rows[level][: cells.start[level, cells.sizes[level, 0]]]:
-                key[row] -= table.salt[dropped] * columns[dropped, row]
-        if tested or (leaf == 0 and is_last):
-            while built < depth:
-                split(
-                    cells,
-                    built % levels,
-                    (built + 1) % levels,
-                    columns[taken[built]],
-                    YES,
-                )
-                built += 1
-        if tested and is_ranked and not is_last:
-            for cell in range(cells.sizes[level, 0]):
-                most[cell] = 1
-            state[STEPS] -= 10 * alive
-            # With the same rows, the bound would seldom be any lower than it was.
-            merged = thin(cells, level, most, columns, path, scratch.key[level], scratch.seen)
-            tested = merged > 0 or len(path.trace) > 0
-        if tested:
-            leaf = BOUNDED * _passes(
-                table, cells, level, scratch, 0 if is_last else room, NO, path, goal
-            )
-            if not is_last:
-                count_bound(path, leaf != 0)
-            elif leaf:
-                state[SOLVED] += 1
-            elif is_sample:
-                state[CURSOR] = 1
-                return SUSPECT
-            if leaf == 0 and not is_last:
-                # The checker peels all cells, so it might not confirm a bound on the live ones.
-                for cell in range(cells.sizes[level, 0] if goal.acyclic and len(path.trace) else 0):
-                    most[cell] = max(most[cell], 1)
-                if not is_ranked:
-                    _line_up(table, cells, level, path, scratch, YES)
-                    if len(path.trace) == 0:
-                        leaf = BOUNDED * _passes(
-                            table, cells, level, scratch, room, YES, path, goal
-                        )
-                        state[CUT] += leaf != 0
-                thin(cells, level, most, columns, path, scratch.key[level], scratch.seen)
-
+        alive = cells.start[_ring(built, levels), cells.sizes[_ring(built, levels), 0]]
+        on_cube, tested = 0 < corners <= 32 * alive, False
         if leaf == 0 and is_last:
-            # A filler may be a point that was dropped, and then tells merged rows apart again.
-            level, filled = whole_cells(cells, columns, taken[:depth], level, (depth + 1) % levels)
-            state[STEPS] -= 10 * rows * depth
-            while state[CURSOR] < points:
-                filler = state[CURSOR]
-                state[CURSOR] += 1
-                if path.times[filler] == 0:
-                    split(cells, level, filled, columns[filler], NO)
-                    if not _passes(table, cells, filled, scratch, room - room, NO, path, goal):
-                        return SUSPECT
-                    state[SOLVED] += 1
-                    if state[STEPS] <= 0:
-                        return PAUSED
+            # A set that needs no more than α spares its fillers.
+            tested = is_sample or (goal.prunes > 0 and state[CURSOR] == 0)
+            while on_cube and cornered < depth:
+                _add_corner(columns, scratch, cornered, taken[cornered])
+                state[STEPS] -= rows + corners
+                cornered += 1
+            if (
+                on_cube
+                and tested
+                and _on_cube(scratch.corner[depth], NO, scratch.load, scratch.tilt, goal)
+            ):
+                leaf, tested = BOUNDED, False
+                state[SOLVED] += 1
+            # Where the cube takes the fillers, they cost less than the graph of the set.
+            tested = tested and (is_sample or not on_cube or len(path.trace) > 0)
+        elif leaf == 0 and goal.prunes:
+            if dropped >= 0 and place[0] == level and place[3] and path.times[dropped] == 0:
+                for row in cells.rows[level][: cells.start[level, cells.sizes[level, 0]]]:
+                    scratch.key[level, row] -= table.salt[dropped] * columns[dropped, row]
+            cost = (200 + 6 * min(state[SUPPLY], points)) * alive
+            choices = state[SUPPLY] + (0 if goal.scope == DISTINCT else room)
+            tested = worth_a_bound(
+                path, choices, room, cost, rows + corners if on_cube else 30 * alive
+            )
+
+        while built < (depth if tested else shallowest):
+            column, built = columns[taken[built]], built + 1
+            split(
+                cells, _ring(built - 1, levels), _ring(built, levels), column, YES, built < goal.n
+            )
+        if tested and not is_last:
+            leaf = BOUNDED * _bound(table, cells, level, scratch, dropped, path, goal)
+        elif tested and _passes(table, cells, level, scratch, room - room, NO, path, goal):
+            leaf = BOUNDED
+            state[SOLVED] += 1
+        elif leaf == 0 and is_last and is_sample:
+            state[CURSOR] = 1
+            return SUSPECT
+        if leaf == 0 and is_last:
+            ending = _fill(table, cells, scratch, on_cube, path, goal)
+            if ending != CLOSED:
+                return ending
             leaf = FILLERS
+
         if leaf:
             dropped = move_on(path, leaf)
             if dropped < 0:
                 return CLOSED
             built, cornered = min(built, state[DEPTH]), min(cornered, state[DEPTH])
             continue
-
         if place[0] < 0:
             _line_up(table, cells, level, path, scratch, NO)
         while not is_candidate(path, scratch.queue[place[0], place[1]]):
