@@ -36,7 +36,7 @@ def split(
 ) -> None:
     """Make level ``new`` by one more point. A point that repeats is not ``with_edges``.
 
-    Only a level that is to be split again needs ``with_rows``.
+    Without ``with_rows`` the level cannot be split again, and its cells may have wrong sizes.
     """
     rows, start, first_child, label = (
         cells.rows[old],
@@ -50,14 +50,18 @@ def split(
         cells.tally[0],
         cells.tally[1],
     )
-    children = 0
+    # Without its rows, a cell needs no count, and its labels fit the bits of a number.
+    children, by_mask = 0, not with_rows and len(tally) < 63
     for cell in range(cells.sizes[old, 0]):
         first_child[cell] = children
-        if start[cell + 1] - start[cell] == 1:
-            # The commonest case deep in the tree.
-            row = new_rows[start[cell]] = rows[start[cell]]
-            label[children], new_start[children] = column[row], start[cell]
-            children += 1
+        if by_mask:
+            seen = 0
+            for i in range(np.uint32(start[cell]), np.uint32(start[cell + 1])):
+                own = column[np.uint32(rows[i])]
+                label[np.uint32(children)] = own
+                new_start[np.uint32(children)] = i
+                children += 1 - (seen >> int(own) & 1)
+                seen |= 1 << int(own)
             continue
         for i in range(np.uint32(start[cell]), np.uint32(start[cell + 1])):
             own = column[np.uint32(rows[i])]

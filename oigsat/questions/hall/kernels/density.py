@@ -13,7 +13,7 @@ def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scor
     """For each point: the density of a core of the graph with it, and the entropy of its cells."""
     old, new = whole_cells(cells, columns, taken, 0, 1)
     for index in range(len(points)):
-        split(cells, old, new, columns[points[index]], YES, NO)
+        split(cells, old, new, columns[points[index]], YES, YES)
         count, start = cells.sizes[new, 0], cells.start[new]
         edge_start = cells.edge_start[new][: cells.sizes[new, 1] + 1]
         members = cells.members[new][: edge_start[-1]]
