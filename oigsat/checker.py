@@ -75,6 +75,12 @@ def indices(value: Any, what: str, below: int) -> list[int]:
     return list(value)
 
 
+def weighting(value: Any, count: int) -> list[int]:
+    whole = all(type(item) is int and item >= 0 for item in listed(value, "weights"))
+    require(whole and len(value) == count and any(value), "the weights are wrong")
+    return list(value)
+
+
 def names(value: Any, what: str) -> list[str]:
     require(all(isinstance(name, str) for name in listed(value, what)), f"{what} must hold text")
     require(value and len(set(value)) == len(value), f"{what} is empty or holds a name twice")
@@ -91,9 +97,9 @@ def positive(value: Any, what: str) -> int:
     return int(value)
 
 
-def number(value: Any) -> Fraction:
-    exact = isinstance(value, str) and re.fullmatch(r"[0-9]{1,999}(/[1-9][0-9]{0,999})?", value)
-    require(exact, 'alpha is not an exact number such as "2" or "7/5"')
+def number(value: Any, what: str = "alpha") -> Fraction:
+    exact = isinstance(value, str) and re.fullmatch(r"[0-9]{1,4000}(/[1-9][0-9]{0,3999})?", value)
+    require(exact, f'{what} is not an exact number such as "2" or "7/5"')
     return Fraction(value)
 
 
@@ -134,10 +140,10 @@ class Class:
         require(sample, "a sample is empty")
         return sample
 
-    def graph(self, sample: list[int], agnostic: bool, briefly: bool = False) -> "Graph":
-        everything = len(self.labels) ** min(len(sample), 64) if agnostic else 0
+    def graph(self, sample: list[int], setting: "Setting", briefly: bool = False) -> "Graph":
+        everything = len(setting.labels) ** min(len(sample), 64) if setting.agnostic else 0
         self.spend(len(sample) * max(len(self.rows), everything), briefly)
-        return Graph(self, {tuple([row[x] for x in sample]) for row in self.rows}, agnostic)
+        return Graph(self, {tuple([row[x] for x in sample]) for row in self.rows}, setting)
 
     def __str__(self) -> str:
         counts = len(set(self.rows)), len(self.points), len(self.labels)
@@ -158,12 +164,16 @@ def prefixes(columns: Iterable[Labels], radix: int, count: int) -> Iterator[list
 class Graph:
     """Vertices in lexicographic order; edges by position, then by their first vertex.
 
-    An edge with one vertex points at it and costs nothing, so ``edges`` leaves those out.
+    An edge has ``size`` heads. One with no more vertices costs nothing, and is left out.
     """
 
-    def __init__(self, hypotheses: Class, realized: set[Labels], agnostic: bool = False) -> None:
-        n, radix = len(min(realized)), len(hypotheses.labels)
-        self.vertices = list(product(range(radix), repeat=n)) if agnostic else sorted(realized)
+    def __init__(self, hypotheses: Class, realized: set[Labels], setting: "Setting") -> None:
+        n, radix, agnostic = len(min(realized)), len(hypotheses.labels), setting.agnostic
+        self.spend, self.size = hypotheses.spend, setting.size
+        defined = (
+            realized if setting.mark is None else [v for v in realized if setting.mark not in v]
+        )
+        self.vertices = list(product(setting.labels, repeat=n)) if agnostic else sorted(defined)
         self.edges: list[list[int]] = []
         self.positions: list[int] = []
         columns, sizes = list(zip(*self.vertices, strict=True)), (radix + 1, len(self.vertices))
@@ -173,8 +183,11 @@ class Graph:
             alike: dict[tuple[int, int], list[int]] = {}
             for vertex, rest in enumerate(zip(before, after.pop(), strict=True)):
                 alike.setdefault(rest, []).append(vertex)
-            self.edges += [edge for edge in alike.values() if len(edge) > 1]
+            self.edges += [edge for edge in alike.values() if len(edge) > self.size]
             self.positions += [position] * (len(self.edges) - len(self.positions))
+        if agnostic and (setting.loss or setting.mark is not None):
+            self.credit = self.least_costs(realized, setting)
+            return
         # The distance to the class is a sum over positions, and the edges come by position.
         self.credit = [0 if vertex in realized else n for vertex in self.vertices]
         for edge in self.edges if agnostic else ():
@@ -182,22 +195,39 @@ class Graph:
             for v in edge:
                 self.credit[v] = min(self.credit[v], nearest + 1)
 
+    def least_costs(self, rows: set[Labels], setting: "Setting") -> list[int]:
+        """What the best row pays on each vertex. Rows with one prefix merge, from the back."""
+        tables = {row: [0] for row in rows}
+        while () not in tables:
+            merged: dict[Labels, list[int]] = {}
+            for row, rest in tables.items():
+                self.spend(len(row) + len(rest) * len(setting.labels), briefly=True)
+                here = (
+                    setting.loss[row[-1]]
+                    if setting.loss
+                    else [row[-1] != y for y in setting.labels]
+                )
+                paid = [first + later for first in here for later in rest]
+                merged[row[:-1]] = list(map(min, merged.get(row[:-1], paid), paid))
+            tables = merged
+        return tables[()]
+
     def subset(self, stored: Any) -> set[int]:
         chosen = set(indices(stored, "vertices", len(self.vertices)))
         require(chosen and len(chosen) == len(stored), "the vertex list is empty or has a repeat")
         return chosen
 
     def density(self, subset: set[int]) -> Fraction:
-        """Of k members in the set, at least k - 1 lose the edge; some vertex loses the mean."""
-        lost = sum(max(sum(v in subset for v in edge) - 1, 0) for edge in self.edges)
+        """Of m members in the set, all but ``size`` lose the edge; some vertex loses the mean."""
+        lost = sum(max(sum(v in subset for v in edge) - self.size, 0) for edge in self.edges)
         return Fraction(lost - sum(self.credit[v] for v in subset), len(subset))
 
     def least_margin(self, subset: set[int]) -> int:
-        """The set's last vertex in an order loses every edge that holds another of the set."""
+        """The set's last vertex in an order loses every edge that has over ``size`` of the set."""
         margin = {v: -self.credit[v] for v in subset}
         for edge in self.edges:
             inside = [v for v in edge if v in subset]
-            for v in inside if len(inside) > 1 else ():
+            for v in inside if len(inside) > self.size else ():
                 margin[v] += 1
         return min(margin.values())
 
@@ -216,16 +246,17 @@ class Graph:
             )
         if type_of(evidence) == "order":
             order = fields(evidence, "the order", "type vertices")["vertices"]
-            require(len(self.subset(order)) == len(self.vertices), "the order leaves out a vertex")
+            listing = sorted(indices(order, "vertices", len(self.vertices)))
+            require(listing == list(range(len(self.vertices))), "the order leaves out a vertex")
             rank = {vertex: place for place, vertex in enumerate(order)}
-            heads = [min(edge, key=rank.__getitem__) for edge in self.edges]
+            heads = [v for e in self.edges for v in sorted(e, key=rank.__getitem__)[: self.size]]
         else:
             stored = fields(evidence, "the orientation", "type heads")["heads"]
             heads = indices(stored, "heads", len(self.vertices))
-            require(len(heads) == len(self.edges), "the number of heads is not that of the edges")
-        return 1, [
-            int(v == head) for edge, head in zip(self.edges, heads, strict=True) for v in edge
-        ]
+            right = len(heads) == self.size * len(self.edges)
+            require(right, "the number of heads is not that of the edges")
+        lists = (heads[i : i + self.size] for i in range(0, len(heads), self.size))
+        return 1, [int(v in own) for edge, own in zip(self.edges, lists, strict=True) for v in edge]
 
     def unpacked(self, unit: int, digits: Any) -> tuple[int, list[int]]:
         """Shares in base 36, as wide as ``unit`` is; the last member of an edge gets the rest."""
@@ -237,43 +268,121 @@ class Graph:
         shares: list[int] = []
         for edge in self.edges:
             some = list(islice(given, len(edge) - 1))
-            shares += *some, unit - sum(some)
+            shares += *some, self.size * unit - sum(some)
         require(min(shares, default=0) >= 0, "the shares of an edge sum to too much")
+        require(max(shares, default=0) <= unit, "a share is more than the whole")
         return unit, shares
 
     def worst_error(self, unit: int, shares: list[int]) -> Fraction:
         """The most, over vertices, of the expected out-degree less the credit."""
         error = [-unit * credit for credit in self.credit]
-        remaining = iter(shares)
+        remaining, whole = iter(shares), self.size * unit
+        heads = "one head" if self.size == 1 else f"{self.size} heads"
         for edge in self.edges:
             total = 0
             for v, share in zip(edge, remaining, strict=False):
                 error[v] += unit - share
                 total += share
-            require(total == unit, "an edge does not have exactly one head among its vertices")
+            require(total == whole, f"an edge does not have exactly {heads} among its vertices")
+        return Fraction(max(error, default=0), unit)
+
+    def truths(self, loss: list[list[int]]) -> Iterator[list[tuple[int, int]]]:
+        """For each edge, its vertices with their labels at its position."""
+        for position, edge in zip(self.positions, self.edges, strict=True):
+            self.spend(len(edge) * len(loss), briefly=True)
+            yield [(v, self.vertices[v][position]) for v in edge]
+
+    def worst_loss(self, loss: list[list[int]], unit: int, shares: list[int]) -> Fraction:
+        """The same under a loss, where each edge has a share for every label."""
+        error, count = [-unit * credit for credit in self.credit], len(loss)
+        require(len(shares) == count * len(self.edges), "the number of predictions is wrong")
+        for edge, truths in enumerate(self.truths(loss)):
+            own = shares[edge * count : (edge + 1) * count]
+            require(sum(own) == unit, "an edge's predictions are not a distribution")
+            for v, y in truths:
+                error[v] += sum(share * row[y] for share, row in zip(own, loss, strict=True))
         return Fraction(max(error), unit)
+
+    def best_reply(self, loss: list[list[int]], prior: list[int]) -> Fraction:
+        """Some vertex pays at least the mean, and each edge at least its cheapest prediction."""
+        paid = sum(
+            min(sum(prior[v] * row[y] for v, y in truths) for row in loss)
+            for truths in self.truths(loss)
+        )
+        credit = sum(weight * c for weight, c in zip(prior, self.credit, strict=True))
+        return Fraction(paid - credit, sum(prior))
+
+
+def loss_table(labels: list[str], stored: Any) -> list[list[Fraction]]:
+    """The loss of each prediction, for each truth."""
+    if stored in ("absolute", "squared"):
+        written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
+        require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
+        values = list(map(Fraction, labels))
+        return [[abs(p - y) ** (1 + (stored == "squared")) for y in values] for p in values]
+    rows = isinstance(stored, dict) and all(isinstance(row, dict) for row in stored.values())
+    require(rows, "the loss is not absolute, squared or a table")
+    table = {(p, y): number(loss, "a loss") for p, row in stored.items() for y, loss in row.items()}
+    require(all(pair in table for pair in product(labels, labels)), "the loss lacks a label")
+    require(not any(table[p, y] for p, y in table if p == y), "a right prediction has a loss")
+    return [[table[p, y] for y in labels] for p in labels]
 
 
 class Setting:
     """Which graph and which optimum are meant, and so which evidence counts."""
 
     KEYS = "kind agnostic fractional acyclic"
+    OPTIONAL = "list_size undefined loss"
 
-    def __init__(self, question: dict[str, Any]) -> None:
+    def __init__(self, hypotheses: Class, question: dict[str, Any]) -> None:
         self.agnostic = boolean(question["agnostic"], "agnostic")
         self.fractional = boolean(question["fractional"], "fractional")
         self.acyclic = boolean(question["acyclic"], "acyclic")
         require(not (self.fractional and self.acyclic), "the question is fractional and acyclic")
+        self.size = positive(question.get("list_size", 1), "list_size")
+        self.more = f", lists of {self.size}" * (self.size > 1)
+        self.mark: int | None = None
+        if "undefined" in question:
+            (mark,) = names([question["undefined"]], "undefined")
+            self.mark = hypotheses.labels.index(mark) if mark in hypotheses.labels else None
+            self.more += f", {json.dumps(mark)} undefined"
+        self.labels = [y for y in range(len(hypotheses.labels)) if y != self.mark]
+        require(self.labels, "the class has no label but the undefined mark")
+        # Losses and their credits are whole numbers of steps, and so is a deterministic alpha.
+        self.loss: list[list[int]] = []
+        self.step = Fraction(1)
+        if "loss" in question:
+            require(not (self.more or self.acyclic), "a loss goes with no list, mark or order")
+            hypotheses.spend(len(self.labels) ** 2)
+            table = loss_table(hypotheses.labels, question["loss"])
+            over, under = zip(*(each.as_integer_ratio() for each in chain(*table)), strict=True)
+            self.step = Fraction(math.gcd(*over) or 1, math.lcm(*under))
+            self.loss = [[each // self.step for each in row] for row in table]
+            self.more = f", loss {json.dumps(question['loss'])}"
+        if self.loss or self.mark is not None:
+            self.more += f", labels {json.dumps([hypotheses.labels[y] for y in self.labels])}"
+
+    @classmethod
+    def plain(cls, hypotheses: Class, fractional: Any, acyclic: bool = False) -> "Setting":
+        return cls(hypotheses, {"agnostic": False, "fractional": fractional, "acyclic": acyclic})
+
+    def allows(self, alpha: Fraction) -> bool:
+        return bool(self.fractional or self.loss or alpha.denominator == 1)
+
+    def rounded(self, steps: Fraction) -> Fraction:
+        return (steps if self.fractional else math.ceil(steps)) * self.step
 
     def lower(self, graph: Graph, evidence: Any) -> Fraction:
+        if self.loss:
+            require(type_of(evidence) == "prior", "that type of witness proves nothing here")
+            stored = fields(evidence, "the witness", "type weights")["weights"]
+            return self.rounded(graph.best_reply(self.loss, weighting(stored, len(graph.vertices))))
         evidence = fields(evidence, "the witness", "type vertices")
         subset = graph.subset(evidence["vertices"])
         if self.acyclic and evidence["type"] == "core":
             return Fraction(graph.least_margin(subset))
         require(evidence["type"] == "dense set", "that type of witness proves nothing here")
-        return (
-            graph.density(subset) if self.fractional else Fraction(math.ceil(graph.density(subset)))
-        )
+        return self.rounded(graph.density(subset))
 
     def orientation(self, graph: Graph, evidence: Any) -> tuple[int, list[int]]:
         allowed = [
@@ -287,28 +396,42 @@ class Setting:
         return unit, shares
 
     def upper(self, graph: Graph, evidence: Any) -> Fraction:
-        return graph.worst_error(*self.orientation(graph, evidence))
+        if not self.loss:
+            return graph.worst_error(*self.orientation(graph, evidence))
+        if self.fractional and type_of(evidence) == "distributions":
+            evidence = fields(evidence, "the learner", "type denominator shares")
+            unit = positive(evidence["denominator"], "the denominator")
+            shares = indices(evidence["shares"], "shares", unit + 1)
+        else:
+            require(type_of(evidence) == "predictions", "that type of learner proves nothing here")
+            stored = fields(evidence, "the learner", "type labels")["labels"]
+            require(len(listed(stored, "labels")) == len(graph.edges), "an edge has no prediction")
+            said = indices(stored, "labels", len(self.labels))
+            unit, shares = 1, [int(p == y) for p in said for y in self.labels]
+        return graph.worst_loss(self.loss, unit, shares) * self.step
 
     def __str__(self) -> str:
         learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
-        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}"
+        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}{self.more}"
 
 
 class OneSample:
     """The least alpha on one sample, perhaps with predictions required or forbidden."""
 
     def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", f"{Setting.KEYS} sample", "require forbid")
-        self.setting = Setting(question)
-        self.fractional = self.setting.fractional
+        optional = f"{Setting.OPTIONAL} require forbid"
+        question = fields(question, "the question", f"{Setting.KEYS} sample", optional)
+        self.setting = Setting(hypotheses, question)
         sample = hypotheses.sample(question["sample"])
-        self.graph = hypotheses.graph(sample, self.setting.agnostic)
+        self.graph = hypotheses.graph(sample, self.setting)
         points = json.dumps([hypotheses.points[point] for point in sample])
         self.subject = f"the least alpha ({self.setting}) on the sample {points}"
         self.wishes: list[tuple[int, int, bool]] = []
         for key in ("require", "forbid"):
             for wish in listed(question.get(key, []), key):
                 require(len(listed(wish, key)) == 2, f"{key} must hold [position, vertex] pairs")
+                one_head = self.setting.size == 1 and not self.setting.loss
+                require(one_head, f"{key} goes with no list or loss")
                 (position,) = indices(wish[:1], "a position", len(sample))
                 (vertex,) = indices(wish[1:], "a vertex", len(self.graph.vertices))
                 self.wishes.append((position, vertex, key == "require"))
@@ -320,20 +443,14 @@ class OneSample:
         return self.setting.lower(self.graph, evidence)
 
     def upper(self, evidence: Any) -> Fraction:
-        unit, shares = self.setting.orientation(self.graph, evidence)
         if self.wishes:
+            unit, shares = self.setting.orientation(self.graph, evidence)
             edges = zip(self.graph.positions, self.graph.edges, strict=True)
             share = dict(zip(((i, v) for i, edge in edges for v in edge), shares, strict=True))
             for position, vertex, wanted in self.wishes:
                 obeyed = share.get((position, vertex), unit) == (unit if wanted else 0)
                 require(obeyed, "the orientation breaks a required or forbidden prediction")
-        return self.graph.worst_error(unit, shares)
-
-
-def partition(column: Iterable[int]) -> Labels:
-    """How a point splits the rows, whatever its labels are called."""
-    seen: dict[int, int] = {}
-    return tuple([seen.setdefault(label, len(seen)) for label in column])
+        return self.setting.upper(self.graph, evidence)
 
 
 class Tree:
@@ -346,18 +463,22 @@ class Tree:
     """
 
     def __init__(self, hypotheses: Class, stored: Any) -> None:
-        stored = fields(stored, "a tree", f"{Setting.KEYS} n twins alpha symmetries nodes")
-        self.hypotheses, self.setting, self.kind = hypotheses, Setting(stored), stored["kind"]
+        stored = fields(
+            stored, "a tree", f"{Setting.KEYS} n twins alpha symmetries nodes", Setting.OPTIONAL
+        )
+        self.hypotheses, self.kind = hypotheses, stored["kind"]
+        self.setting = Setting(hypotheses, stored)
+        self.plain = Setting.plain(hypotheses, self.setting.fractional, self.setting.acyclic)
         self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
         kinds = ("repeats", "distinct", *["up to"] * (not self.setting.agnostic))
         require(self.kind in kinds, "the tree is of no known kind")
-        require(self.setting.fractional or self.alpha.denominator == 1, "alpha must be whole here")
+        require(self.setting.allows(self.alpha), "alpha must be whole here")
         self.theorems: dict[str, None] = {}
 
-        # Points that split the rows alike give the same graphs, so the first stands for them all.
+        # Points with one pattern give the same graphs, so the first stands for them all.
         rows, twins = hypotheses.rows, boolean(stored["twins"], "twins")
         hypotheses.spend(len(rows) * len(hypotheses.points) + self.n, briefly=True)
-        self.splits = [partition(column) for column in zip(*rows, strict=True)]
+        self.splits = [self.pattern(column) for column in zip(*rows, strict=True)]
         self.first = {split: x for x, split in reversed(list(enumerate(self.splits)))}
         self.copies = Counter(
             self.first[split] if twins else x for x, split in enumerate(self.splits)
@@ -366,7 +487,7 @@ class Tree:
             self.copies = Counter(
                 dict.fromkeys(self.copies, self.n if self.setting.agnostic else 1)
             )
-        self.labels = {x: max(self.splits[x]) + 1 for x in self.copies}
+        self.labels = {x: len(set(self.splits[x])) for x in self.copies}
         self.symmetries = [
             self.symmetry(each) for each in listed(stored["symmetries"], "symmetries")
         ]
@@ -376,13 +497,22 @@ class Tree:
         self.numbers = [int("".join(f"{row[x]:0{width}b}" for x in self.copies), 2) for row in rows]
         self.walk(listed(stored["nodes"], "nodes"))
 
+    def pattern(self, column: Iterable[int]) -> Labels:
+        """What matters about a point: how it splits the rows, where it is undefined, its losses."""
+        if self.setting.loss:
+            return tuple(column)
+        seen = {} if self.setting.mark is None else {self.setting.mark: -1}
+        before = len(seen)
+        return tuple([seen.setdefault(label, len(seen) - before) for label in column])
+
     def symmetry(self, stored: Any) -> dict[int, int]:
         """The permutation of the points that goes with one of the rows, if there is one."""
         count = len(self.hypotheses.rows)
         order = indices(stored, "a symmetry", count)
         require(len(set(order)) == len(order) == count, "a symmetry does not permute the rows")
         self.hypotheses.spend(count * len(self.copies), briefly=True)
-        splits = {x: partition(map(self.splits[x].__getitem__, order)) for x in self.copies}
+        rows = [self.hypotheses.rows[h] for h in order]
+        splits = {x: self.pattern(row[x] for row in rows) for x in self.copies}
         image = {x: self.first.get(split, -1) for x, split in splits.items()}
         kept = all(self.copies[x] == self.copies[y] for x, y in image.items())
         require(kept and set(image.values()) == set(image), "a symmetry does not keep the class")
@@ -429,14 +559,29 @@ class Tree:
             )
             fillers = sorted(self.copies.keys() - self.taken)
             require(len(given) == len(fillers), "a filler has no orientation")
-            graphs = (graph([*self.taken, x, x], False, True) for x in fillers)
+            graphs = (graph([*self.taken, x, x], setting, True) for x in fillers)
             return max(map(setting.upper, graphs, given), default=0) <= self.alpha
+        if leaf == {"type": "no sample"} and filled:
+            return self.room == 1 and not self.candidates
+        if leaf == {"type": "no sample"} and self.kind != "up to":
+            return sum(self.candidates.values()) < self.room
+        if leaf == {"type": "largest loss"}:
+            return n * max(chain(*setting.loss), default=1) * setting.step <= self.alpha
+        is_last = not self.room or (realizable and not self.candidates)
+        if is_last and self.taken and kind not in ("vc", "label count", "peeling", "covering"):
+            return setting.upper(graph(self.taken, setting, True), leaf) <= self.alpha
+        # The other rules bound the plain question, which lists and marks only make easier.
+        if (setting.loss or (setting.agnostic and setting.mark is not None)) and not (
+            is_last and not self.taken
+        ):
+            return False
         if kind == "vc" and realizable and max(self.labels.values()) <= 2:
             (d,) = indices([fields(leaf, "a leaf", "type dimension")["dimension"]], "dimension", 64)
             self.theorems["the VC bound of Rubinstein, Bartlett and Rubinstein"] = None
             edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
             ball = Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
-            ones = [int("".join(map(str, self.splits[x])), 2) for x in self.copies]
+            splits = map(self.splits.__getitem__, self.copies)
+            ones = [int("".join("01"[y != split[0]] for y in split), 2) for split in splits]
             if setting.acyclic:
                 self.theorems["the factor 2 for orders (Theorem 5.14)"] = None
             bound = math.floor(2 * ball) if setting.acyclic else ball
@@ -451,18 +596,13 @@ class Tree:
                 else [len(self.hypotheses.labels)] * n
             )
             return sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most) <= self.alpha
-        if leaf == {"type": "no sample"} and filled:
-            return self.room == 1 and not self.candidates
-        if leaf == {"type": "no sample"} and self.kind != "up to":
-            return sum(self.candidates.values()) < self.room
         if leaf == {"type": "peeling"} and realizable and setting.acyclic:
             return self.peels(self.cells())
         if leaf == {"type": "covering"} and setting.agnostic and not setting.acyclic:
             return self.covering(self.cells()) <= self.alpha
-        if self.room and (setting.agnostic or (setting.acyclic and self.candidates)):
+        if setting.agnostic or (setting.acyclic and not is_last):
             return False
-        compressed = self.compressed(self.cells()) if realizable else graph(self.taken, True, True)
-        return setting.upper(compressed, leaf) <= self.alpha
+        return self.plain.upper(self.compressed(self.cells()), leaf) <= self.alpha
 
     def comes_earlier(self, image: Counter[int]) -> bool:
         """Whether all samples with these points go to leaves before this one."""
@@ -508,13 +648,15 @@ class Tree:
         self.hypotheses.spend(sum(cells.values()) * (len(self.taken) + width), briefly=True)
         numerals = list(product((0, 1), repeat=width))
         return Graph(
-            self.hypotheses, {c + j for c, count in cells.items() for j in numerals[:count]}
+            self.hypotheses,
+            {c + j for c, count in cells.items() for j in numerals[:count]},
+            self.plain,
         )
 
     def peels(self, cells: dict[Labels, int]) -> bool:
         """Whether no cell can hold any vertex of a core whose margins are all above alpha."""
         self.theorems["the peeling of cells (Harper's inequality)"] = None
-        graph = Graph(self.hypotheses, set(cells))
+        graph = Graph(self.hypotheses, set(cells), self.plain)
         size, before = [cells[cell] for cell in graph.vertices], None
         more = min(self.room, len(self.candidates))
         harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
@@ -571,9 +713,10 @@ class EverySample:
     """The Hall complexity: the most, over all samples of size n or up to n, of the least alpha."""
 
     def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", f"{Setting.KEYS} n distinct", "up_to")
-        self.hypotheses, self.setting = hypotheses, Setting(question)
-        self.fractional = self.setting.fractional
+        optional = f"{Setting.OPTIONAL} up_to"
+        question = fields(question, "the question", f"{Setting.KEYS} n distinct", optional)
+        self.hypotheses, self.setting = hypotheses, Setting(hypotheses, question)
+        self.shared = {k: v for k, v in question.items() if k not in ("n", "distinct", "up_to")}
         self.n = positive(question["n"], "n")
         self.distinct = boolean(question["distinct"], "distinct")
         require(not self.distinct or self.n <= len(hypotheses.points), "n exceeds the points")
@@ -604,9 +747,10 @@ class EverySample:
                     yield tuple(sorted((*once, *[filler] * (n - size))))
 
     def graph(self, sample: Iterable[int]) -> Graph:
-        return self.hypotheses.graph(list(sample), self.setting.agnostic)
+        return self.hypotheses.graph(list(sample), self.setting)
 
-    def lower(self, evidence: Any) -> Fraction:
+    def worst(self, evidence: Any) -> tuple[dict[str, Any], Any]:
+        """The question about one of the samples, and the evidence for its lower bound."""
         evidence = fields(evidence, "the worst sample", "type sample evidence")
         require(evidence["type"] == "worst sample", "that type of witness proves nothing here")
         sample = self.hypotheses.sample(evidence["sample"])
@@ -618,7 +762,7 @@ class EverySample:
         require(
             not self.distinct or len(set(sample)) == len(sample), "the worst sample repeats a point"
         )
-        return self.setting.lower(self.graph(sample), evidence["evidence"])
+        return self.shared | {"kind": "sample", "sample": sample}, evidence["evidence"]
 
     def upper(self, evidence: Any) -> Fraction:
         if type_of(evidence) == "tree":
@@ -651,18 +795,20 @@ class Learner:
     """The least alpha of a kind of learner on all sets of n points, given bounds at other sizes."""
 
     KINDS = ("optimal", "proper", "erm", "global", "local", "acyclic", "worst-erm")
-    fractional = False
 
     def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", "kind learner n given")
+        question = fields(question, "the question", "kind learner n given", "fractional")
+        self.setting = Setting.plain(hypotheses, question.get("fractional", False))
         self.hypotheses, self.rows, self.kind = hypotheses, hypotheses.rows, question["learner"]
-        require(self.kind in self.KINDS, "the learner is of no known kind")
+        kinds = self.KINDS[:3] if self.setting.fractional else self.KINDS
+        require(self.kind in kinds, "the learner is of no known kind")
         self.n = positive(question["n"], "n")
         require(self.n <= len(hypotheses.points), "n exceeds the points")
         self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
         require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
         require(not self.given or self.kind in ("global", "local"), "that kind serves one size")
-        self.subject = f"the alpha of the learner kind {self.kind} on {self.n} distinct points"
+        kind = "randomized " * self.setting.fractional + "learner kind"
+        self.subject = f"the alpha of the {kind} {self.kind} on {self.n} distinct points"
         if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
             self.subject += f", given {bounds},"
 
@@ -674,8 +820,11 @@ class Learner:
             groups.setdefault(tuple([row[point] for point in points]), []).append(h)
         return groups
 
-    def replay(self, n: int, ranks: dict[Labels, dict[int, int]] | None) -> int:
-        """The most mistakes at size n; without ranks, of any consistent choice."""
+    def replay(self, n: int, ranks: dict[Labels, dict[int, int]] | None, unit: int = 0) -> int:
+        """The most mistakes at size n; without ranks, of any consistent choice.
+
+        With a ``unit``, the ranks are the shares of it with which hypotheses are drawn.
+        """
         wrong: Counter[tuple[Labels, int]] = Counter()
         every_point = range(len(self.hypotheses.points))
         for points in combinations(every_point, n - 1):
@@ -689,10 +838,17 @@ class Learner:
                     keys = {"global": (), "local": (x,), "acyclic": sample}
                     key = keys.get(self.kind, (*points, *labels, *[x] * (self.kind == "optimal")))
                     rank = (ranks or {}).get(key, {})
-                    pick = min(fit, key=lambda h: rank.get(h, len(rank)))
-                    pick = next(iter(rank), pick) if self.kind == "proper" else pick
                     # A labelling of the sample goes by the first hypothesis that gives it.
                     truths = {self.rows[h][x]: h for h in reversed(fit)}
+                    if unit:
+                        self.hypotheses.spend(len(rank) * (len(fit) + len(truths)), briefly=True)
+                        for h, share in rank.items() or [(fit[0], unit)]:
+                            said = self.rows[h if self.kind == "proper" or h in fit else fit[0]][x]
+                            for y, truth in truths.items():
+                                wrong[sample, truth] += share * (said != y)
+                        continue
+                    pick = min(fit, key=lambda h: rank.get(h, len(rank)))
+                    pick = next(iter(rank), pick) if self.kind == "proper" else pick
                     for y, h in truths.items():
                         missed = len(truths) > 1 if ranks is None else self.rows[pick][x] != y
                         wrong[sample, h] += missed
@@ -710,7 +866,21 @@ class Learner:
             ranks[key] = rank
         return ranks
 
+    def expected_mistakes(self, evidence: Any) -> Fraction:
+        require(type_of(evidence) == "lotteries", "that type of learner proves nothing here")
+        evidence = fields(evidence, "the learner", "type denominator table")
+        unit = positive(evidence["denominator"], "the denominator")
+        table = [listed(entry, "an entry") for entry in listed(evidence["table"], "the table")]
+        require(all(len(e) == 3 for e in table), "an entry is not [key, hypotheses, shares]")
+        draws = self.ranks({"type": "preferences", "table": [entry[:2] for entry in table]})
+        for key, drawn, shares in table:
+            require(sum(weighting(shares, len(drawn))) == unit, "a lottery is no distribution")
+            draws[tuple(key)] = dict(zip(drawn, shares, strict=True))
+        return Fraction(self.replay(self.n, draws, unit), unit)
+
     def upper(self, evidence: Any) -> Fraction:
+        if self.setting.fractional:
+            return self.expected_mistakes(evidence)
         if self.kind == "worst-erm":
             require(evidence == {"type": "every choice"}, "that evidence proves nothing here")
             return Fraction(self.replay(self.n, None))
@@ -769,14 +939,13 @@ class Learner:
             shared = Counter(case for tests in asked.values() if tests[1:] for case, _, _ in tests)
             return Fraction(min(shared[case] for case in range(len(cases))))
         # Some case gets at least the weighted mean number of mistakes.
-        weights = indices(evidence["weights"], "weights", 2**63)
-        require(len(weights) == len(cases) and any(weights), "the weights are wrong")
+        weights = weighting(evidence["weights"], len(cases))
         lost = 0
         for (points, labels, _), tests in asked.items():
             fit = range(len(self.rows)) if self.kind == "proper" else self.fitting(points)[labels]
             self.hypotheses.spend(len(fit) * len(tests))
             lost += min(sum(weights[c] for c, x, y in tests if self.rows[h][x] != y) for h in fit)
-        return Fraction(math.ceil(Fraction(lost, sum(weights))))
+        return self.setting.rounded(Fraction(lost, sum(weights)))
 
 
 def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample | Learner:
@@ -805,7 +974,7 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
     statement = fields(statement, "a statement", f"question claim alpha {sides}")
     question = read_question(hypotheses, statement["question"])
     alpha = number(statement["alpha"])
-    require(question.fractional or alpha.denominator == 1, "alpha must be a whole number here")
+    require(question.setting.allows(alpha), "alpha must be a whole number here")
     sentence = f"{question.subject} {wording.format(alpha)}"
     if "upper" in statement:
         upper = question.upper(statement["upper"])
@@ -813,15 +982,15 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
         if isinstance(question, EverySample) and question.theorems:
             sentence += f"; the upper bound relies on {' and '.join(question.theorems)}"
     if "lower" in statement:
-        evidence = statement["lower"]
-        if evidence is None:
-            # A vertex of the class has no credit, so alpha is never negative.
+        refuted, evidence = statement["question"], statement["lower"]
+        if isinstance(question, EverySample) and evidence is not None:
+            refuted, evidence = question.worst(evidence)
+            question = OneSample(hypotheses, refuted)
+        if evidence is None or isinstance(question, EverySample):
             lower = Fraction(0)
         elif type_of(evidence) == "proof":
-            require(not question.fractional, "a DRAT proof says nothing about fractions")
-            require(not isinstance(question, EverySample), "a DRAT proof needs a single formula")
-            lower = number(evidence.get("alpha")) + 1
-            refuted = statement["question"]
+            require(not question.setting.fractional, "a DRAT proof says nothing about fractions")
+            lower = (number(evidence.get("alpha")) + 1) * question.setting.step
             if isinstance(question, Learner) and "cases" in evidence:
                 # What no learner does on some of the cases, none does on all of them.
                 question.cases(evidence["cases"], [question.n, *(n for n, _ in question.given)])
@@ -832,7 +1001,8 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
             require(complaint is None, f"the DRAT proof fails: {complaint}")
             sentence += "; the lower bound is a DRAT proof, and this evidence trusts the encoder"
         else:
-            lower = question.lower(evidence)
+            # By definition alpha is never negative.
+            lower = max(question.lower(evidence), Fraction(0))
         enough = lower > alpha if claim == "fails" else lower >= alpha
         require(enough, f"the witness shows only that alpha is at least {lower}")
     return sentence

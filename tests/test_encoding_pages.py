@@ -11,15 +11,20 @@ import oigsat
 from oigsat.support.run import FORMATS
 
 ROOT = Path(__file__).parents[1]
+PAGES = {
+    **dict.fromkeys(["coorientability", "agnostic", "acyclic"], FORMATS),
+    **dict.fromkeys(["lists", "partial", "losses"], ("opb",)),
+    "synthesis": ("cnf",),
+}
 
 
-@pytest.mark.parametrize("page", ["coorientability", "agnostic", "acyclic", "synthesis"])
-def test_figure_1_is_regenerated(page, command, monkeypatch):
+@pytest.mark.parametrize("page", PAGES)
+def test_the_examples_are_regenerated(page, command, monkeypatch):
     monkeypatch.chdir(ROOT)
     text = Path("encodings", f"{page}.md").read_text("utf-8")
     examples = re.findall(r"(?s)```console\n\$ oigsat ([^|\n]*)\|?([^\n]*)\n(.*?)```", text)
     formats = {arguments.split()[-1] for arguments, _, _ in examples}
-    assert formats == ({"cnf"} if page == "synthesis" else set(FORMATS))
+    assert formats == set(PAGES[page])
     for arguments, selection, shown in examples:
         written = command(*shlex.split(arguments)).out
         selected = subprocess.check_output(selection or "cat", shell=True, input=written, text=True)

@@ -494,3 +494,25 @@ def test_no_description_makes_decode_crash(fuzzed, data, value):
     (fuzzed / "answer").write_text("UNSAT\n")
     with suppress(oigsat.InputError):
         assert oigsat.decode(fuzzed / "damaged", fuzzed / "answer").status == "fails"
+
+
+@pytest.mark.parametrize(("tool", "form"), READERS)
+@pytest.mark.parametrize(
+    ("source", "options", "alpha", "too_little"),
+    [
+        ("cube:3,3", {"list_size": 2}, 1, 0),
+        ("cube:2,3", {"list_size": 2, "acyclic": True}, 2, 1),
+        ("cube:3,3", {"undefined": 1, "agnostic": True}, 2, 1),
+        ([["0", "0"], ["0.5", "0"], ["0", "1.5"]], {"loss": "squared"}, 1, "0.7"),
+    ],
+)
+def test_other_settings_go_out_and_come_back(tool, form, source, options, alpha, too_little, write):
+    assert outside_status(tool, write(source, alpha, f"f.{form}", **options)) == "holds"
+    assert outside_status(tool, write(source, too_little, f"f.{form}", **options)) == "fails"
+
+
+def test_a_minimized_loss_counts_in_steps(write):
+    formula = write([["0"], ["0.5"], ["1"]], None, "f.lp", loss="squared")
+    assert "times 1/4" in formula.read_text()
+    decoded = oigsat.decode(formula, run_tool("cbc", formula))
+    assert (str(decoded.alpha), decoded.claim) == ("1/4", "optimal")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import oigsat
+from oigsat.engine.choice import Engine
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
@@ -19,6 +20,7 @@ from oigsat.questions.hall.kernels.path import DISTINCT, UP_TO
 from oigsat.questions.hall.space import Sample, Space
 from oigsat.support.deadline import NEVER
 from oigsat.support.jit import Kernel
+from oigsat.support.run import Run
 
 KINDS = [{}, {"fractional": True}, {"acyclic": True}]
 
@@ -114,7 +116,7 @@ def test_no_bound_closes_a_node_below_its_worst_sample(eager_pruning, kind, agno
         samples = [(*taken, *more) for size in sizes for more in combinations(rest, size)]
         if agnostic and (not samples or len(space) < 9):
             continue
-        worst = max(space.solve(Sample(sample), NEVER) for sample in samples)
+        worst = max(space.solve(Sample(sample), Engine(Run())) for sample in samples)
         moves = (*taken, *(~point for point in dropped))
         for alpha in {worst, max(worst - Fraction(1, 10**6 if "fractional" in kind else 1), 0)}:
             claim = Claim(DISTINCT if agnostic else UP_TO, n, Fraction(alpha))
@@ -370,3 +372,7 @@ def test_the_cube_screen_passes_only_what_fits(kernel_mode):
             assert not (order and screen(corner, False, 1, order - cube.UNIT, *scratch))
             assert screen(corner, False, 1, order + cube.UNIT, *scratch)
     assert passed == 20
+
+
+def test_an_exhaustive_check_of_more_than_the_root_bound():
+    assert oigsat.check("cube:2,3", 2, n=2, fractional=True, exhaustive=True).status == "holds"

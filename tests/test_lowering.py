@@ -189,3 +189,29 @@ def test_lowering_stops_at_the_deadline():
         Cnf.of(counting(9000, 4000), 0, "totalizer", Deadline.after(0.05))
     with pytest.raises(OutOfTime):
         linear.lower(models.pigeons(3, 3), 1, Deadline.after(0))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_weighted_sums_agree_with_brute_force(seed):
+    rng, model, alpha = random.Random(seed), models.blank(9), seed % 4
+    choices = [[1, 2, 3], [-4, 5], [6], [-7, -8, 9]]
+    model.at_most(Groups.of(choices), np.ones(4, int), plus_alpha=False)
+    largest = rng.choice([2, 6, 10**8])
+    sums = [rng.sample(choices, rng.randint(0, 4)) for _ in range(2)] * 2
+    weights = [{x: rng.randint(1, largest) for choice in each for x in choice} for each in sums[:2]]
+    bounds = [rng.randint(-2, 3 * largest) for _ in sums]
+    weights *= 2
+    flat = np.array([weight for each in weights for weight in each.values()], int)
+    opens = np.array([x == choice[0] for each in sums for choice in each for x in choice], bool)
+    free = models.solutions(model, 0)
+    model.weighted_sum(Groups.of(map(list, weights)), flat, opens, np.array(bounds))
+
+    def weighs(values, each):
+        return sum(weight for x, weight in each.items() if values[abs(x)] == (x > 0))
+
+    pairs = list(zip(weights, bounds, strict=True))
+    expected = {v for v in free if all(weighs(v, each) <= bound + alpha for each, bound in pairs)}
+    assert projected(model, alpha) == expected
+    assert {v for v in free if violation(model, np.array(v), alpha) is None} == expected
+    fixed, _ = linear_solutions(linear.lower(model, alpha, Deadline()), model.variable_count)
+    assert set(map(tuple, fixed.T.tolist())) == expected

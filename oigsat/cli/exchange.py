@@ -22,7 +22,8 @@ from oigsat.support.run import FORMATS
     "-o", "--output", help="F.cnf, .opb, .lp or .mps, then .gz, .bz2 or .xz. [default: stdout]"
 )
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by the suffix, or cnf]")
-@shared.stack(shared.sample, shared.setting, shared.acyclic, side_constraints, shared.cardinality)
+@shared.stack(shared.sample, shared.whole_setting, shared.acyclic)
+@shared.stack(side_constraints, shared.cardinality)
 @shared.flag("--opb-2024", "Add #equal= and intsize= to the first line; older readers refuse them.")
 @click.option("-n", metavar="N", help="With --learner: the sample size, as for synthesize.")
 @click.option("--learner", metavar="KIND", help="Ask whether a learner of this kind achieves A.")

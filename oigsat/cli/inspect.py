@@ -17,7 +17,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.command()
 @shared.reports
 @shared.takes_class
-@shared.time_limit
+@shared.stack(shared.lists, shared.time_limit)
 def info(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """Sizes, and the VC, Natarajan and DS dimensions.
 
@@ -34,7 +34,7 @@ def info(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @shared.flag("--orientation", "Show an optimal orientation.")
 @shared.flag("--witness", "Mark the vertex set that shows no smaller α to suffice.")
 @shared.flag("--levels", "Show the regularizer's ψ and the orientation that it gives.")
-@shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
+@shared.stack(shared.sample, shared.setting, shared.lists, shared.fractional, shared.acyclic)
 @click.option("--max-vertices", type=int, metavar="N", help="Refuse a larger graph. [default: 300]")
 def draw(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """A picture of one sample's graph."""

@@ -17,7 +17,7 @@ _alpha = click.option(
 @click.command()
 @shared.reports
 @shared.takes_class
-@shared.stack(shared.sample, shared.setting)
+@shared.stack(shared.sample, shared.setting, shared.lists)
 @shared.flag("--fewest-levels", "Search by SAT for a ψ with the fewest distinct values.")
 @shared.flag("--by-test-point", "Let ψ depend on the test point; it reaches the integer optimum.")
 @shared.stack(shared.engine, shared.certificate)
@@ -61,7 +61,7 @@ def _example(hypotheses: "oigsat.HypothesisClass", text: str) -> tuple[str, str]
     metavar="CERT",
     help="Use the learner in this certificate, which synthesize wrote.",
 )
-@shared.stack(shared.setting, shared.fractional, _alpha)
+@shared.stack(shared.whole_setting, shared.fractional, _alpha)
 @click.option(
     "--position",
     type=int,
@@ -85,8 +85,11 @@ def predict(
     pairs = [_example(hypotheses, text) for text in train or ()]
     learner: oigsat.Learner
     if stored is not None:
-        if given := [name for name, value in options.items() if value]:
-            raise InputError(f"--stored clashes with --{given[0]}: that learner is already made")
+        if given := [
+            name for name, value in options.items() if value is not None and value is not False
+        ]:
+            option = given[0].replace("_", "-")
+            raise InputError(f"--stored clashes with --{option}: that learner is already made")
         learner = synthesized = oigsat.learner_from_certificate(stored, kind)
         if learner.hypotheses.digest != hypotheses.digest:
             raise InputError(

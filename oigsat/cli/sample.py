@@ -9,7 +9,7 @@ from oigsat.cli import shared
 from oigsat.cli.progress import progress_line
 from oigsat.support.result import Result
 
-_question = shared.stack(shared.sample, shared.setting, shared.fractional, shared.acyclic)
+_question = shared.stack(shared.sample, shared.whole_setting, shared.fractional, shared.acyclic)
 
 
 def _predictions_option(flag: str, help: str) -> shared.Decorator:

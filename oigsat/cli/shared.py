@@ -59,6 +59,17 @@ setting = stack(
     flag("--agnostic", "Allow every labelling, and count mistakes beyond the best hypothesis."),
     list_option("--labels", "L,…", "The label set. [default: the labels in the class]"),
 )
+lists = stack(
+    click.option("--list-size", type=int, metavar="K", help="The learner gives K labels."),
+    click.option("--undefined", metavar="MARK", help="Cells with this mark have no label."),
+)
+loss = click.option(
+    "--loss",
+    type=click.Path(readable=False),
+    metavar="NAME|FILE",
+    help="absolute, squared, or a CSV table with a row for each prediction. [default: 0-1]",
+)
+whole_setting = stack(setting, lists, loss)
 fractional = flag("--fractional", "Allow randomized learners; α is then an exact fraction.")
 acyclic = flag("--acyclic", "Allow only orientations that follow one order of the vertices.")
 distinct = flag("--distinct", "Only samples without a repeated point.")
@@ -123,9 +134,11 @@ def takes_class(command: Command) -> Command:
     @wraps(command)
     def with_class(source: str, **options: Any) -> Any:
         from oigsat.classes.load import load
+        from oigsat.classes.readers.notices import expecting
 
         began = time.monotonic()
-        hypotheses = load(source, **pop_reading(options))
+        with expecting(options.get("undefined")):
+            hypotheses = load(source, **pop_reading(options))
         if (seconds := options.get("time_limit")) and seconds > 0:
             options["time_limit"] = max(seconds - (time.monotonic() - began), 0)
         if "time_limit" in options:

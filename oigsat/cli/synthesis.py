@@ -22,7 +22,7 @@ from oigsat.support.result import Result
 )
 @shared.flag("--size-based", "Let a local or global regularizer change with the sample size.")
 @shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
-@shared.stack(shared.engine, shared.certificate, shared.proof)
+@shared.stack(shared.fractional, shared.engine, shared.certificate, shared.proof)
 def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """The best learner of a restricted kind."""
     return oigsat.synthesize(hypotheses, **options)

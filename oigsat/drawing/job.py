@@ -12,6 +12,7 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.classes.readers.notices import counted
 from oigsat.drawing.canvas import paint, picture_format
+from oigsat.drawing.networks import shared_edges
 from oigsat.drawing.scene import Scene
 from oigsat.drawing.svg import to_svg
 from oigsat.drawing.tikz import to_tikz
@@ -20,7 +21,7 @@ from oigsat.errors import InputError, LimitError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation, VertexSet
 from oigsat.graphs.one_inclusion import Graph, build_graph
-from oigsat.graphs.setting import Setting, SettingOptions, takes_options
+from oigsat.graphs.setting import OptimumOptions, Setting, takes_options
 from oigsat.questions.learners.regularization import regularize
 from oigsat.questions.sample.job import sample_graph
 from oigsat.support.deadline import NEVER
@@ -132,7 +133,7 @@ def draw(
     witness: bool = False,
     levels: bool = False,
     max_vertices: int = 300,
-    **options: Unpack[SettingOptions],
+    **options: Unpack[OptimumOptions],
 ) -> Drawing:
     """Draw a sample's graph, and write it if ``output`` ends in .svg, .png, .pdf, .tex or .tikz.
 
@@ -150,10 +151,12 @@ def draw(
     loaded = setting.load(hypotheses)
     points = loaded.sample_indices(sample)
     if setting.agnostic:
-        count = capped_power(len(loaded.labels), len(points))
+        count = capped_power(setting.label_count(loaded), len(points))
         _require_drawable(count, len(points), bipartite, max_vertices)
     # The regularizer gives the warning about a graph without edges itself.
     graph = (build_graph if levels else sample_graph)(loaded, points, setting, NEVER)
+    if not graph.vertex_count:
+        raise InputError("the graph has no vertices, so there is nothing to draw")
     _require_drawable(graph.vertex_count, len(points), bipartite, max_vertices)
 
     orientation = orientation or ((asked.fractional or asked.acyclic) and not witness)
@@ -166,7 +169,7 @@ def draw(
     return Drawing(
         None if output is None else os.fspath(output),
         graph.vertex_count,
-        graph.edge_count,
+        len(shared_edges(subject.labellings)),
         alpha,
         setting,
         subject,

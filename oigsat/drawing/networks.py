@@ -11,7 +11,7 @@ import numpy as np
 from oigsat.classes.core import Labelling
 from oigsat.classes.load import Source
 from oigsat.graphs.one_inclusion import Edge, build_graph, hide
-from oigsat.graphs.setting import GraphOptions, Setting, takes_options
+from oigsat.graphs.setting import PartialOptions, Setting, takes_options
 from oigsat.support.limits import require_within
 
 
@@ -23,7 +23,7 @@ def shared_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
 def all_edges(labellings: Sequence[Labelling]) -> dict[Edge, list[int]]:
     """Every edge with its vertices, by position. Edges with one vertex are included."""
     edges = defaultdict(list)
-    for position in range(len(labellings[0])):
+    for position in range(len(labellings[0]) if labellings else 0):
         for vertex, labels in enumerate(labellings):
             edges[hide(labels, position)].append(vertex)
     return dict(edges)
@@ -35,7 +35,7 @@ def to_networkx(
     *,
     sample: Iterable[object] | None = None,
     bipartite: bool = False,
-    **options: Unpack[GraphOptions],
+    **options: Unpack[PartialOptions],
 ) -> "networkx.Graph[Any]":
     """A sample's graph. Nodes are labellings with a ``credit``; links have ``position``, ``point``.
 

@@ -73,6 +73,11 @@ def spool_tree(
     return spool
 
 
+def _needs_version_2(question: dict[str, Any]) -> bool:
+    keys = ["up_to", *checker.Setting.OPTIONAL.split()]
+    return any(map(question.__contains__, ["fractional"] if "learner" in question else keys))
+
+
 def write_certificate(
     run: Run,
     hypotheses: HypothesisClass,
@@ -86,7 +91,7 @@ def write_certificate(
         _log.warning("nothing was proved, so %s was not written", run.certificate)
         return
     # The earliest version that can hold it, so that older copies of the checker stay useful.
-    later = trees or any("up_to" in statement["question"] for statement in statements)
+    later = trees or any(_needs_version_2(statement["question"]) for statement in statements)
     certificate = {
         "format": checker.FORMAT,
         "version": 2 if later else 1,

@@ -26,8 +26,17 @@ class Answer(Bounds[Found]):
     agreeing: tuple[str, ...] = ()
 
 
-def engines_for(run: Run, fractional: bool, kernel_decides: bool = True) -> tuple[str, ...]:
+def engines_for(
+    run: Run, fractional: bool, kernel_decides: bool = True, by_lp: bool = False
+) -> tuple[str, ...]:
     """The engines that will run on such a question."""
+    if by_lp and (run.engine == "flow" or (fractional and run.engine == "sat")):
+        others = "ilp" if fractional else "sat or ilp"
+        raise InputError(
+            f"the {run.engine} engine cannot answer this question; use --engine {others}"
+        )
+    if by_lp and fractional:
+        return ("ilp",)
     if fractional and not kernel_decides:
         raise InputError("--fractional clashes with side constraints: no exact engine has both")
     if fractional and (run.engine == "sat" or run.proof is not None):
@@ -42,7 +51,8 @@ def engines_for(run: Run, fractional: bool, kernel_decides: bool = True) -> tupl
 class Engine(ExitStack):
     """Answers questions within one run; use it in a ``with`` block.
 
-    A "no" from the ILP that has no witness gets a DRAT proof for a certificate, or on request.
+    A "no" from the ILP that has no witness gets a DRAT proof for a certificate or a loss, or on
+    request.
     """
 
     def __init__(self, run: Run, *, need_evidence: bool = False) -> None:
@@ -65,10 +75,12 @@ class Engine(ExitStack):
                 return bounds.verdict(goal) != "unknown"
             return bounds.closed or bounds.lower > question.ceiling
 
-        names = engines_for(self.run, question.fractional, question.kernel_decides)
+        names = engines_for(self.run, question.fractional, question.kernel_decides, question.by_lp)
         known = question.kernel_bounds(self.run.deadline)
-        direct = Answer(known.below, known.above)
-        if self.run.engine == "auto" and settled(known):
+        direct = Answer(known.below, known.above, "ilp" if question.by_lp else "flow")
+        if (self.run.engine == "auto" and settled(known)) or (
+            question.by_lp and question.fractional
+        ):
             return direct
         if watch and names != ("flow",):
             before = Descent(question, goal, known, self.run).bounds(names[0])
@@ -102,7 +114,7 @@ class Engine(ExitStack):
             elif question.fractional:
                 descent.by_relaxation()
             else:
-                descent.by_ilp(self._need_evidence)
+                descent.by_ilp(self._need_evidence or question.by_lp)
         bounds = descent.bounds(name)
         return Answer(bounds.below, bounds.above, name, descent.proof)
 

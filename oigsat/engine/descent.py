@@ -1,6 +1,7 @@
 """One solver's way down to the least α, or to the answer for one α."""
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Generic, TypeVar
 
@@ -22,7 +23,10 @@ _REFUTATION_PATIENCE = 2.0
 
 
 class Descent(Generic[Solved]):
-    """What the solver has shown so far; it survives a time-out. ``known`` is from the kernels."""
+    """What the solver has shown so far; it survives a time-out. ``known`` is from the kernels.
+
+    An ``alpha`` here is a whole number of the question's steps, as the model takes it.
+    """
 
     def __init__(
         self, question: Question[Solved], goal: Fraction | None, known: Bounds[Solved], run: Run
@@ -48,12 +52,13 @@ class Descent(Generic[Solved]):
 
     def by_sat(self, solver: SatSolver) -> None:
         question, known, goal, run = self._question, self._known, self._goal, self._run
-        alpha = question.ceiling if goal is None else int(goal)
+        alpha = (question.ceiling if goal is None else goal) // question.step
         if goal is None and known.upper is not None:
             # Under auto the kernels' learner may stand; otherwise the solver finds its own.
-            alpha = int(known.upper) - (run.engine == "auto")
+            alpha = known.upper // question.step - (run.engine == "auto")
         while alpha >= 0:
-            witnessed, deadline = alpha < known.lower and run.proof is None, run.deadline
+            witnessed = alpha * question.step < known.lower and run.proof is None
+            deadline = run.deadline
             if witnessed and run.engine == "all":
                 deadline = deadline.sooner(_REFUTATION_PATIENCE)
             elif witnessed and (goal is None or run.engine == "auto"):
@@ -62,25 +67,23 @@ class Descent(Generic[Solved]):
             if values is None:
                 if not witnessed:
                     self._prove(alpha)
-                self._stated = Fraction(alpha + 1)
+                self._stated = Fraction(alpha + 1) * question.step
                 return
             found = self._found(question.read(values), alpha)
             alpha = found - 1 if goal is None else -1
 
     def by_ilp(self, need_evidence: bool) -> None:
         question, deadline = self._question, self._run.deadline
+        alpha = (question.ceiling if self._goal is None else self._goal) // question.step
         if self._goal is None:
-            alpha, least = (
-                question.ceiling,
-                ilp.minimize(question.model(), question.ceiling, deadline),
-            )
+            least = ilp.minimize(question.model(), alpha, deadline)
             values, refutes = least.values, least.proved
         else:
-            alpha, values = int(self._goal), ilp.decide(question.model(), int(self._goal), deadline)
+            values = ilp.decide(question.model(), alpha, deadline)
             refutes = values is None
         found = alpha + 1 if values is None else self._found(question.read(values), alpha)
         if refutes:
-            self._stated = Fraction(found)
+            self._stated = Fraction(found) * question.step
         if need_evidence and self._stated > self._known.lower:
             self._prove(found - 1)
 
@@ -102,12 +105,13 @@ class Descent(Generic[Solved]):
         raise EngineError(f"the LP optimum {estimate} could not be confirmed; use --engine flow")
 
     def _found(self, learner: Solved, alpha: int) -> int:
-        if learner.value > alpha:
-            raise EngineError(f"the solver's answer for α = {alpha} needs α = {learner.value}")
+        if learner.value > (asked := alpha * self._question.step):
+            raise EngineError(f"the solver's answer for α = {asked} needs α = {learner.value}")
         self._learner = learner
-        return int(learner.value)
+        return learner.value // self._question.step
 
     def _prove(self, alpha: int) -> None:
-        self.proof = refute(self._question.model(), alpha, self._run)
-        if self.proof is None:
-            raise EngineError(f"the solvers disagree on whether α = {alpha} suffices")
+        proof, step = refute(self._question.model(), alpha, self._run), self._question.step
+        if proof is None:
+            raise EngineError(f"the solvers disagree on whether α = {alpha * step} suffices")
+        self.proof = replace(proof, step=step)

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 
@@ -52,22 +53,27 @@ class FormulaFile:
     """``question`` at ``alpha`` in the format ``form``; without an α, its minimization."""
 
     question: StoredQuestion
-    alpha: int | None
+    alpha: Fraction | int | None
     form: str
     cardinality: str
     opb_2024: bool = False
 
     @property
-    def greatest_alpha(self) -> int:
+    def greatest_alpha(self) -> Fraction | int:
         """The most that a solution of the formula can need."""
         return self.question.ceiling if self.alpha is None else self.alpha
+
+    @property
+    def steps(self) -> int:
+        """``greatest_alpha`` as the model counts it."""
+        return self.greatest_alpha // self.question.step
 
     @cached_property
     def formula(self) -> formats.Formula:
         return formats.formula(
             self.question.model(),
             self.form,
-            self.greatest_alpha,
+            self.steps,
             self.cardinality,
             minimize=self.alpha is None,
             opb_2024=self.opb_2024,
@@ -76,7 +82,7 @@ class FormulaFile:
     def proof(self, path: PathLike) -> Proof:
         """Any solver's DRAT file, as a claim to refute this formula."""
         encoder = self.question.model().encoder
-        return Proof(self.greatest_alpha, self.cardinality, read_drat(path), encoder)
+        return Proof(self.steps, self.cardinality, read_drat(path), encoder, self.question.step)
 
     def comments(self) -> Iterator[str]:
         """Lines of ASCII. They hold no date or release, so equal questions give equal files."""
@@ -86,7 +92,10 @@ class FormulaFile:
 
     def _description(self) -> Iterator[str]:
         if self.alpha is None:
-            yield f"oigsat: the least alpha, which is x{self.formula.variable_count}"
+            times = f" times {self.question.step}" * (self.question.step != 1)
+            yield f"oigsat: the least alpha, which is x{self.formula.variable_count}{times}"[
+                :_WIDTH
+            ]
         else:
             yield f"oigsat: has a solution exactly if alpha = {self.alpha} suffices"[:_WIDTH]
         described = {
@@ -109,5 +118,5 @@ def keep_proof(path: PathLike, question: StoredQuestion, proof: Proof | None) ->
     if proof is None:
         _log.warning("the SAT solver refuted nothing, so %s was not written", path)
         return
-    comments = FormulaFile(question, proof.alpha, "cnf", proof.cardinality).comments()
+    comments = FormulaFile(question, proof.alpha * proof.step, "cnf", proof.cardinality).comments()
     write_proof(path, question.model(), proof, comments)

@@ -1,5 +1,6 @@
 """What the engine needs to know about a question."""
 
+from fractions import Fraction
 from typing import Any, Protocol
 
 from oigsat.classes.core import HypothesisClass
@@ -17,8 +18,16 @@ class Question(Protocol[Found]):
         """Whether the question is the model's linear relaxation."""
 
     @property
-    def ceiling(self) -> int:
+    def ceiling(self) -> Fraction | int:
         """An α that suffices if any does."""
+
+    @property
+    def step(self) -> Fraction | int:
+        """The model counts α in whole steps of this size."""
+
+    @property
+    def by_lp(self) -> bool:
+        """Whether ``kernel_bounds`` come from an exact LP, as no flow applies."""
 
     @property
     def kernel_decides(self) -> bool:
@@ -33,7 +42,7 @@ class Question(Protocol[Found]):
         """
 
     def kernel_bounds(self, deadline: Deadline) -> Bounds[Found]:
-        """What can be proved without a solver. Returns the bounds so far at the deadline."""
+        """What can be proved without a search. Returns the bounds so far at the deadline."""
 
 
 class StoredQuestion(Question[Evidence], Protocol):

@@ -91,7 +91,7 @@ class Decoding(Result):
 def _cnf_assignment(exported: FormulaFile, report: Report) -> Ints:
     """An assignment that is checked against the file's own clauses, auxiliary variables and all."""
     model = exported.question.model()
-    cnf = Cnf.of(model, exported.greatest_alpha, exported.cardinality, Deadline())
+    cnf = Cnf.of(model, exported.steps, exported.cardinality, Deadline())
     last_used = max((int(np.abs(table).max(initial=0)) for table in cnf.tables()), default=0)
     values = report.assignment(cnf.variable_count, cnf.variable_count, last_used)
     for table in cnf.tables():
@@ -108,7 +108,7 @@ def _learner(exported: FormulaFile, report: Report | MipReport) -> Evidence:
         values = _cnf_assignment(exported, report)
     else:
         values = report.assignment(model.variable_count, total, total)
-    if reason := violation(model, values, exported.greatest_alpha):
+    if reason := violation(model, values, exported.steps):
         raise NoSolution(f"{reason}, so it is wrong, cut short or for another formula")
     learner = exported.question.read(values)
     if learner.value > exported.greatest_alpha:
@@ -239,7 +239,7 @@ def decode(
         finding = "unconfirmed" if checked is None else "contradicted"
     bounds = Bounds.of("outside", checked, learner)
     if claim == "optimal":
-        finding, bounds = _judge_denial(exported, alpha - 1, learner, deadline)
+        finding, bounds = _judge_denial(exported, alpha - question.step, learner, deadline)
     elif claim == "unsatisfiable" and checked is None:
         finding, bounds = _judge_denial(exported, alpha, None, deadline)
 

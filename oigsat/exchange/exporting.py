@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from oigsat.classes.load import Source
 from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
-from oigsat.graphs.setting import GraphOptions, Setting, takes_options
+from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
 from oigsat.questions.synthesis.question import learner_question
@@ -68,13 +68,13 @@ def _checked_format(output: PathLike, given: str | None) -> str:
     return given
 
 
-def _whole(alpha: Any) -> int | None:
+def _one_alpha(alpha: Any, setting: Setting) -> Fraction | None:
     if alpha is None:
         return None
     value = exact_number(alpha, "--alpha")
-    if value.denominator != 1:
+    if value.denominator != 1 and setting.loss is None:
         raise InputError(f"--alpha must be a whole number in an export, not {value}")
-    return int(value)
+    return value
 
 
 @takes_options
@@ -92,7 +92,7 @@ def export(
     n: int | str | Iterable[int] | None = None,
     learner: str | None = None,
     opb_2024: bool = False,
-    **options: Unpack[GraphOptions],
+    **options: Unpack[LossOptions],
 ) -> Export:
     """Write whether ``alpha`` suffices as a formula; without it, the minimization of α.
 
@@ -112,12 +112,13 @@ def export(
     setting = Setting.of(options, acyclic=acyclic)
     loaded = setting.load(hypotheses)
     if n is None and learner is None:
-        whole, points = _whole(alpha), loaded.sample_indices(sample)
+        claimed, points = _one_alpha(alpha, setting), loaded.sample_indices(sample)
         question = SampleJob(loaded, points, setting, Run(), require, forbid).question()
-        return _write(FormulaFile(question, whole, form, encoding, opb_2024), output)
+        return _write(FormulaFile(question, claimed, form, encoding, opb_2024), output)
 
     if n is None or learner is None:
         raise InputError("-n and --learner go together; --learner optimal allows any learner")
+    setting.refuse("--learner", *setting.extensions)
     changed = {name: value or None for name, value in setting.to_json().items()}
     refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
     asked = learner_question(loaded, learner, n, alpha)

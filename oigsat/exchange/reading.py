@@ -35,12 +35,12 @@ def _exported(described: dict[str, Any]) -> FormulaFile:
     minimizes = described["alpha"] is None and form in ("lp", "mps")
     alpha = None if minimizes else checker.number(described["alpha"])
     checked = checker.Class(described["class"], limit("max_certificate_size"))
-    is_fractional = checker.read_question(checked, described["question"]).fractional
-    checker.require(not is_fractional and (alpha or 0) % 1 == 0, "its question is fractional")
+    setting = checker.read_question(checked, described["question"]).setting
+    is_whole = alpha is None or setting.allows(alpha)
+    checker.require(not setting.fractional and is_whole, "its question is fractional")
     hypotheses = stored_class(described["class"])
     question = stored_question(hypotheses, described["question"], described["encoder"])
-    whole = None if alpha is None else int(alpha)
-    return FormulaFile(question, whole, form, cardinality or DEFAULT_CARDINALITY)
+    return FormulaFile(question, alpha, form, cardinality or DEFAULT_CARDINALITY)
 
 
 def _spells(pieces: Iterable[bytes], content: bytes, position: int) -> bool:

@@ -15,9 +15,7 @@ from oigsat.support.limits import limit
 def _rule(statement: dict[str, Any]) -> Rule:
     kind = KINDS[statement["question"]["learner"]]
     # The worst learner is what bounds its kind from below; any other keeps the upper bound.
-    evidence = statement.get("lower" if kind is WORST_ERM else "upper") or {}
-    table = evidence["table"] if evidence.get("type") == "preferences" else ()
-    return Rule(kind, {tuple(key): listed for key, listed in table})
+    return Rule.stored(kind, statement.get("lower" if kind is WORST_ERM else "upper") or {})
 
 
 def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:

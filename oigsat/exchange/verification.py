@@ -127,7 +127,9 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     checker.require(exported.form == "cnf", "a DRAT proof needs a formula in CNF")
     proof = exported.proof(drat)
     bounds = Bounds[Evidence](Bound("sat", proof))
-    statements = statements_of(exported.question.to_json(), bounds, Fraction(proof.alpha))
+    statements = statements_of(
+        exported.question.to_json(), bounds, Fraction(exported.greatest_alpha)
+    )
     stored = exported.question.hypotheses.to_json()
     head = {"format": checker.FORMAT, "version": checker.VERSION}
     return {**head, "class": stored, "statements": statements}

@@ -13,7 +13,7 @@ import numpy as np
 
 from oigsat.errors import EngineError
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import peel, shares
+from oigsat.graphs.kernels import lists, peel, shares
 from oigsat.graphs.one_inclusion import Edge, Graph, hide
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.ordering import depths
@@ -23,7 +23,7 @@ On = TypeVar("On", bound=Hypergraph)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Orientation(Generic[On]):
-    """The member in each slot of ``graph`` is its edge's head with probability ``share / unit``.
+    """The member in each slot of ``graph`` is a head of its edge with probability ``share / unit``.
 
     An acyclic orientation also has its ``order`` of the vertices, the most preferred first.
     """
@@ -35,12 +35,16 @@ class Orientation(Generic[On]):
 
     @classmethod
     def following(cls, graph: On, order: Ints) -> "Orientation[On]":
-        """Every edge points at its member that comes first in ``order``."""
+        """Every edge points at its members that come first in ``order``."""
         rank = np.full(graph.vertex_count, -1, np.int32)
         rank[order] = np.arange(len(order))
-        if len(order) != len(rank) or rank.min() < 0:
+        if len(order) != len(rank) or rank.min(initial=0) < 0:
             raise EngineError("an engine's order does not list each vertex once")
-        share = shares.follow_order.sized(graph.size)(graph.edge_start, graph.members, rank)
+        ranked = graph.edge_start, graph.members, rank
+        if graph.list_size == 1:
+            share = shares.follow_order.sized(graph.size)(*ranked)
+        else:
+            share = lists.follow_order.sized(graph.size)(*ranked, graph.list_size)
         return cls(graph, share, 1, order)
 
     @cached_property
@@ -48,29 +52,32 @@ class Orientation(Generic[On]):
         """``unit · (out(v) − credit(v))`` for every vertex."""
         graph = self.graph
         load, valid = shares.measure_loads.sized(graph.size)(
-            graph.edge_start, graph.members, graph.credit, self.share, self.unit
+            graph.edge_start, graph.members, graph.credit, self.share, self.unit, graph.list_size
         )
         if not valid:
-            raise EngineError("an engine's answer does not give each edge exactly one head")
+            heads = "one head" if graph.list_size == 1 else f"{graph.list_size} heads"
+            raise EngineError(f"an engine's answer does not give each edge exactly {heads}")
         return load
 
     def validate(self) -> None:
-        """Raise ``EngineError`` unless the shares of each edge are a distribution."""
+        """Raise ``EngineError`` unless the shares of each edge add up."""
         _ = self.load
 
     @cached_property
     def value(self) -> Fraction:
-        return Fraction(int(self.load.max()), self.unit)
+        return Fraction(int(self.load.max(initial=0)), self.unit)
 
     @cached_property
     def heads(self) -> Ints:
-        """The head of each edge, where ``unit`` is 1."""
+        """The heads of each edge in turn, where ``unit`` is 1."""
         return self.graph.members[self.share > 0]
 
     @property
     def preferences(self) -> tuple[Ints, Ints]:
-        """``(head, member)`` for every slot, where ``unit`` is 1."""
-        return np.repeat(self.heads, np.diff(self.graph.edge_start)), self.graph.members
+        """``(head, loser)`` for every such pair in an edge, where ``unit`` is 1."""
+        graph, size = self.graph, self.graph.list_size
+        heads = np.repeat(self.heads.reshape(-1, size), np.diff(graph.edge_start) - size, axis=0)
+        return heads.ravel(), np.repeat(graph.members[self.share == 0], size)
 
     @cached_property
     def levels(self) -> Ints:
@@ -94,7 +101,7 @@ class Orientation(Generic[On]):
 
     def with_order(self) -> "Orientation[On]":
         """This orientation with a topological order; an ``EngineError`` if it has a cycle."""
-        if self.levels.min() < 0:
+        if self.levels.min(initial=0) < 0:
             raise EngineError("an orientation that should be acyclic has a cycle")
         return Orientation.following(self.graph, np.argsort(self.levels, kind="stable"))
 
@@ -122,8 +129,8 @@ class VertexSet:
 
     def _measure(self) -> tuple[Ints, int]:
         graph = self.graph
-        return peel.measure_subset.sized(graph.size)(
-            graph.edge_start, graph.members, graph.credit, self.inside
+        return peel.measure_for_lists.sized(graph.size)(
+            graph.edge_start, graph.members, graph.credit, self.inside, graph.list_size
         )
 
 
@@ -149,7 +156,7 @@ class DenseSet(VertexSet):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Core(VertexSet):
-    """In every order, the last vertex of this set loses each edge that it shares with another."""
+    """In every order, the last vertex of this set loses each edge in which the set fills a list."""
 
     @cached_property
     def value(self) -> Fraction:

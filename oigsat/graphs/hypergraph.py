@@ -1,6 +1,6 @@
 """A hypergraph with credits and no labels: all that flow and peeling need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,14 +11,15 @@ from oigsat.support.arrays import Ints
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Hypergraph:
-    """Edge ``e`` is ``members[edge_start[e] : edge_start[e + 1]]``, and has two or more.
+    """Edge ``e`` is ``members[edge_start[e] : edge_start[e + 1]]``, and has ``list_size`` heads.
 
-    An index into ``members`` is a *slot*.
+    Every edge has more members than heads. An index into ``members`` is a *slot*.
     """
 
     credit: Ints
     edge_start: Ints
     members: Ints
+    list_size: int = field(default=1, kw_only=True)
 
     @property
     def vertex_count(self) -> int:
@@ -36,7 +37,7 @@ class Hypergraph:
     @cached_property
     def excess(self) -> int:
         """The sum of out(v) − credit(v) over all vertices, which no orientation changes."""
-        return len(self.members) - self.edge_count - int(self.credit.sum())
+        return len(self.members) - self.list_size * self.edge_count - int(self.credit.sum())
 
     @cached_property
     def degree(self) -> Ints:

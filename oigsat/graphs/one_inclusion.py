@@ -1,15 +1,17 @@
 """The one-inclusion hypergraph of a class on a sample, realizable or agnostic."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.errors import LimitError
+from oigsat.graphs.credits import least_costs
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import build
+from oigsat.graphs.kernels import build, lists
 from oigsat.graphs.kernels.shares import PRIORITIES
+from oigsat.graphs.loss import require_countable
 from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.support.arrays import Ints, distinct_rows, offsets
 from oigsat.support.deadline import NEVER, Deadline
@@ -28,7 +30,8 @@ class Graph(Hypergraph):
     """Vertices are labellings of the sample, numbered in lexicographic order.
 
     The edges of position ``i`` are ``position_start[i] : position_start[i + 1]``, sorted by their
-    first member. Edges with one vertex are left out. Certificates rely on this numbering.
+    first member. Edges with no choice to make, which fit in a list, are left out. Certificates rely
+    on this numbering. Under a loss, credits count in its steps.
     """
 
     hypotheses: HypothesisClass
@@ -36,6 +39,12 @@ class Graph(Hypergraph):
     position_start: Ints
     # Label codes by position and vertex; None in the agnostic graph, which has every labelling.
     columns: Ints | None
+    # The code of the class's undefined cells, which no vertex has.
+    mark: int | None = None
+
+    @property
+    def label_count(self) -> int:
+        return len(self.hypotheses.labels) - (self.mark is not None)
 
     @property
     def agnostic(self) -> bool:
@@ -51,7 +60,7 @@ class Graph(Hypergraph):
         In a regular graph the members of an edge tie. Breaking ties by this makes them take turns;
         by their numbers, the same vertices would always win.
         """
-        labels = len(self.hypotheses.labels)
+        labels = self.label_count if self.agnostic else len(self.hypotheses.labels)
         if self.columns is not None:
             sums = self.columns.sum(axis=0, dtype=np.uint16)
         elif labels == 2:
@@ -67,7 +76,7 @@ class Graph(Hypergraph):
         return np.asarray(sums - sums // modulus * modulus)
 
     def edge_at(self, vertex: int, position: int) -> int | None:
-        """The vertex's edge at a position, or None if it is alone there."""
+        """The vertex's edge at a position, or None if that is left out."""
         vertex_start, incident = self.incidences
         edges = incident[vertex_start[vertex] : vertex_start[vertex + 1]]
         index = np.searchsorted(edges, self.position_start[position])
@@ -79,9 +88,10 @@ class Graph(Hypergraph):
         """The label codes of some vertices, a row each."""
         if self.columns is not None:
             return self.columns[:, vertices].T
-        labels = len(self.hypotheses.labels)
+        labels = self.label_count
         strides = labels ** np.arange(len(self.sample) - 1, -1, -1)
-        return np.asarray(vertices[:, None] // strides % labels)
+        digits = np.asarray(vertices[:, None] // strides % labels)
+        return digits if self.mark is None else digits + (digits >= self.mark)
 
     def labelling(self, vertex: int) -> Labelling:
         return self.hypotheses.spell(self.codes(np.array([vertex]))[0])
@@ -98,9 +108,12 @@ class Graph(Hypergraph):
         """The vertex with these label codes, if there is one."""
         low, high = 0, self.vertex_count
         for position, code in enumerate(codes):
+            if code == self.mark:
+                return None
             if self.columns is None:
-                width = (high - low) // len(self.hypotheses.labels)
-                low, high = low + int(code) * width, low + (int(code) + 1) * width
+                width = (high - low) // self.label_count
+                digit = int(code) - int(self.mark is not None and code > self.mark)
+                low, high = low + digit * width, low + (digit + 1) * width
             else:
                 run, key = self.columns[position, low:high], self.columns.dtype.type(code)
                 left, right = run.searchsorted(key), run.searchsorted(key, side="right")
@@ -116,7 +129,8 @@ def require_buildable(vertices: int, positions: int) -> None:
 
 def graph_cells(hypotheses: HypothesisClass, n: int, setting: Setting) -> int:
     """What one graph on n points counts towards a size limit."""
-    return n * max(len(hypotheses), capped_power(len(hypotheses.labels), n) * setting.agnostic)
+    labellings = capped_power(setting.label_count(hypotheses), n)
+    return n * max(len(hypotheses), labellings * setting.agnostic)
 
 
 def build_graph(
@@ -126,34 +140,62 @@ def build_graph(
     deadline: Deadline = NEVER,
 ) -> Graph:
     """The graph on a sample of point indices. Raises ``OutOfTime`` at the deadline."""
+    if costs := setting.costs(hypotheses):
+        require_countable(costs.most(len(sample)) / costs.step)
     if setting.agnostic:
-        return _agnostic_graph(hypotheses, tuple(sample))
-    return _realizable_graph(hypotheses, tuple(sample), deadline)
+        graph = _agnostic_graph(hypotheses, tuple(sample), setting, deadline)
+    else:
+        graph = _realizable_graph(hypotheses, tuple(sample), setting.mark(hypotheses), deadline)
+    return graph if setting.list_size == 1 else _for_lists(graph, setting.list_size)
 
 
-def _agnostic_graph(hypotheses: HypothesisClass, sample: tuple[int, ...]) -> Graph:
-    labels, positions = len(hypotheses.labels), len(sample)
+def _for_lists(graph: Graph, size: int) -> Graph:
+    size = min(size, max(graph.label_count, 2))
+    edge_start, members = graph.edge_start, graph.members
+    if not (graph.agnostic and size < graph.label_count):
+        drop = lists.drop_small_edges.sized(graph.size)
+        edge_start = edge_start[: drop(edge_start, members, graph.position_start, size) + 1]
+    return replace(graph, edge_start=edge_start, members=members[: edge_start[-1]], list_size=size)
+
+
+def _agnostic_graph(
+    hypotheses: HypothesisClass, sample: tuple[int, ...], setting: Setting, deadline: Deadline
+) -> Graph:
+    labels, positions = setting.label_count(hypotheses), len(sample)
     count = capped_power(labels, positions)
     require_buildable(count, positions)
     steps = (count + len(hypotheses)) * positions
-    credit = build.grid_distances.sized(2 * steps)(hypotheses.columns, np.array(sample), labels)
+    columns, mark, costs = hypotheses.columns, setting.mark(hypotheses), setting.costs(hypotheses)
+    if costs is not None:
+        credit = least_costs(columns[list(sample)], costs.steps, deadline)
+    elif mark is not None:
+        require_within("max_graph_size", labels * labels, "the table of credits")
+        mismatch = np.insert(1 - np.eye(labels, dtype=np.uint8), mark, 1, axis=0)
+        credit = least_costs(columns[list(sample)], mismatch, deadline)
+    else:
+        credit = build.grid_distances.sized(2 * steps)(columns, np.array(sample), labels)
     members = build.grid_members.sized(steps)(positions, labels)
     if labels == 1:
         members = members[:0]
     edge_start = np.arange(0, len(members) + 1, labels, dtype=np.int32)
     position_start = np.arange(positions + 1) * ((len(edge_start) - 1) // positions)
-    return Graph(credit, edge_start, members, hypotheses, sample, position_start, None)
+    return Graph(credit, edge_start, members, hypotheses, sample, position_start, None, mark)
 
 
 def _realizable_graph(
-    hypotheses: HypothesisClass, sample: tuple[int, ...], deadline: Deadline
+    hypotheses: HypothesisClass, sample: tuple[int, ...], mark: int | None, deadline: Deadline
 ) -> Graph:
     columns = hypotheses.columns
     require_buildable(len(hypotheses), len(sample))
     if sample != tuple(range(len(hypotheses.points))):
         columns = columns[list(sample)]
         columns = columns.take(distinct_rows(columns), axis=1)
+    if mark is not None:
+        columns = columns.compress((columns != mark).all(axis=0), axis=1)
     positions, count = columns.shape
+    if not count:
+        none, starts = np.zeros(0, np.int32), np.zeros(positions + 1, np.int32)
+        return Graph(none, starts[:1], none, hypotheses, sample, starts, columns, mark)
 
     differs_at = build.first_differences.sized(5 * columns.size)(columns)
     suffix, span = np.zeros(count, np.int32), 1
@@ -177,4 +219,5 @@ def _realizable_graph(
     edge_start = edge_start[edge:]
     edge_start -= slot
     credit = np.zeros(count, np.int32)
-    return Graph(credit, edge_start, members[slot:], hypotheses, sample, offsets(edges_at), columns)
+    starts = offsets(edges_at)
+    return Graph(credit, edge_start, members[slot:], hypotheses, sample, starts, columns, mark)

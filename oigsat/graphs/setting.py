@@ -5,18 +5,25 @@ It travels whole from a public function to the code that reads a field. A new fi
 """
 
 import inspect
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
+from fractions import Fraction
 from functools import wraps
+from numbers import Integral
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, get_args
 
-from oigsat.classes.core import HypothesisClass
+from oigsat.classes.core import HypothesisClass, shortlist
 from oigsat.classes.load import Source, load
+from oigsat.classes.readers.notices import expecting
 from oigsat.errors import InputError
+from oigsat.graphs.loss import Costs, Loss, LossSource, label_text
 from oigsat.support.run import EngineOptions
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+
+_log = logging.getLogger("oigsat")
 
 
 @dataclass(frozen=True)
@@ -25,29 +32,100 @@ class Setting:
     labels: Iterable[object] | None = None
     fractional: bool = False
     acyclic: bool = False
+    list_size: int = 1
+    undefined: str | None = None
+    loss: Loss | None = None
 
     def __post_init__(self) -> None:
         if self.fractional and self.acyclic:
             raise InputError("--fractional and --acyclic clash: one order makes no random choices")
         if self.labels is not None:
             object.__setattr__(self, "labels", tuple(self.labels))
+        size: object = self.list_size
+        if isinstance(size, bool) or not isinstance(size, Integral) or self.list_size < 1:
+            raise InputError(f"--list-size takes a whole number, 1 or more, not {size!r}")
+        object.__setattr__(self, "list_size", int(size))
+        if self.undefined is not None:
+            object.__setattr__(self, "undefined", label_text(self.undefined))
+            if self.undefined in map(label_text, self.labels or ()):
+                raise InputError(f"--labels holds {self.undefined!r}, which is --undefined")
+        if self.loss is not None:
+            self.refuse("--loss", "acyclic", "list_size", "undefined")
+            object.__setattr__(self, "loss", Loss.of(self.loss))
 
     @classmethod
     def of(cls, options: Mapping[str, Any], **fixed: Any) -> Self:
         """From a function's keywords, or from a stored question. Other keys are passed over."""
-        given = {each.name: options[each.name] for each in fields(cls) if each.name in options}
-        return cls(**given | fixed)
+        given = {each.name: options.get(each.name) for each in fields(cls)}
+        return cls(**{name: value for name, value in given.items() if value is not None} | fixed)
+
+    def refuse(self, what: str, *names: str) -> None:
+        """Refuse those of these fields that are in use, since ``what`` cannot honour them."""
+        for name in names:
+            if getattr(self, name) != getattr(Setting, name):
+                raise InputError(f"--{name.replace('_', '-')} does not work with {what}")
+
+    @property
+    def extensions(self) -> dict[str, Any]:
+        """Those of the list size, the mark and the loss that are in use, as they are stored."""
+        used = {
+            "list_size": self.list_size if self.list_size > 1 else None,
+            "undefined": self.undefined,
+            "loss": self.loss and self.loss.to_json(),
+        }
+        return {name: value for name, value in used.items() if value is not None}
 
     def load(self, source: Source) -> HypothesisClass:
-        return load(source).with_labels(self.labels)
+        """The class over these labels. The undefined mark keeps a code among them."""
+        with expecting(self.undefined):
+            loaded, labels = load(source), self.labels
+        if self.undefined in loaded.labels:
+            labels = None if labels is None else (*labels, self.undefined)
+        elif self.undefined is not None:
+            _log.warning("--undefined %r marks no cell of this class", self.undefined)
+        loaded = loaded.with_labels(labels)
+        if loaded.labels == (self.undefined,):
+            raise InputError("every cell of the class is undefined, so it has no labels")
+        if self.loss is not None:
+            self.loss.on(loaded.labels)
+            unused = sorted({entry[0] for entry in self.loss.entries} - set(loaded.labels))
+            if unused and labels is None:
+                _log.warning("the loss table's %s count only if in --labels", shortlist(unused))
+        return loaded
+
+    def mark(self, hypotheses: HypothesisClass) -> int | None:
+        """The code of the cells that are undefined."""
+        if self.undefined is None or self.undefined not in hypotheses.labels:
+            return None
+        return hypotheses.labels.index(self.undefined)
+
+    def label_count(self, hypotheses: HypothesisClass) -> int:
+        return len(hypotheses.labels) - (self.mark(hypotheses) is not None)
+
+    def costs(self, hypotheses: HypothesisClass) -> Costs | None:
+        return None if self.loss is None else self.loss.on(hypotheses.labels)
+
+    def ceiling(self, hypotheses: HypothesisClass, n: int) -> Fraction:
+        """The α that every learner meets on n points."""
+        costs = self.costs(hypotheses)
+        return Fraction(n) if costs is None else costs.most(n)
 
     def to_json(self) -> dict[str, Any]:
         """As stored questions have it. The labels are stored with the class."""
-        return {name: bool(value) for name, value in vars(self).items() if name != "labels"}
+        flags = ("agnostic", "fractional", "acyclic")
+        return {name: bool(getattr(self, name)) for name in flags} | self.extensions
 
     def __str__(self) -> str:
         learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
-        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}"
+        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}{self.extensions_text}"
+
+    @property
+    def extensions_text(self) -> str:
+        return (
+            f", lists of {self.list_size}" * (self.list_size > 1)
+            + f", {self.undefined!r} undefined" * (self.undefined is not None)
+            + f", {self.loss}" * (self.loss is not None)
+        )
 
 
 PLAIN = Setting()
@@ -58,13 +136,35 @@ class GraphOptions(TypedDict, total=False):
     labels: Iterable[object] | None
 
 
-class SettingOptions(GraphOptions, total=False):
+class PartialOptions(GraphOptions, total=False):
+    undefined: str | None
+
+
+class ListOptions(PartialOptions, total=False):
+    list_size: int
+
+
+class LossOptions(ListOptions, total=False):
+    loss: "LossSource | None"
+
+
+class OptimumOptions(ListOptions, total=False):
+    """All that flow and peeling answer."""
+
     fractional: bool
     acyclic: bool
 
 
+class SettingOptions(OptimumOptions, LossOptions, total=False):
+    """The whole setting."""
+
+
 class GraphAndEngineOptions(GraphOptions, EngineOptions, total=False):
     """For a function that chooses the optimum itself."""
+
+
+class ListAndEngineOptions(ListOptions, EngineOptions, total=False):
+    """The same, with lists and partial classes."""
 
 
 class Options(SettingOptions, EngineOptions, total=False):

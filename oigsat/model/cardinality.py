@@ -1,4 +1,4 @@
-"""CNF for "at most k of n literals", as templates to be stamped onto many groups.
+"""CNF for "at most k of n literals" and for weighted sums, as templates to stamp onto groups.
 
 The encodings are written out here, not taken from a library, because a stored proof is about one
 exact formula. So the clauses and their order never change: a better encoding gets a new name.
@@ -207,6 +207,36 @@ def at_most(size: int, bound: int, encoding: str, deadline: Deadline) -> Templat
     if size <= _CACHED_SIZE:
         return _cached_at_most(size, bound, encoding)
     return _at_most(size, bound, encoding, deadline)
+
+
+def weighs_at_most(choices: Sequence[Sequence[int]], bound: int, deadline: Deadline) -> Template:
+    """Clauses that can be satisfied exactly when the true literals weigh at most ``bound``.
+
+    ``choices`` holds the literals' weights, in runs of which at most one literal is true. This is
+    a decision diagram: a fresh variable says that the choices still to come fit in some budget.
+
+    >>> [table.tolist() for table in weighs_at_most([[2], [1, 3]], 3, Deadline()).tables]
+    [[[-1, 4], [-4, -3]]]
+    """
+    if bound < 0:
+        return at_least_one(0)
+    draft = _Draft(sum(map(len, choices)), deadline)
+    first, rest = 1, sum(map(max, choices))
+    # The first budget always holds, so it needs no variable.
+    budgets: dict[int, Sequence[int]] = {bound: ()}
+    for weights in choices:
+        rest -= max(weights)
+        # Making none of these literals true weighs nothing.
+        ways = [(0, []), *((weight, [first + i]) for i, weight in enumerate(weights))]
+        following: dict[int, Sequence[int]] = {}
+        for (budget, holds), (weight, literal) in product(budgets.items(), ways):
+            left = budget - weight
+            if left < rest:
+                if left >= 0 and left not in following:
+                    following[left] = draft.fresh(1)
+                draft.implies([*holds, *literal], following.get(left, ()))
+        budgets, first = following, first + len(weights)
+    return draft.finish()
 
 
 @lru_cache(maxsize=4096)

@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from oigsat.errors import LimitError
 from oigsat.model import cardinality
-from oigsat.model.constraints import AtMost, Constraint, ExactlyOne, Groups, Model, Order, batches
+from oigsat.model.constraints import (
+    AtMost,
+    Constraint,
+    ExactlyOne,
+    Groups,
+    Model,
+    Order,
+    WeightedSum,
+    batches,
+)
 from oigsat.model.transitivity import Triangles
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
@@ -78,6 +88,8 @@ class Cnf:
         for constraint in constraints:
             if isinstance(constraint, Order):
                 self._append(Triangles(constraint, self.variable_count, deadline))
+            elif isinstance(constraint, WeightedSum):
+                self._weighted(constraint, alpha)
             elif isinstance(constraint, AtMost):
                 self._at_most(constraint.groups, constraint.bounds_at(alpha), encoding)
             else:
@@ -98,6 +110,21 @@ class Cnf:
         for chosen in _alike((sizes << 32) + bounds):
             size, bound = int(sizes[chosen[0]]), int(bounds[chosen[0]])
             self._stamp(cardinality.at_most(size, bound, encoding, self._deadline), groups, chosen)
+
+    def _weighted(self, sums: WeightedSum, alpha: int) -> None:
+        # Groups share a template if their weights, choices and bounds agree.
+        marked = np.where(sums.opens, -sums.weights, sums.weights).tolist()
+        ends, bounds = pairwise(sums.groups.start.tolist()), sums.bounds_at(alpha).tolist()
+        alike: dict[tuple[int, ...], list[int]] = {}
+        for group, ((first, end), bound) in enumerate(zip(ends, bounds, strict=True)):
+            alike.setdefault((bound, *marked[first:end]), []).append(group)
+        for (bound, *weights), chosen in alike.items():
+            choices: list[list[int]] = []
+            for weight in weights:
+                choices += [[]] if weight < 0 else []
+                choices[-1].append(abs(weight))
+            template = cardinality.weighs_at_most(choices, bound, self._deadline)
+            self._stamp(template, sums.groups, np.array(chosen))
 
     def _stamp(self, template: cardinality.Template, groups: Groups, chosen: Ints) -> None:
         starts = groups.start[chosen]

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from oigsat.support.arrays import Ints, offsets
+from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.limits import require_within
 from oigsat.support.ordering import depths
 
@@ -87,8 +87,20 @@ class AtMost:
     plus_alpha: bool
 
     def bounds_at(self, alpha: int) -> Ints:
-        # No group is as long as the cap, and a larger α would overflow.
+        # No group counts as much as the cap, and a larger α would overflow.
         return self.bounds.astype(np.int64) + (min(alpha, 2**31) if self.plus_alpha else 0)
+
+
+@dataclass(frozen=True)
+class WeightedSum(AtMost):
+    """The same, where each true literal counts as its entry in ``weights``, which is positive.
+
+    A group is a series of *choices*: runs of literals of which other constraints let at most one
+    be true. ``opens`` marks the first literal of each.
+    """
+
+    weights: Ints
+    opens: Bools
 
 
 @dataclass(frozen=True)
@@ -137,6 +149,10 @@ class Model:
 
     def at_most(self, groups: Groups, bounds: Ints, *, plus_alpha: bool) -> None:
         self.constraints.append(AtMost(groups, bounds, plus_alpha))
+
+    def weighted_sum(self, groups: Groups, weights: Ints, opens: Bools, bounds: Ints) -> None:
+        """The true literals of group ``i`` weigh at most ``bounds[i]`` plus α."""
+        self.constraints.append(WeightedSum(groups, bounds, True, weights, opens))
 
     def order(
         self, name: str, size: int, earlier: Ints, later: Ints, item: Callable[[int], str]

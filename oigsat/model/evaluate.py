@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from oigsat.model.constraints import AtMost, Clauses, Groups, Model, Order
+from oigsat.model.constraints import AtMost, Clauses, Groups, Model, Order, WeightedSum
 from oigsat.support.arrays import Ints, offsets
 
 
-def _true_counts(groups: Groups, values: Ints) -> Ints:
+def _true_counts(groups: Groups, values: Ints, weights: Ints | None) -> Ints:
     truth = (values[np.abs(groups.literals)] != 0) == (groups.literals > 0)
-    return np.diff(offsets(truth)[groups.start])
+    return np.diff(offsets(truth if weights is None else truth * weights)[groups.start])
 
 
 def violation(model: Model, values: Ints, alpha: int) -> str | None:
@@ -18,7 +18,8 @@ def violation(model: Model, values: Ints, alpha: int) -> str | None:
             if (constraint.depths(values) < 0).any():
                 return "its order has a cycle"
             continue
-        counts = _true_counts(constraint.groups, values)
+        weights = constraint.weights if isinstance(constraint, WeightedSum) else None
+        counts = _true_counts(constraint.groups, values, weights)
         if isinstance(constraint, AtMost):
             if (counts > constraint.bounds_at(alpha)).any():
                 return "it breaks an at-most constraint"

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from oigsat.model.constraints import AtMost, Clauses, ExactlyOne, Groups, Model, Order
+from oigsat.model.constraints import AtMost, Clauses, ExactlyOne, Groups, Model, Order, WeightedSum
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
@@ -54,19 +54,23 @@ def first_column_at_least(side: int) -> Rows:
     return Rows(np.array([0, 1]), np.array([1]), np.array([1]), ">=", np.array([side]))
 
 
-def counting_rows(groups: Groups, sense: Sense, sides: Ints | int, slack: int = 0) -> list[Rows]:
+def counting_rows(
+    groups: Groups, sense: Sense, sides: Ints | int, slack: int = 0, weights: Ints | None = None
+) -> list[Rows]:
     """Rows that compare each group's true literals, less the column ``slack``, with its side."""
     count, literals = len(groups), groups.literals
     rows = np.repeat(np.arange(count), groups.sizes)
-    sides = sides - np.bincount(rows[literals < 0], minlength=count)
+    terms = np.sign(literals) if weights is None else np.sign(literals) * weights
+    sides = sides + np.diff(offsets(np.minimum(terms, 0))[groups.start])
     if slack:
         rows = np.concatenate((rows, np.arange(count)))
-        literals = np.concatenate((literals, np.full(count, -slack)))
+        literals = np.concatenate((literals, np.full(count, slack)))
+        terms = np.concatenate((terms, np.full(count, -1, terms.dtype)))
     keys = (rows << 32) + np.abs(literals)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    coefficients = np.diff(offsets(np.sign(literals)[order])[np.append(firsts, len(keys))])
+    coefficients = np.diff(offsets(terms[order])[np.append(firsts, len(keys))])
     keys, coefficients = keys[firsts][coefficients != 0], coefficients[coefficients != 0]
     sizes = np.bincount(keys >> 32, minlength=count)
     kept, constants = sizes > 0, sides[sizes == 0]
@@ -77,9 +81,12 @@ def counting_rows(groups: Groups, sense: Sense, sides: Ints | int, slack: int = 
     return [block for block in blocks if len(block)]
 
 
-def boolean_rows(constraint: Clauses | ExactlyOne | AtMost, alpha: int) -> list[Rows]:
+def boolean_rows(
+    constraint: Clauses | ExactlyOne | AtMost, alpha: int, slack: int = 0
+) -> list[Rows]:
     if isinstance(constraint, AtMost):
-        return counting_rows(constraint.groups, "<=", constraint.bounds_at(alpha))
+        weights = constraint.weights if isinstance(constraint, WeightedSum) else None
+        return counting_rows(constraint.groups, "<=", constraint.bounds_at(alpha), slack, weights)
     return counting_rows(constraint.groups, ">=" if isinstance(constraint, Clauses) else "=", 1)
 
 
@@ -117,7 +124,7 @@ def lower(model: Model, alpha: int, deadline: Deadline, *, minimize: bool = Fals
                 blocks += _level_rows(constraint, first_level)
                 first_level += constraint.size
         elif minimize and isinstance(constraint, AtMost) and constraint.plus_alpha:
-            blocks += counting_rows(constraint.groups, "<=", constraint.bounds_at(0), alpha_column)
+            blocks += boolean_rows(constraint, 0, alpha_column)
         else:
             blocks += boolean_rows(constraint, alpha)
     level_tops = np.repeat(np.array(sizes, np.int64) - 1, sizes)

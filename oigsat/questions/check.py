@@ -45,7 +45,7 @@ def check(
         refuse_with("-n", **one_sample, enumerate=enumerate, proof=proof)
     run, setting = start_run(options, certificate, proof), Setting.of(options)
     claimed = exact_number(alpha, "--alpha")
-    if claimed.denominator != 1 and not setting.fractional:
+    if claimed.denominator != 1 and not (setting.fractional or setting.loss):
         raise InputError(f"--alpha {claimed} is not a whole number, so it needs --fractional")
     loaded = setting.load(hypotheses)
     if n is not None:

@@ -28,19 +28,20 @@ _KEYS = ("type", "alpha", "encoder", "cardinality", "drat")
 
 @dataclass(frozen=True)
 class Proof:
-    """A refutation of the model's CNF at ``alpha``. As evidence it trusts the encoder."""
+    """A refutation of the model's CNF at ``alpha`` steps. As evidence it trusts the encoder."""
 
     alpha: int
     cardinality: str
     drat: str
     encoder: int
+    step: Fraction | int = 1
 
     def __str__(self) -> str:
         return "a checked DRAT proof, which trusts the encoder"
 
     @property
     def value(self) -> Fraction:
-        return Fraction(self.alpha + 1)
+        return Fraction(self.alpha + 1) * self.step
 
     def to_json(self) -> dict[str, Any]:
         return {

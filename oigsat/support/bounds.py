@@ -99,8 +99,8 @@ class Bounds(Generic[Found]):
         uppers = filter(None, (self.above, other.above))
         return Bounds(below, min(uppers, key=lambda bound: bound.value, default=None))
 
-    def at_most(self, n: int) -> "Bounds[Found]":
-        """With the bound that every learner meets on n points, if there is no other."""
+    def at_most(self, n: Fraction | int) -> "Bounds[Found]":
+        """With the bound n, which every learner meets, if there is no other."""
         return Bounds(self.below, self.above or Bound(TRIVIAL, stated=Fraction(n)))
 
 

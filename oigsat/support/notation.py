@@ -1,6 +1,7 @@
 """The small notations of options: lists, exact numbers and ranges of sample sizes."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -23,6 +24,13 @@ def split_list(text: str) -> list[str]:
         return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [])]
     except csv.Error:
         raise InputError(f"{text!r} is not a comma-separated list") from None
+
+
+def join_list(items: Iterable[object]) -> str:
+    """The inverse of ``split_list``."""
+    line = io.StringIO()
+    csv.writer(line).writerow(items)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def exact_number(number: Exact | float, option: str) -> Fraction:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import combinations
 
 import numpy as np
@@ -20,13 +22,26 @@ Doubts = Iterator[tuple[str, bool]]
 _NAMES = re.compile(r"(?i)names?|id|index|hypothes[ie]s|concept|model|classifier|set|point|item")
 _TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|mean|average|avg|median|std|count)\W*")
 _TRUTH = {w: w[0] in "1ty" for w in ("1", "true", "t", "yes", "y", "0", "false", "f", "no", "n")}
+_MISSING = "a missing value"
 _LOOKS = {
-    "a missing value": r"None|NaT|\\N|\?|\.\.\.|…|#.+[!?]|(?i:#?n/?a|<na>|nan|null|nil|undefined)",
+    _MISSING: r"None|NaT|\\N|\?|\*|\.\.\.|…|#.+[!?]|(?i:#?n/?a|<na>|nan|null|nil|undefined)",
     "a comment": r"(.*\s)?(#|//|%\s?\w).*",
     "a list": r"\w*[\[({].*[\s,].*[\])}]|[01]([\s,;|]+[01])+|0[01]{2,}",
     "a total": _TOTAL.pattern,
     "markup": r"[][(){}&\"',;:/|─-╿]|.*\\\\|:?[-=─]{3,}:?|.+[>,:]|\[\d+]",
 }
+
+_mark: ContextVar[str | None] = ContextVar("mark", default=None)
+
+
+@contextmanager
+def expecting(mark: str | None) -> Iterator[None]:
+    """Read a class whose undefined cells have this mark, which is then no cause for doubt."""
+    token = _mark.set(mark and canonical_label(mark))
+    try:
+        yield
+    finally:
+        _mark.reset(token)
 
 
 def counted(count: int, noun: str) -> str:
@@ -51,7 +66,7 @@ def say_what_was_read(name: str, hypotheses: HypothesisClass, body: Grid | None 
 
 def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
     labels, columns = hypotheses.labels, hypotheses.columns
-    words = [label[:200] for label in labels if not is_number(label)]
+    words = [label[:200] for label in labels if not is_number(label) and label != _mark.get()]
     opened = [word for word in words if re.search(r"[\[({][\w\s'\".+-]+$", word)]
     if opened and any(re.match(r"[\w\s'\".+-]*[\])}]", word) for word in words):
         yield f"{opened[0]!r} has a list's bracket; remove it, or give --input-format jsonl", True
@@ -64,7 +79,8 @@ def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
         yield f"{found}; give each point a column, or --input-format sets or words", bool(lists)
     for kind, pattern in _LOOKS.items():
         if odd := next(filter(re.compile(pattern).fullmatch, words), None):
-            yield f"{odd!r} looks like {kind}, but was read as a label", False
+            remedy = f"; --undefined {odd!r} makes the class partial" * (kind == _MISSING)
+            yield f"{odd!r} looks like {kind}, but was read as a label{remedy}", False
     plain = list(map(_folded, labels)) if words else []
     seen: dict[str | bool, int] = {}
     firsts = [seen.setdefault(_TRUTH.get(text, text), code) for code, text in enumerate(plain)]

@@ -15,7 +15,7 @@ from oigsat.graphs.evidence import DenseSet, On, Orientation
 from oigsat.graphs.flow.peeling import Peeling
 from oigsat.graphs.flow.pushing import denser_set
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import pour, shares
+from oigsat.graphs.kernels import lists, pour, shares
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
@@ -31,9 +31,11 @@ class _Split:
     def __init__(self, graph: Hypergraph, alpha: Fraction) -> None:
         self.graph, self.alpha = graph, alpha
         self._edges = graph.edge_start, graph.members
-        self.share, self.load = shares.split_evenly.sized(graph.size)(
-            *self._edges, graph.credit, self.unit
-        )
+        given = *self._edges, graph.credit, self.unit
+        if graph.list_size == 1:
+            self.share, self.load = shares.split_evenly.sized(graph.size)(*given)
+        else:
+            self.share, self.load = lists.split_evenly.sized(graph.size)(*given, graph.list_size)
 
     @property
     def unit(self) -> int:
@@ -58,10 +60,12 @@ class _Split:
         for done in range(passes):
             if self.balanced or deadline.expired:
                 return
-            # The first pass is exact on a cube. Later ones converge sooner if they overshoot.
-            moved = shares.smooth.sized(self.graph.size)(
-                *self._edges, self.share, self.load, self.unit, done > 0
-            )
+            state = *self._edges, self.share, self.load, self.unit
+            if self.graph.list_size == 1:
+                # The first pass is exact on a cube. Later ones converge sooner if they overshoot.
+                moved = shares.smooth.sized(self.graph.size)(*state, done > 0)
+            else:
+                moved = lists.smooth.sized(self.graph.size)(*state)
             if moved < 4 * self.unit:
                 return
 
@@ -76,6 +80,7 @@ class _Split:
                 self.share,
                 self.load,
                 self.allowed,
+                self.unit,
                 peeling.removed,
                 peeling.margin + graph.credit,
             )
@@ -90,12 +95,12 @@ class _Split:
     def pour_to_root(self) -> None:
         """Level the vertices around the most loaded one, leaving what is over at that root."""
         graph, share, load, allowed = self.graph, self.share, self.load, self.allowed
-        joined, links = self._tree
+        (joined, links), unit = self._tree, self.unit
         for sign in (1, -1):
             pour.pour_into_tree.sized(graph.size)(
-                *self._edges, *graph.incidences, share, load, allowed, joined, sign
+                *self._edges, *graph.incidences, share, load, allowed, unit, joined, sign
             )
-        pour.pour_along_tree.sized(len(links))(graph.members, share, load, allowed, links)
+        pour.pour_along_tree.sized(len(links))(graph.members, share, load, allowed, unit, links)
 
 
 def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
@@ -103,7 +108,7 @@ def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orienta
     core.remove_sparse()
     inside, split = core.live.copy(), _Split(graph, core.density)
     large = graph.size >= LARGE
-    if large and not split.balanced:
+    if large and not split.balanced and graph.list_size == 1:
         split.pour_inwards(core)
     split.smooth(_MOST_PASSES if large else 4, deadline)
     while not split.balanced and not deadline.expired:

@@ -9,7 +9,7 @@ from oigsat.graphs.evidence import DenseSet, On, Orientation
 from oigsat.graphs.flow.peeling import Peeling
 from oigsat.graphs.flow.pushing import denser_set
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import shares
+from oigsat.graphs.kernels import lists, shares
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 
@@ -21,9 +21,10 @@ def integer_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientatio
     priority = graph.tie_breaks()
 
     def greedy(alpha: int) -> tuple[Ints, Ints]:
-        return shares.orient_greedily.sized(graph.size)(
-            graph.edge_start, graph.members, graph.degree, graph.credit, priority, alpha
-        )
+        given = graph.edge_start, graph.members, graph.degree, graph.credit, priority, alpha
+        if graph.list_size == 1:
+            return shares.orient_greedily.sized(graph.size)(*given)
+        return lists.orient_greedily.sized(graph.size)(*given, graph.list_size)
 
     inside = np.ones(graph.vertex_count, np.bool_)
     alpha = ceil(Fraction(graph.excess, graph.vertex_count))

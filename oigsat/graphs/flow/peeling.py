@@ -17,6 +17,8 @@ class Peeling:
     def __init__(self, graph: Hypergraph) -> None:
         self._graph = graph
         self._gone_from = np.zeros(graph.edge_count, np.int32)
+        if graph.list_size > 1:
+            self._gone_from += graph.list_size - 1
         self.margin = graph.degree - graph.credit
         self.live = np.ones(graph.vertex_count, np.bool_)
         self.removed = np.empty(graph.vertex_count, np.int32)

@@ -26,8 +26,9 @@ def denser_set(
     height = np.zeros(graph.vertex_count, np.int32)
     steps = min(1000 * int(np.count_nonzero(load > allowed)), graph.size) if nearby else 0
     while load.max() > allowed and not deadline.expired:
-        outcome = rebalance.rebalance.sized(4 * graph.size)(
-            graph.edge_start, graph.members, *graph.incidences, share, load, allowed, height, steps
+        links = graph.edge_start, graph.members, *graph.incidences
+        outcome = rebalance.rebalance_within.sized(4 * graph.size)(
+            *links, share, load, allowed, height, steps, unit
         )
         steps = graph.size // 2
         if outcome == rebalance.STUCK:

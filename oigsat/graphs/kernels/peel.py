@@ -1,4 +1,4 @@
-"""Kernels that remove vertices by their margin: edges with another live vertex, less credit."""
+"""Kernels that remove vertices by their margin: edges with a live loser, less credit."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ _BATCH = 1024
 
 
 @kernel
-def measure_subset(
-    edge_start: Ints, members: Ints, credit: Ints, inside: Bools
+def measure_for_lists(
+    edge_start: Ints, members: Ints, credit: Ints, inside: Bools, list_size: int
 ) -> tuple[Ints, int]:
     """The margins within a vertex set (meaningless outside it), and the set's excess."""
     margin = -credit
@@ -22,10 +22,18 @@ def measure_subset(
         live = 0
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             live += int(inside[members[slot]])
-        excess += max(live - 1, 0)
+        excess += max(live - list_size, 0)
         for slot in range(edge_start[edge], edge_start[edge + 1]):
-            margin[members[slot]] += live > 1
+            margin[members[slot]] += live > list_size
     return margin, excess
+
+
+@kernel
+def measure_subset(
+    edge_start: Ints, members: Ints, credit: Ints, inside: Bools
+) -> tuple[Ints, int]:
+    """``measure_for_lists`` where an edge has one head."""
+    return measure_for_lists(edge_start, members, credit, inside, 1)
 
 
 @kernel
@@ -89,8 +97,8 @@ def peel_below(
 ) -> tuple[int, int]:
     """Remove vertices until every margin is at least ``threshold``, listing them in ``removed``.
 
-    ``gone_from`` counts the removed members of each edge. Returns how many vertices went, and how
-    much excess went with them.
+    ``gone_from`` counts the removed members of each edge, starting from the list size less 1.
+    Returns how many vertices went, and how much excess went with them.
     """
     back = 0
     for vertex in range(len(margin)):
@@ -109,18 +117,18 @@ def peel_below(
             edge = incident[index]
             first, end = edge_start[edge], edge_start[edge + 1]
             if end - first == 2:
-                last = members[first] ^ members[first + 1] ^ vertex
-                if not live[last]:
-                    continue
+                first += members[first] == vertex
+                end = first + 1
             else:
                 gone_from[edge] += 1
                 if gone_from[edge] != end - first - 1:
                     continue
-                while not live[members[first]]:
-                    first += 1
-                last = members[first]
-            margin[last] -= 1
-            if margin[last] == threshold - 1:
-                removed[back] = last
-                back += 1
+            # Those who are left now fit in the edge's list.
+            for slot in range(np.uint32(first), np.uint32(end)):
+                last = np.uint32(members[slot])
+                was = margin[last]
+                margin[last] = was - live[last]
+                if was == threshold and live[last]:
+                    removed[back] = last
+                    back += 1
     return back, lost

@@ -13,9 +13,12 @@ _SEARCHED = 256
 
 
 @inline_kernel
-def _take(members: Ints, share: Ints, load: Ints, own: int, other: int, wanted: int) -> None:
+def _take(
+    members: Ints, share: Ints, load: Ints, unit: int, own: int, other: int, wanted: int
+) -> None:
     """Move up to ``wanted`` from one slot of an edge to another; back, if it is negative."""
-    moved = max(min(wanted, np.int64(share[other])), -np.int64(share[own]))
+    mine, theirs = np.int64(share[own]), np.int64(share[other])
+    moved = max(min(wanted, theirs, unit - mine), -mine, theirs - unit)
     share[own] += moved
     share[other] -= moved
     load[members[own]] -= moved
@@ -31,6 +34,7 @@ def pour_along_order(
     share: Ints,
     load: Ints,
     allowed: int,
+    unit: int,
     order: Ints,
     open_edges: Ints,
 ) -> None:
@@ -46,7 +50,7 @@ def pour_along_order(
                 own = slot if members[slot] == vertex else own
                 other = other if done[members[slot]] else slot
             if other >= 0:
-                _take(members, share, load, own, other, (load[vertex] - allowed) // left)
+                _take(members, share, load, unit, own, other, (load[vertex] - allowed) // left)
                 left -= 1
 
 
@@ -60,6 +64,7 @@ def grow_tree(edge_start: Ints, members: Ints, share: Ints, unit: int, joined: B
     count = 0
     # Links near the root carry the most, so the first sweep takes only edges with much to give.
     for least in (unit >> 3, unit >> 4, unit >> 6):
+        most = unit - least
         for edge in range(len(edge_start) - 1):
             first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
             inside = 0
@@ -69,9 +74,9 @@ def grow_tree(edge_start: Ints, members: Ints, share: Ints, unit: int, joined: B
                 continue
             parent = -1
             for slot in range(first, end):
-                parent = slot if joined[members[slot]] and share[slot] > least else parent
+                parent = slot if joined[members[slot]] and least < share[slot] < most else parent
             for slot in range(first, end):
-                if parent >= 0 and not joined[members[slot]] and share[slot] > least:
+                if parent >= 0 and not joined[members[slot]] and least < share[slot] < most:
                     joined[members[slot]] = True
                     links[count, 0], links[count, 1] = slot, parent
                     count += 1
@@ -89,6 +94,7 @@ def pour_into_tree(
     share: Ints,
     load: Ints,
     allowed: int,
+    unit: int,
     joined: Bools,
     sign: int,
 ) -> None:
@@ -112,7 +118,8 @@ def pour_into_tree(
                     while members[own] != vertex:
                         own += 1
                     for slot in range(first, edge_start[incident[index] + 1]):
-                        is_open = share[slot if sign > 0 else own] > 0
+                        giver, taker = (slot, own) if sign > 0 else (own, slot)
+                        is_open = share[giver] > 0 and share[taker] < unit
                         searching = last < _SEARCHED - 1 and not joined[steps[last, 0]]
                         if is_open and searching and seen[members[slot]] < search:
                             last += 1
@@ -127,14 +134,17 @@ def pour_into_tree(
             amount, step = (load[start] - allowed) * sign, last
             while step:
                 amount = min(amount, np.int64(share[steps[step, 3 if sign > 0 else 2]]))
+                amount = min(amount, unit - np.int64(share[steps[step, 2 if sign > 0 else 3]]))
                 step = steps[step, 1]
             while last:
-                _take(members, share, load, steps[last, 2], steps[last, 3], amount * sign)
+                _take(members, share, load, unit, steps[last, 2], steps[last, 3], amount * sign)
                 last = steps[last, 1]
 
 
 @kernel
-def pour_along_tree(members: Ints, share: Ints, load: Ints, allowed: int, links: Ints) -> None:
+def pour_along_tree(
+    members: Ints, share: Ints, load: Ints, allowed: int, unit: int, links: Ints
+) -> None:
     for link in range(len(links) - 1, -1, -1):
         child, parent = links[link, 0], links[link, 1]
-        _take(members, share, load, child, parent, load[members[child]] - allowed)
+        _take(members, share, load, unit, child, parent, load[members[child]] - allowed)

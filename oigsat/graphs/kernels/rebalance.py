@@ -1,7 +1,8 @@
 """Push-relabel (Goldberg and Tarjan, 1988): move overload along edges to vertices with room.
 
-A vertex sheds load by taking a share of one of its edges from the member that holds it. The
-shares are a valid orientation at every moment, so the search can pause and resume.
+A vertex sheds load by taking a share of one of its edges from a member that holds it, until
+it has a whole ``unit`` there. The shares are a valid orientation at every moment, so the search
+can pause and resume.
 """
 
 import numpy as np
@@ -22,6 +23,7 @@ def measure_heights(
     load: Ints,
     allowed: int,
     height: Ints,
+    unit: int,
 ) -> None:
     """Each vertex's distance from room, or the number of vertices if it can reach none."""
     count = len(load)
@@ -65,7 +67,7 @@ def measure_heights(
                 continue
             spent[edge] = 1
             for slot in range(first, end):
-                if height[members[slot]] == count:
+                if height[members[slot]] == count and share[slot] < unit:
                     height[members[slot]], queue[back] = height[holder] + 1, members[slot]
                     back += 1
 
@@ -81,6 +83,7 @@ def drain(
     allowed: int,
     height: Ints,
     steps: int,
+    unit: int,
 ) -> None:
     """Push overload downhill for about ``steps`` steps."""
     count = len(load)
@@ -103,13 +106,14 @@ def drain(
                     own += 1
                 steps -= int(edge_start[edge + 1] - edge_start[edge])
                 for slot in range(edge_start[edge], edge_start[edge + 1]):
-                    if share[slot] == 0 or slot == own:
+                    if share[slot] == 0 or slot == own or share[own] == unit:
                         continue
                     holder = members[slot]
                     if height[holder] >= height[taker]:
                         lowest = min(lowest, int(height[holder]))
                         continue
                     moved = min(np.int64(share[slot]), load[taker] - allowed)
+                    moved = min(moved, unit - np.int64(share[own]))
                     share[slot] -= moved
                     share[own] += moved
                     load[taker] -= moved
@@ -124,6 +128,34 @@ def drain(
 
 
 @kernel
+def rebalance_within(
+    edge_start: Ints,
+    members: Ints,
+    vertex_start: Ints,
+    incident: Ints,
+    share: Ints,
+    load: Ints,
+    allowed: int,
+    height: Ints,
+    steps: int,
+    unit: int,
+) -> int:
+    """One round towards loads of at most ``allowed``; start with zero heights, repeat if PAUSED.
+
+    If STUCK, the vertices whose height is the vertex count hold all that they can of every edge
+    and still have too much load: they are a set denser than ``allowed``.
+    """
+    drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps, unit)
+    if load.max() <= allowed:
+        return BALANCED
+    measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height, unit)
+    for vertex in range(len(load)):
+        if load[vertex] > allowed and height[vertex] < len(load):
+            return PAUSED
+    return STUCK
+
+
+@kernel
 def rebalance(
     edge_start: Ints,
     members: Ints,
@@ -135,16 +167,7 @@ def rebalance(
     height: Ints,
     steps: int,
 ) -> int:
-    """One round towards loads of at most ``allowed``; start with zero heights, repeat if PAUSED.
-
-    If STUCK, the vertices whose height is the vertex count hold all of every edge that they touch
-    and still have too much load: they are a set denser than ``allowed``.
-    """
-    drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps)
-    if load.max() <= allowed:
-        return BALANCED
-    measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height)
-    for vertex in range(len(load)):
-        if load[vertex] > allowed and height[vertex] < len(load):
-            return PAUSED
-    return STUCK
+    """``rebalance_within`` where an edge has one head, so that no share can pass the unit."""
+    return rebalance_within(
+        edge_start, members, vertex_start, incident, share, load, allowed, height, steps, 2**62
+    )

@@ -11,27 +11,28 @@ import numpy as np
 from oigsat.support.arrays import Ints
 from oigsat.support.jit import inline_kernel, kernel
 
-# Priorities are below this. A need is counted in units of _WHOLE, so they only break ties.
+# Priorities are below this. A need is counted in units of WHOLE, so they only break ties.
 PRIORITIES = 1 << 10
-_WHOLE = 1 << 14
+WHOLE = 1 << 14
 
 
 @kernel
 def measure_loads(
-    edge_start: Ints, members: Ints, credit: Ints, share: Ints, unit: int
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, unit: int, heads: int
 ) -> tuple[Ints, bool]:
-    """The loads from scratch, and whether the shares of every edge are a distribution."""
+    """The loads from scratch, and whether the shares of every edge add up to its ``heads``."""
     load = credit.astype(np.int64) * -unit
-    valid = True
+    # Negative once any share is outside 0 … unit.
+    valid, signs = True, np.int64(0)
     for edge in range(len(edge_start) - 1):
         total = np.int64(0)
-        for slot in range(edge_start[edge], edge_start[edge + 1]):
+        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
             part = np.int64(share[slot])
-            valid &= bool(part >= 0)
+            signs |= part | (unit - part)
             total += part
-            load[members[slot]] += unit - part
-        valid &= bool(total == unit)
-    return load, valid
+            load[np.uint32(members[slot])] += unit - part
+        valid &= bool(total == heads * unit)
+    return load, valid and bool(signs >= 0)
 
 
 @kernel
@@ -43,7 +44,7 @@ def orient_greedily(
     # Need and edges left, side by side, so that a vertex costs one cache line.
     state = np.empty((len(degree), 2), np.int32)
     for vertex in range(len(degree)):
-        state[vertex, 0] = (degree[vertex] - credit[vertex] - alpha) * _WHOLE + priority[vertex]
+        state[vertex, 0] = (degree[vertex] - credit[vertex] - alpha) * WHOLE + priority[vertex]
         state[vertex, 1] = degree[vertex]
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
@@ -54,8 +55,8 @@ def orient_greedily(
                 np.int64(state[one, 0]) * state[two, 1] >= np.int64(state[two, 0]) * state[one, 1]
             )
             share[first], share[second] = wins, not wins
-            state[one, 0] -= _WHOLE * wins
-            state[two, 0] -= _WHOLE - _WHOLE * wins
+            state[one, 0] -= WHOLE * wins
+            state[two, 0] -= WHOLE - WHOLE * wins
             state[one, 1] -= 1
             state[two, 1] -= 1
             continue
@@ -68,10 +69,10 @@ def orient_greedily(
             head = np.uint32(slot) if better else head
             most_need, most_left = need if better else most_need, left if better else most_left
         share[head] = 1
-        state[np.uint32(members[head]), 0] -= _WHOLE
+        state[np.uint32(members[head]), 0] -= WHOLE
     load = np.empty(len(degree), np.int64)
     for vertex in range(len(degree)):
-        load[vertex] = state[vertex, 0] // _WHOLE + alpha
+        load[vertex] = state[vertex, 0] // WHOLE + alpha
     return share, load
 
 
@@ -82,15 +83,14 @@ def pass_on_overload(edge_start: Ints, members: Ints, share: Ints, load: Ints, a
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         for slot in range(first, end):
             taker = np.uint32(members[slot])
-            if load[taker] <= alpha:
+            if load[taker] <= alpha or share[slot]:
                 continue
-            head = np.int64(first)
-            while share[head] == 0:
-                head += 1
-            if load[members[head]] < load[taker]:
-                share[head], share[slot] = 0, 1
-                load[members[head]] += 1
-                load[taker] -= 1
+            for head in range(first, end):
+                if share[head] and load[members[head]] < load[taker]:
+                    share[head], share[slot] = 0, 1
+                    load[members[head]] += 1
+                    load[taker] -= 1
+                    break
 
 
 @kernel
@@ -120,10 +120,12 @@ def change_unit(
     """Round the shares to a new unit, and return the loads. A zero share stays zero."""
     load = credit.astype(np.int64) * -unit
     for edge in range(len(edge_start) - 1):
-        # Rounding the running total keeps the sum.
+        # Rounding the running total keeps the sum; carrying whole units keeps a share within one.
         old_total, total = np.int64(0), np.int64(0)
         for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
             old_total += share[slot]
+            carry = np.int64(old_total >= old_unit)
+            old_total, total = old_total - carry * old_unit, total - carry * unit
             part = np.int64(old_total / old_unit * unit) - total
             total += part
             share[slot] = part

@@ -8,10 +8,12 @@ from typing import Any, Literal
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, Labelling
-from oigsat.classes.load import Source, load
+from oigsat.classes.load import Source
 from oigsat.classes.readers.notices import counted
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
+from oigsat.support.arrays import Bools, Ints
 from oigsat.support.backstop import so_far
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.result import Provenance, Result
@@ -26,6 +28,7 @@ class Dimension:
 
     The witness is a ``pair`` of labellings of those points that differ everywhere, and whose every
     mixture the class has. Where the DS dimension needs more, it is a ``pseudo_cube`` instead.
+    For lists of k, ``pair`` holds k + 1 labellings.
     """
 
     lower: int
@@ -45,7 +48,7 @@ class Dimension:
     def _witness_text(self) -> str:
         if self.pseudo_cube is None:
             choices = zip(self.points, *(self.pair or ()), strict=True)
-            return ", ".join(f"{point} ({one} or {other})" for point, one, other in choices)
+            return ", ".join(f"{point} ({' or '.join(labels)})" for point, *labels in choices)
         shown = [f"({', '.join(labels)})" for labels in self.pseudo_cube[:_MOST_SHOWN]]
         if len(self.pseudo_cube) > _MOST_SHOWN:
             shown.append(f"and {len(self.pseudo_cube) - _MOST_SHOWN:,} more")
@@ -54,7 +57,7 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Info(Result):
-    """``vc`` is None if the class uses more than two labels.
+    """``vc`` is None if the class uses more than two labels, and for lists.
 
     ``edges`` counts the edges with two or more vertices in the graph on all points; it is None if
     the time ran out first.
@@ -67,6 +70,7 @@ class Info(Result):
     vc: Dimension | None
     natarajan: Dimension
     ds: Dimension
+    list_size: int = 1
 
     def _dimensions(self) -> dict[str, Dimension | None]:
         return {"VC": self.vc, "Natarajan": self.natarajan, "DS": self.ds}
@@ -85,8 +89,10 @@ class Info(Result):
             lines[0] += f"; {counted(self.edges, 'edge')} on all points"
         for name, found in self._dimensions().items():
             if found is None:
-                lines.append(f"{name} dimension: not defined for more than two labels")
+                reason = "lists" if self.list_size > 1 else "more than two labels"
+                lines.append(f"{name} dimension: not defined for {reason}")
                 continue
+            name = name if self.list_size == 1 else f"{self.list_size}-{name}"
             value = found.value
             bounds = f"unknown, from {found.lower} to {found.upper}" if value is None else value
             witness = f"; shatters {found._witness_text()}" if found.points else ""
@@ -105,60 +111,82 @@ class Info(Result):
 def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int) -> Dimension:
     points = tuple(hypotheses.points[point] for point in found.points)
     if isinstance(found, Cube):
-        pair = tuple(map(hypotheses.spell, found.labellings([0, -1])))
+        # The groups are a product in lexicographic order, and these are its diagonal.
+        stride = (len(found.starts) - 2) // (found.width - 1)
+        diagonal = found.labellings(slice(None, None, stride or 1)).tolist()
+        pair = tuple(map(hypotheses.spell, diagonal if stride else diagonal * 2))
         return Dimension(len(points), upper, points, pair, None)
     labellings = map(hypotheses.spell, sorted(found.labellings(slice(None)).tolist()))
     return Dimension(len(points), upper, points, None, tuple(labellings))
 
 
+def _two_labels(columns: Ints, mark: int | None, axis: int | None) -> tuple[Bools, bool]:
+    """Where, along an axis, there are at least two labels; and whether there are never more."""
+    defined = True if mark is None else columns != mark
+    low = columns.min(axis, keepdims=True, where=defined, initial=np.iinfo(columns.dtype).max)
+    high = columns.max(axis, keepdims=True, where=defined, initial=0)
+    return low < high, bool(((columns == low) | (columns == high)).all(where=defined))
+
+
 def _natarajan_and_ds(
-    hypotheses: HypothesisClass, deadline: Deadline, watch: Callable[[Dimension, Dimension], None]
+    hypotheses: HypothesisClass,
+    setting: Setting,
+    deadline: Deadline,
+    watch: Callable[[Dimension, Dimension], None],
 ) -> tuple[Dimension, Dimension]:
-    columns = hypotheses.columns
-    low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
-    points = np.flatnonzero(low != high)
-    # A cube or pseudo-cube on d points has at least 2^d labellings.
-    most = min(len(points), len(hypotheses).bit_length() - 1)
-    watch(*(_dimension(hypotheses, Cube.empty(columns), most),) * 2)
+    columns, mark = hypotheses.columns, setting.mark(hypotheses)
+    width = min(setting.list_size, len(hypotheses.labels)) + 1
+    shape = columns, width, -1 if mark is None else mark
     # With two labels a point, the only pseudo-cube is the cube.
-    alike = bool(((columns == low) | (columns == high)).all())
+    varied, alike = _two_labels(columns, mark, axis=1)
+    points = np.flatnonzero(varied)
+    # A cube or pseudo-cube on d points has at least width^d labellings.
+    most = min(len(points), sum(width**d <= len(hypotheses) for d in range(1, 64)))
+    watch(*(_dimension(hypotheses, Cube.empty(*shape), most),) * 2)
     share = deadline if alike else deadline.share(1 / 2)
-    cube, upper = largest_shattered(Cube.empty(columns), points, 0, most, share)
+    cube, upper = largest_shattered(Cube.empty(*shape), points, 0, most, share)
     if alike:
         return (_dimension(hypotheses, cube, upper),) * 2
 
     watch(_dimension(hypotheses, cube, upper), _dimension(hypotheses, cube, most))
     known = len(cube.points)
-    pseudo_cube, most = largest_shattered(PseudoCube.empty(columns), points, known, most, deadline)
-    larger, upper = largest_shattered(
-        Cube.empty(columns), points, known, min(upper, most), deadline
-    )
+    pseudo_cube, most = largest_shattered(PseudoCube.empty(*shape), points, known, most, deadline)
+    larger, upper = largest_shattered(Cube.empty(*shape), points, known, min(upper, most), deadline)
     natarajan = _dimension(hypotheses, larger if larger.points else cube, upper)
     if len(pseudo_cube.points) > natarajan.lower:
         return natarajan, _dimension(hypotheses, pseudo_cube, most)
     return natarajan, replace(natarajan, upper=most)
 
 
-def info(hypotheses: Source, *, time_limit: float | None = 30) -> Info:
+def info(
+    hypotheses: Source,
+    *,
+    time_limit: float | None = 30,
+    list_size: int = 1,
+    undefined: str | None = None,
+) -> Info:
     """Sizes and dimensions. At the time limit (None for no limit) a dimension has bounds.
 
     >>> hexagon = info("hexagon")
     >>> hexagon.vc, hexagon.natarajan.value, hexagon.ds.value
     (None, 1, 2)
     """
-    loaded = load(hypotheses)
+    setting = Setting(list_size=list_size, undefined=undefined)
+    loaded = setting.load(hypotheses)
     deadline, edges = Deadline.after(time_limit), None
     columns = loaded.columns
-    binary = ((columns == columns.min()) | (columns == columns.max())).all()
+    binary = setting.list_size == 1 and _two_labels(columns, setting.mark(loaded), axis=None)[1]
 
     def result(natarajan: Dimension, ds: Dimension) -> Info:
         settled = None not in (edges, natarajan.value, ds.value)
-        sizes = len(loaded), len(loaded.points), len(loaded.labels), edges
-        provenance = Provenance.of(loaded, "exact" if settled else "bound")
-        return Info(*sizes, natarajan if binary else None, natarajan, ds, provenance=provenance)
+        sizes = len(loaded), len(loaded.points), setting.label_count(loaded), edges
+        provenance = Provenance.of(loaded, "exact" if settled else "bound", **setting.extensions)
+        vc = natarajan if binary else None
+        return Info(*sizes, vc, natarajan, ds, setting.list_size, provenance=provenance)
 
     most = min(len(loaded.points), len(loaded).bit_length() - 1)
     so_far(result(*(_dimension(loaded, Cube.empty(columns), most),) * 2))
     with suppress(OutOfTime):
-        edges = build_graph(loaded, loaded.sample_indices(None), deadline=deadline).edge_count
-    return result(*_natarajan_and_ds(loaded, deadline, lambda *found: so_far(result(*found))))
+        points = loaded.sample_indices(None)
+        edges = build_graph(loaded, points, replace(setting, list_size=1), deadline).edge_count
+    return result(*_natarajan_and_ds(loaded, setting, deadline, lambda *d: so_far(result(*d))))

@@ -1,8 +1,9 @@
 """One step of the search for shattered sets: adding a point to those chosen so far.
 
 The rows still in play are grouped by their labels on the chosen points: group ``g`` is
-``rows[starts[g] : starts[g + 1]]``. A group that is to be split ``k`` more times needs ``2^k``
-rows; that is ``need``. ``tally`` has an entry per label, and is zero between calls.
+``rows[starts[g] : starts[g + 1]]``. A group that is to be split ``k`` more times needs ``width^k``
+rows; that is ``need``. ``width`` is one more than the list size. ``tally`` has an entry per label,
+and is zero between calls. The code ``mark`` is no label: a row that has it drops out.
 """
 
 import numpy as np
@@ -13,20 +14,27 @@ from oigsat.support.jit import kernel
 
 @kernel
 def labels_in_every_group(
-    column: Ints, rows: Ints, starts: Ints, need: int, tally: Ints, found: Ints
+    column: Ints,
+    rows: Ints,
+    starts: Ints,
+    need: int,
+    tally: Ints,
+    found: Ints,
+    width: int,
+    mark: int,
 ) -> int:
-    """Put in ``found`` the labels that every group has ``need`` times. Gives up below two."""
+    """Put in ``found`` the labels that every group has ``need`` times. Gives up below ``width``."""
     count = 0
     for index in range(starts[1]):
         label = column[rows[index]]
         tally[label] += 1
-        if tally[label] == need:
+        if tally[label] == need and label != mark:
             found[count] = label
             count += 1
     for index in range(starts[1]):
         tally[column[rows[index]]] = 0
     for group in range(1, len(starts) - 1):
-        if count < 2:
+        if count < width:
             return 0
         for index in range(count):
             tally[found[index]] = need
@@ -52,38 +60,44 @@ def labels_in_every_group(
 
 @kernel
 def points_that_split(
-    columns: Ints, points: Ints, rows: Ints, starts: Ints, need: int, tally: Ints, found: Ints
+    columns: Ints,
+    points: Ints,
+    rows: Ints,
+    starts: Ints,
+    need: int,
+    tally: Ints,
+    found: Ints,
+    width: int,
+    mark: int,
 ) -> Bools:
     splits = np.zeros(len(points), np.bool_)
     for index in range(len(points)):
         column = columns[points[index]]
-        splits[index] = labels_in_every_group(column, rows, starts, need, tally, found) > 1
+        count = labels_in_every_group(column, rows, starts, need, tally, found, width, mark)
+        splits[index] = count >= width
     return splits
 
 
 @kernel
-def split_by_pair(
-    column: Ints, rows: Ints, starts: Ints, first: int, second: int
-) -> tuple[Ints, Ints]:
-    """Each group becomes two, one for each label. Rows with another label drop out."""
+def split_by_chosen(column: Ints, rows: Ints, starts: Ints, labels: Ints) -> tuple[Ints, Ints]:
+    """Each group becomes one for each of ``labels``. Rows with another label drop out."""
     # Every row is written, and only the wanted ones are kept: a branch would be unpredictable.
-    new_rows, new_starts = (
-        np.empty(len(rows) + 1, np.int32),
-        np.zeros(2 * len(starts) - 1, np.int32),
-    )
-    size = 0
-    for half in range(len(new_starts) - 1):
-        label = second if half % 2 else first
-        for index in range(starts[half // 2], starts[half // 2 + 1]):
-            new_rows[size] = rows[index]
-            size += int(column[rows[index]] == label)
-        new_starts[half + 1] = size
+    new_rows = np.empty(len(rows) + 1, np.int32)
+    new_starts = np.zeros(len(labels) * (len(starts) - 1) + 1, np.int32)
+    size = part = 0
+    for group in range(len(starts) - 1):
+        for label in labels:
+            for index in range(starts[group], starts[group + 1]):
+                new_rows[size] = rows[index]
+                size += int(column[rows[index]] == label)
+            part += 1
+            new_starts[part] = size
     return new_rows[:size], new_starts
 
 
 @kernel
 def split_by_label(
-    column: Ints, rows: Ints, starts: Ints, need: int, tally: Ints
+    column: Ints, rows: Ints, starts: Ints, need: int, tally: Ints, mark: int
 ) -> tuple[Ints, Ints, Ints]:
     """Each group becomes one for each label that it has ``need`` times; also their parents."""
     new_rows, new_starts = np.empty(len(rows), np.int32), np.zeros(len(rows) + 1, np.int32)
@@ -94,7 +108,7 @@ def split_by_label(
             tally[column[rows[index]]] += 1
         for index in range(starts[group], starts[group + 1]):
             label = column[rows[index]]
-            if tally[label] >= need:
+            if tally[label] >= need and label != mark:
                 parent[count], new_starts[count + 1] = group, new_starts[count] + tally[label]
                 # From here on the tally is the next free place, as a negative number.
                 tally[label] = -1 - new_starts[count]
@@ -142,19 +156,21 @@ def extend_edges(edges: Ints, parent: Ints, label: Ints, tally: Ints) -> Ints:
 
 
 @kernel
-def largest_pseudo_cube(edges: Ints) -> Bools:
-    """What is left when groups that are alone in an edge are removed until there is none."""
+def largest_pseudo_cube(edges: Ints, width: int) -> Bools:
+    """What is left when groups in an edge of under ``width`` are removed until there is none."""
     directions, count = edges.shape
-    # Where one member is left, the exclusive or of the members names it.
-    size, mixed = np.zeros(edges.shape, np.int32), np.zeros(edges.shape, np.int32)
+    # The members of an edge are chained, from its ``last`` one back.
+    size, last = np.zeros(edges.shape, np.int32), np.full(edges.shape, -1, np.int32)
+    previous = np.empty(edges.shape, np.int32)
     for direction in range(directions):
         for group in range(count):
-            size[direction, edges[direction, group]] += 1
-            mixed[direction, edges[direction, group]] ^= group
+            edge = edges[direction, group]
+            size[direction, edge] += 1
+            previous[direction, group], last[direction, edge] = last[direction, edge], group
     alive, doomed, waiting = np.ones(count, np.bool_), np.empty(count, np.int32), 0
     for direction in range(directions):
         for group in range(count):
-            if alive[group] and size[direction, edges[direction, group]] == 1:
+            if alive[group] and size[direction, edges[direction, group]] < width:
                 alive[group], doomed[waiting] = False, group
                 waiting += 1
     while waiting:
@@ -163,25 +179,33 @@ def largest_pseudo_cube(edges: Ints) -> Bools:
         for direction in range(directions):
             edge = edges[direction, removed]
             size[direction, edge] -= 1
-            mixed[direction, edge] ^= removed
-            last = mixed[direction, edge]
-            if size[direction, edge] == 1 and alive[last]:
-                alive[last], doomed[waiting] = False, last
-                waiting += 1
+            member = last[direction, edge] if size[direction, edge] == width - 1 else -1
+            while member >= 0:
+                if alive[member]:
+                    alive[member], doomed[waiting] = False, member
+                    waiting += 1
+                member = previous[direction, member]
     return alive
 
 
 @kernel
 def extend_pseudo_cube(
-    column: Ints, rows: Ints, starts: Ints, edges: Ints, need: int, tally: Ints
+    column: Ints,
+    rows: Ints,
+    starts: Ints,
+    edges: Ints,
+    need: int,
+    tally: Ints,
+    width: int,
+    mark: int,
 ) -> tuple[Ints, Ints, Ints]:
     """The rows, starts and edges of the largest pseudo-cube with one more point, if any."""
-    rows, starts, parent = split_by_label(column, rows, starts, need, tally)
+    rows, starts, parent = split_by_label(column, rows, starts, need, tally, mark)
     label = np.empty(len(parent), np.int32)
     for group in range(len(parent)):
         label[group] = column[rows[starts[group]]]
     edges = extend_edges(edges, parent, label, tally)
-    alive = largest_pseudo_cube(edges)
+    alive = largest_pseudo_cube(edges, width)
     count = 0
     for group in range(len(alive)):
         count += int(alive[group])

@@ -29,8 +29,10 @@ class _Grouping:
     rows: Ints
     starts: Ints
     tally: Ints
+    width: int
+    mark: int
 
-    def labellings(self, groups: slice | list[int]) -> Ints:
+    def labellings(self, groups: slice) -> Ints:
         """The label codes that some groups have on the points, a row each."""
         members = self.rows[self.starts[:-1][groups]]
         return np.asarray(self.columns[np.ix_(np.array(self.points, np.intp), members)].T)
@@ -43,13 +45,17 @@ def _ungrouped(columns: Ints) -> tuple[Ints, tuple[int, ...], Ints, Ints, Ints]:
 
 @dataclass(frozen=True, eq=False)
 class Cube(_Grouping):
-    """Two labels for each point, such that the class has every choice between them."""
+    """``width`` labels for each point, such that the class has every choice between them."""
 
     found: Ints
 
     @classmethod
-    def empty(cls, columns: Ints) -> Self:
-        return cls(*_ungrouped(columns), np.empty(columns.shape[1], np.int32))
+    def empty(cls, columns: Ints, width: int = 2, mark: int = -1) -> Self:
+        return cls(*_ungrouped(columns), width, mark, np.empty(columns.shape[1], np.int32))
+
+    @property
+    def _scratch(self) -> tuple[Ints, Ints, int, int]:
+        return self.tally, self.found, self.width, self.mark
 
     def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
         step, kept = max(_STRIDE // len(self.rows), 1), [points[:0]]
@@ -57,7 +63,7 @@ class Cube(_Grouping):
             deadline.check()
             some = points[start : start + step]
             splits = kernels.points_that_split.sized(len(some) * len(self.rows))(
-                self.columns, some, self.rows, self.starts, need, self.tally, self.found
+                self.columns, some, self.rows, self.starts, need, *self._scratch
             )
             kept.append(some[splits])
         return np.concatenate(kept)
@@ -65,22 +71,23 @@ class Cube(_Grouping):
     def extensions(self, point: int, need: int) -> Iterator[Self]:
         column, steps = self.columns[point], 2 * len(self.rows)
         count = kernels.labels_in_every_group.sized(steps)(
-            column, self.rows, self.starts, need, self.tally, self.found
+            column, self.rows, self.starts, need, *self._scratch
         )
-        for pair in combinations(sorted(self.found[:count].tolist()), 2):
-            rows, starts = kernels.split_by_pair.sized(steps)(column, self.rows, self.starts, *pair)
+        for labels in combinations(sorted(self.found[:count].tolist()), self.width):
+            split = kernels.split_by_chosen.sized(steps)
+            rows, starts = split(column, self.rows, self.starts, np.array(labels))
             yield replace(self, points=(*self.points, point), rows=rows, starts=starts)
 
 
 @dataclass(frozen=True, eq=False)
 class PseudoCube(_Grouping):
-    """Labellings of which each has, at every point, another that differs from it just there."""
+    """Labellings of which each is, at every point, among ``width`` that differ just there."""
 
     edges: Ints
 
     @classmethod
-    def empty(cls, columns: Ints) -> Self:
-        return cls(*_ungrouped(columns), np.empty((0, 1), np.int32))
+    def empty(cls, columns: Ints, width: int = 2, mark: int = -1) -> Self:
+        return cls(*_ungrouped(columns), width, mark, np.empty((0, 1), np.int32))
 
     def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
         kept = []
@@ -95,13 +102,23 @@ class PseudoCube(_Grouping):
 
     def _extended(self, point: int, need: int) -> tuple[Ints, Ints, Ints]:
         return kernels.extend_pseudo_cube.sized(len(self.rows) * (4 + 4 * len(self.points)))(
-            self.columns[point], self.rows, self.starts, self.edges, need, self.tally
+            self.columns[point],
+            self.rows,
+            self.starts,
+            self.edges,
+            need,
+            self.tally,
+            self.width,
+            self.mark,
         )
 
 
 class _Shattered(Protocol):
     @property
     def points(self) -> tuple[int, ...]: ...
+
+    @property
+    def width(self) -> int: ...
 
     def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
         """The points that can join this set and leave ``need`` rows in every group."""
@@ -119,7 +136,7 @@ def _reach(chosen: Shattered, points: Ints, size: int, deadline: Deadline) -> It
     if missing <= 0:
         yield chosen
     missing = max(missing, 1)
-    need = 1 << (missing - 1)
+    need = chosen.width ** (missing - 1)
     points = chosen.joinable(points, need, deadline)
     for index in range(len(points) - missing + 1):
         for larger in chosen.extensions(int(points[index]), need):

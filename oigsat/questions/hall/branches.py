@@ -7,6 +7,7 @@ from math import comb
 
 import numpy as np
 
+from oigsat.engine.choice import Engine
 from oigsat.questions.hall.kernels import agnostic, realizable
 from oigsat.questions.hall.kernels import path as at
 from oigsat.questions.hall.kernels.bounds import Goal
@@ -14,9 +15,12 @@ from oigsat.questions.hall.kernels.cube import MAX_POSITIONS
 from oigsat.questions.hall.space import Sample, Space
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.run import Run
 
 # A branch's first slice, in steps of a few nanoseconds. Later ones are up to eight times as long.
 SLICE = 8_000_000
+# What it costs to solve even a small graph in Python.
+_HANDED_BACK = 100_000
 # Larger graphs are solved outside the walk, which could not pause within one.
 LARGEST_SLOTS = 2_000_000
 # Numbers that a walk keeps for all its levels together, unless three levels need more.
@@ -84,6 +88,9 @@ class Explored:
 
 
 def _goal(space: Space, claim: Claim) -> Goal:
+    if not space.bounded:
+        # The kernels then pass only a realizable graph without edges, and hand all others back.
+        return Goal(claim.scope, claim.n, -int(space.setting.agnostic), 1024, 1, 0, LARGEST_SLOTS)
     # No value has a larger denominator than its graph has vertices, so α can be rounded down.
     alpha, most = min(claim.alpha, Fraction(claim.n)), space.cells(claim.n) // claim.n
     if alpha.denominator > most:
@@ -155,7 +162,8 @@ def _scratch(space: Space, n: int) -> realizable.Scratch:
 def _walk(space: Space, claim: Claim, path: at.Path, effort: int) -> int:
     goal, n = _goal(space, claim), claim.n
     if space.setting.agnostic:
-        labels, enough = len(space.hypotheses.labels), space.enough_credit(n, claim.alpha)
+        labels = space.setting.label_count(space.hypotheses)
+        enough = space.enough_credit(n, claim.alpha)
         walk = agnostic.walk.sized(effort)
         return walk(space.columns, space.liveliest_first, labels, enough, path, goal)
     cells = space.empty_cells(_levels(space, n), n + 1)
@@ -170,17 +178,18 @@ def explore(
     path = _path(space, claim, branch, steps, traced)
     state, explored = path.state, Explored()
     effort = min(steps, branch.weight(space, claim) * space.cells(claim.n) * 10)
-    while (ending := _walk(space, claim, path, effort)) == at.SUSPECT:
-        filled = claim.scope == at.REPEATS and state[at.DEPTH] < claim.n
-        filler = int(state[at.CURSOR]) - 1 if filled else None
-        sample = Sample(tuple(path.taken[: state[at.DEPTH]].tolist()), filler)
-        if (value := space.solve(sample, deadline)) > claim.alpha:
-            explored.worse = sample, value
-            # It is passed again under the new α, unless it is a set that turns out to be no sample.
-            state[at.CURSOR] -= 1
-            break
-        state[at.SOLVED] += 1
-        state[at.STEPS] -= 30 * space.cells(claim.n)
+    with Engine(Run(deadline=deadline)) as engine:
+        while (ending := _walk(space, claim, path, effort)) == at.SUSPECT:
+            filled = claim.scope == at.REPEATS and state[at.DEPTH] < claim.n
+            filler = int(state[at.CURSOR]) - 1 if filled else None
+            sample = Sample(tuple(path.taken[: state[at.DEPTH]].tolist()), filler)
+            if (value := space.solve(sample, engine, claim.alpha)) > claim.alpha:
+                explored.worse = sample, value
+                # It is passed again under the new α, unless it is a set that is no sample.
+                state[at.CURSOR] -= 1
+                break
+            state[at.SOLVED] += 1
+            state[at.STEPS] -= 30 * space.cells(claim.n) + _HANDED_BACK
     if ending != at.CLOSED:
         moves = tuple(path.moves[: state[at.MOVES]].tolist())
         explored.rest = [Branch(moves, branch.fixed, int(state[at.CURSOR]), branch.slices + 1)]

@@ -22,6 +22,7 @@ LABEL_COUNT = "the label-count bound"
 COMPRESSION = "the compression bound"
 PEELING = "the peeling of cells"
 COVERING = "the covering bound"
+LARGEST_LOSS = "the largest loss"
 PREFIX = "the prefix bound"
 
 # Sets of points that one test of the VC dimension may have to try.
@@ -64,7 +65,7 @@ class Ceilings:
     def try_vc(self, n: int, wanted: Fraction, samples: int, deadline: Deadline) -> None:
         """Find the VC dimension if it could be small enough to bound α by ``wanted``."""
         space = self._space
-        if self._setting.agnostic or space.table.labels.max() > 2:
+        if self._setting.agnostic or not space.bounded or space.table.labels.max() > 2:
             return
         while (
             self._vc_dimension is None
@@ -82,7 +83,10 @@ class Ceilings:
 
     def _by_counting(self, n: int) -> Proved:
         space, acyclic = self._space, self._setting.acyclic
-        if self._setting.agnostic:
+        if not space.bounded:
+            scope, n = (space.scope, n) if self._setting.agnostic else (UP_TO, min(n, len(space)))
+            bounds = {LARGEST_LOSS: self._setting.ceiling(space.hypotheses, n)}
+        elif self._setting.agnostic:
             k = len(space.hypotheses.labels)
             even, scope = Fraction(n * (k - 1), k), space.scope
             bounds = {LABEL_COUNT: Fraction(n * (k > 1)) if acyclic else self._rounded(even)}

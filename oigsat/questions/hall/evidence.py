@@ -10,14 +10,17 @@ from typing import IO, Any
 from oigsat.engine.certificates import Statement, spool_tree, statements_of, write_certificate
 from oigsat.engine.choice import Engine
 from oigsat.errors import LimitError
-from oigsat.graphs import flow
+from oigsat.graphs.one_inclusion import build_graph
 from oigsat.questions.hall.ceilings import ENUMERATION, Proved
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.trees import Node, Tree
+from oigsat.questions.sample.question import SampleQuestion
+from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.limits import limit, require_within
+from oigsat.support.run import Run
 
 _log = logging.getLogger("oigsat")
 
@@ -124,13 +127,17 @@ class HallEvidence(ExitStack):
             question |= {"up_to": True} if scope == UP_TO else {}
             statements += statements_of(question, Bounds.of("", witness, tree), alpha)
         spooled = [self._spooled[proved] for proved in trees]
-        write_certificate(self._engine.run, space.hypotheses, statements, trees=spooled)
+        write_certificate(self._engine.run, space.hypotheses, statements, self._check, spooled)
         for cause, sizes in lower_only.items():
             _log.warning(
                 "the certificate holds the lower bound only for n = %s: its tree would pass %s",
                 ", ".join(map(str, sizes)),
                 cause,
             )
+
+    def _check(self, question: dict[str, Any], proof: dict[str, Any]) -> str | None:
+        graph = build_graph(self._space.hypotheses, question["sample"], self._space.setting)
+        return check_proof(SampleQuestion(graph, self._space.setting).model(), proof)
 
     def _worst_sample(self, scope: int, n: int, deadline: Deadline) -> _Stored | None:
         found = self._ledger.worst(scope, self._space.size(n))
@@ -140,7 +147,9 @@ class HallEvidence(ExitStack):
             graph = self._space.graph(found[0], deadline, None if scope == UP_TO else n)
         except OutOfTime:
             return None
-        if (witness := flow.optimize(graph, self._space.setting, deadline).refutation) is None:
+        with Engine(Run(deadline=deadline)) as engine:
+            witness = engine.answer(SampleQuestion(graph, self._space.setting)).refutation
+        if witness is None:
             return None
         content = {
             "type": "worst sample",

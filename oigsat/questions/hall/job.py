@@ -10,7 +10,7 @@ from typing import Any, TypeVar, Unpack
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
-from oigsat.engine.choice import Engine, engines_for
+from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError, InputError, Interrupted
 from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.ceilings import COVERING, ENUMERATION, TWINS, Ceilings, Proved
@@ -23,6 +23,7 @@ from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Larg
 from oigsat.questions.hall.search import Progress, Search
 from oigsat.questions.hall.space import Space
 from oigsat.questions.hall.workers import start_workers
+from oigsat.questions.sample.job import sample_engines
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.backstop import hold_off, so_far
 from oigsat.support.bounds import TRIVIAL
@@ -103,8 +104,13 @@ class HallJob:
     resources: _Resources = field(default_factory=_Resources)
 
     def __post_init__(self) -> None:
-        self.engine = "flow" if self.run.engine == "auto" else self.run.engine
-        engines_for(self.run, self.setting.fractional)
+        fastest = sample_engines(self.hypotheses, self.setting, self.run)[0]
+        self.engine = fastest if self.run.engine == "auto" else self.run.engine
+        self._by_solver = self.run.engine not in ("auto", "flow")
+        # Who solves the samples in the search.
+        self._source = (
+            "flow" if not self.setting.loss else "lp" if self.setting.fractional else "lp and sat"
+        )
         self._space = Space(self.hypotheses, self.setting, self.distinct, not self.exhaustive)
         self._ledger = Ledger(self._space, Ceilings(self._space))
         self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
@@ -202,7 +208,7 @@ class HallJob:
         }
         checkpoint = Checkpoint(given.checkpoint, question, ledger)
         interrupted = False
-        plain = run.certificate is None and self.engine == "flow"
+        plain = run.certificate is None and not self._by_solver
         deadline = run.deadline if plain else run.deadline.share(_SEARCH_SHARE)
         with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
             self._oriented = evidence.oriented
@@ -242,7 +248,7 @@ class HallJob:
     def _gather(
         self, evidence: HallEvidence, engine: Engine, scope: int, n: int, alpha: Fraction | None
     ) -> None:
-        ledger, by_solver = self._ledger, self.engine != "flow"
+        ledger, by_solver = self._ledger, self._by_solver
         proved, lower = ledger.upper(scope, n), ledger.lower(scope, n)
         if by_solver:
             # A solver that is named orients the worst sample, even where a rule is enough.
@@ -261,8 +267,8 @@ class HallJob:
             raise InputError(
                 f"--distinct needs n ≤ {points}, the number of points, not {sizes[-1]}"
             )
-        if (given.scheduler is not None or given.client is not None) and self.engine != "flow":
-            raise InputError(f"a cluster runs the flow engine, so it clashes with {self.engine}")
+        if (given.scheduler is not None or given.client is not None) and self._by_solver:
+            raise InputError(f"a cluster runs the fastest engine, so it clashes with {self.engine}")
         for size in sizes[-1:]:
             self._space.require_feasible(self._space.size(size))
 
@@ -278,7 +284,7 @@ class HallJob:
         proved = self._ledger.upper(scope, n)
         return (
             proved
-            if self.engine == "flow" or proved in self._oriented
+            if not self._by_solver or proved in self._oriented
             else self._ledger.ceilings.of(n)
         )
 
@@ -292,10 +298,9 @@ class HallJob:
             )
         upper_from = proved.rules[0]
         if upper_from == ENUMERATION:
-            oriented = self._oriented[proved] if self.engine != "flow" else not space.by_mean
-            upper_from = (
-                self.engine if oriented else COVERING if space.by_mean else proved.rules[-1]
-            )
+            oriented = self._oriented[proved] if self._by_solver else not space.by_mean
+            source = self.engine if self._by_solver else self._source
+            upper_from = source if oriented else COVERING if space.by_mean else proved.rules[-1]
         points = space.in_class(sample, n)
         return HallRow(
             n,
@@ -305,6 +310,6 @@ class HallJob:
             {self.hypotheses.points[point]: count for point, count in points.items()},
             lower=lower,
             upper=proved.claim.alpha,
-            lower_from="flow" if lower else TRIVIAL,
+            lower_from=self._source if lower else TRIVIAL,
             upper_from=upper_from,
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 
+from oigsat.engine.choice import Engine
 from oigsat.questions.hall import symmetry
 from oigsat.questions.hall.attempt import Attempt
 from oigsat.questions.hall.branches import Branch, Claim, Explored, explore
@@ -16,6 +17,7 @@ from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.space import Sample
 from oigsat.questions.hall.workers import Workers
 from oigsat.support.deadline import Deadline
+from oigsat.support.run import Run
 
 # From this many rows in all samples together, it pays to climb and to look for symmetries.
 WORTHWHILE = 1_000_000
@@ -95,7 +97,10 @@ class Search:
             return
 
         def target() -> Fraction:
-            return ledger.lower(scope, n) if goal is None else goal
+            if goal is None:
+                return ledger.lower(scope, n)
+            # An exhaustive tree counts only if it is as good as the rule at the root.
+            return min(goal, ledger.ceilings.of(n).claim.alpha)
 
         # A claim about all smaller sets too is hardly more work, where it is true.
         wide = scope == UP_TO or ((space.fills or shared) and self._may_share(n, target()))
@@ -124,7 +129,7 @@ class Search:
                     and (easier := self._easier(easier, main, scope, n))
                 ):
                     spare -= self._advance(easier, scope, n).steps
-                if spent >= next_climb and space.prunes and not main.proved:
+                if spent >= next_climb and space.prunes and space.bounded and not main.proved:
                     self._climb(n, spent // _ASIDE)
                     next_climb = 2 * spent
                 self._checkpoint.save_if_due()
@@ -161,12 +166,12 @@ class Search:
                 self._solve(space.first_sample(n), n)
 
         def climb() -> None:
-            if work >= WORTHWHILE and self._climbed < n:
+            if work >= WORTHWHILE and self._climbed < n and space.bounded:
                 self._climbed = max([n, *self._wanted])
                 self._climb(self._climbed, min(work // 40, _FIRST_CLIMB))
 
         def find_symmetries() -> None:
-            if work >= WORTHWHILE and not self._has_symmetries:
+            if work >= WORTHWHILE and not self._has_symmetries and space.renames:
                 self._has_symmetries = True
                 copies, depth = space.copies(space.scope, 1), max([n, *self._wanted])
                 effort = min(max(work, _SYMMETRY_EFFORT // 20), _SYMMETRY_EFFORT)
@@ -200,11 +205,12 @@ class Search:
         upper = self.ledger.upper(scope, n).claim.alpha
         unit = 24 if self._space.setting.fractional else 1
         alpha = Fraction(min(floor((3 * upper + lower) / 4 * unit), ceil(upper * unit) - 1), unit)
-        fits = alpha > lower and self._space.prunes
+        fits = alpha > lower and self._space.prunes and self._space.bounded
         return Attempt(self._space, replace(main.claim, alpha=alpha)) if fits else None
 
     def _solve(self, sample: Sample, n: int) -> None:
-        self.ledger.offer(sample, self._space.solve(sample, self._deadline))
+        with Engine(Run(deadline=self._deadline)) as engine:
+            self.ledger.offer(sample, self._space.solve(sample, engine))
         self.ledger.spent(n).solved += 1
 
     def _pad(self, points: Points, n: int) -> None:

@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.graphs import flow
+from oigsat.engine.choice import Engine
+from oigsat.errors import EngineError
 from oigsat.graphs.one_inclusion import Graph, build_graph, graph_cells, require_buildable
 from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import symmetry
 from oigsat.questions.hall.kernels.cells import Cells
 from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS
 from oigsat.questions.hall.kernels.realizable import Table
+from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.arrays import Ints, offsets
-from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.deadline import Deadline
 from oigsat.support.limits import limit, limits
 
 
@@ -51,8 +53,13 @@ class Space:
     def __post_init__(self) -> None:
         renamed = symmetry.renamed_columns(self.hypotheses.columns)
         groups: dict[object, list[int]] = {}
-        for point, column in enumerate(renamed):
-            groups.setdefault(column.tobytes() if self.prunes else point, []).append(point)
+        patterns, mark = renamed, self.setting.mark(self.hypotheses)
+        if self.setting.loss is not None:
+            patterns = self.hypotheses.columns
+        elif mark is not None:
+            patterns = np.hstack((renamed, self.hypotheses.columns == mark))
+        for point, pattern in enumerate(patterns):
+            groups.setdefault(pattern.tobytes() if self.prunes else point, []).append(point)
         self.twins = list(groups.values())
         self.columns = renamed[[twins[0] for twins in self.twins]]
         self.use_symmetries(np.empty((0, sum(self.columns.shape)), np.int32))
@@ -82,11 +89,23 @@ class Space:
         return not (self.distinct or self.setting.agnostic)
 
     @property
+    def renames(self) -> bool:
+        """Whether renaming the labels at a point, as ``columns`` does, keeps every value."""
+        return self.setting.loss is None and self.setting.mark(self.hypotheses) is None
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the search uses the plain question's bounds, in which a mark is a label.
+
+        Lists and marks only make a sample easier. A loss may not.
+        """
+        return self.renames or not (self.setting.loss or self.setting.agnostic)
+
+    @property
     def by_mean(self) -> bool:
         """Whether a sample's value is a matter of its mean credit alone."""
-        return (
-            self.setting.agnostic and not self.setting.acyclic and len(self.hypotheses.labels) == 2
-        )
+        setting, binary = self.setting, len(self.hypotheses.labels) == 2
+        return binary and setting.agnostic and not (setting.acyclic or setting.extensions)
 
     def size(self, n: int) -> int:
         """The least size with the same samples as n, but for further copies of a filler."""
@@ -124,10 +143,18 @@ class Space:
             points = list(self.in_class(sample, n).elements())
             return build_graph(self.hypotheses, points, self.setting, deadline)
 
-    def solve(self, sample: Sample, deadline: Deadline) -> Fraction:
-        bounds = flow.optimize(self.graph(sample, deadline), self.setting, deadline)
+    def solve(self, sample: Sample, engine: Engine, goal: Fraction | None = None) -> Fraction:
+        """The sample's value; or, if that is at most ``goal``, perhaps just the goal."""
+        question = SampleQuestion(self.graph(sample, engine.run.deadline), self.setting)
+        # Under a loss, one question is much cheaper than the descent to the optimum.
+        if goal is not None and not question.kernel_decides:
+            goal = min(goal, question.ceiling)
+            if engine.answer(question, goal).verdict(goal) == "holds":
+                return goal
+        bounds = engine.answer(question)
         if not bounds.closed:
-            raise OutOfTime
+            engine.run.deadline.check()
+            raise EngineError("a sample's LP could not be made exact; `solve` gives its bounds")
         return bounds.lower
 
     def cells(self, n: int) -> int:
@@ -139,7 +166,7 @@ class Space:
 
     def enough_credit(self, n: int, alpha: Fraction) -> int:
         """The sum of credits from which the covering bound is at most α."""
-        k = len(self.hypotheses.labels)
+        k = self.setting.label_count(self.hypotheses)
         return max(min(ceil((Fraction(n * (k - 1), k) - alpha) * k**n * (k - 1)), 2**62), 0)
 
     @cached_property

@@ -5,7 +5,6 @@ The tree is walked again under the final claim, and only with the rules that the
 
 from collections import Counter
 from collections.abc import Iterator
-from fractions import Fraction
 from math import prod
 from typing import Any
 
@@ -14,13 +13,14 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
-from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph, build_graph
+from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import ceilings
 from oigsat.questions.hall.branches import Branch, explore
 from oigsat.questions.hall.kernels import path as at
 from oigsat.questions.hall.space import Space
-from oigsat.questions.sample.question import SampleQuestion
+from oigsat.questions.sample.losses import Predictor
+from oigsat.questions.sample.question import SampleLearner, SampleQuestion
 from oigsat.support.arrays import distinct_rows, offsets
 
 Node = int | dict[str, Any]
@@ -29,9 +29,9 @@ _KINDS = {at.DISTINCT: "distinct", at.REPEATS: "repeats", at.UP_TO: "up to"}
 _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
 
 
-def packed(orientation: Orientation[Graph]) -> dict[str, Any]:
+def packed(orientation: SampleLearner) -> dict[str, Any]:
     """The shares of all but each edge's last member, in base 36."""
-    if orientation.order is not None:
+    if isinstance(orientation, Predictor) or orientation.order is not None:
         return orientation.to_json()
     common = int(np.gcd.reduce(orientation.share, initial=orientation.unit))
     unit = orientation.unit // common
@@ -70,6 +70,8 @@ class Tree:
             yield {"type": "vc", "dimension": self._proved.vc_dimension}
         elif rule == ceilings.LABEL_COUNT:
             yield {"type": "label count"}
+        elif rule == ceilings.LARGEST_LOSS:
+            yield {"type": "largest loss"}
         elif rule != ceilings.ENUMERATION:
             yield self._leaf(at.BOUNDED, [])
         else:
@@ -114,7 +116,9 @@ class Tree:
         is_last = not (room and candidates.any())
         if setting.agnostic and (room or (space.by_mean and not self._by_solver)):
             return {"type": "covering"}
-        if setting.acyclic and not setting.agnostic and not (is_last and self._by_solver and taken):
+        # Peeling is exact at a sample only in the plain setting.
+        is_oriented = is_last and taken and (self._by_solver or setting.extensions)
+        if setting.acyclic and not setting.agnostic and not is_oriented:
             return {"type": "peeling"}
         if is_last and taken:
             return self._orient(self._graph(taken))
@@ -145,15 +149,13 @@ class Tree:
         small = HypothesisClass(
             names[: len(columns)], names, columns.take(distinct_rows(columns), axis=1)
         )
-        return self._orient(
-            build_graph(small, range(len(columns)), deadline=self._engine.run.deadline)
-        )
+        graph = build_graph(small, range(len(columns)), deadline=self._engine.run.deadline)
+        return self._orient(graph, Setting(fractional=self._space.setting.fractional))
 
-    def _orient(self, graph: Graph) -> Node:
-        alpha = min(self._claim.alpha, Fraction(len(graph.sample)))
-        found = self._engine.answer(
-            SampleQuestion(graph, self._space.setting), Fraction(alpha)
-        ).learner
+    def _orient(self, graph: Graph, setting: Setting | None = None) -> Node:
+        question = SampleQuestion(graph, setting or self._space.setting)
+        alpha = min(self._claim.alpha, question.ceiling)
+        found = self._engine.answer(question, alpha).learner
         if found is None or found.value > alpha:
             self._engine.run.deadline.check()
             raise EngineError(f"a leaf of the search tree needs more than α = {alpha}")

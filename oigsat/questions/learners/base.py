@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate, pairwise
+from math import ceil
 from numbers import Integral
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -83,9 +85,15 @@ class Learner(ABC):
 
     def predict(
         self, train: Training, at: object, *, position: int | None = None, seed: Seed = None
-    ) -> str:
-        """The predicted label. A randomized learner draws it, repeatably if given a ``seed``."""
-        return draw_label(self.predict_proba(train, at, position=position), seed)
+    ) -> str | tuple[str, ...]:
+        """The predicted label, or with a list size a tuple of them.
+
+        A randomized learner draws it, repeatably if given a ``seed``.
+        """
+        return self._drawn(self.predict_proba(train, at, position=position), seed)
+
+    def _drawn(self, chances: Mapping[str, Chance], seed: Seed) -> str | tuple[str, ...]:
+        return (draw_label if self._setting.list_size == 1 else draw_list)(chances, seed)
 
     def _query(self, train: Training, at: object, position: int | None) -> Query:
         examples = train.items() if hasattr(train, "items") else train
@@ -93,6 +101,8 @@ class Learner(ABC):
         in_range = isinstance(position, Integral) and 0 <= position <= len(pairs)
         if position is not None and not in_range:
             raise InputError(f"--position must be from 0 to {len(pairs)}, not {position!r}")
+        if self._setting.mark(self.hypotheses) in [label for _, label in pairs]:
+            raise InputError(f"{self._setting.undefined!r} means undefined, so it is no label")
         query = Query.of(pairs, self.hypotheses.point_index(at), position)
         if not self.agnostic and not len(query.consistent(self.hypotheses)):
             raise InputError("no hypothesis fits the training labels; --agnostic allows that")
@@ -116,6 +126,13 @@ def generator(seed: Seed) -> np.random.Generator:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
         raise InputError(f"--seed must be a whole number, 0 or more, not {seed!r}") from None
+
+
+def draw_list(chances: Mapping[str, Chance], seed: Seed) -> tuple[str, ...]:
+    """Lay the chances end to end, and take those that a comb of teeth 1 apart falls on."""
+    shift, ends = Fraction(generator(seed).random()), accumulate(chances.values())
+    teeth = pairwise(ceil(end - shift) for end in (0, *ends))
+    return tuple(label for label, (a, b) in zip(chances, teeth, strict=True) if a < b)
 
 
 def draw_label(chances: Mapping[str, Chance], seed: Seed) -> str:

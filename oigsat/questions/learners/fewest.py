@@ -37,6 +37,8 @@ class LevelsQuestion:
     known: Ranking
     fractional: bool = False
     kernel_decides: bool = False
+    by_lp: bool = False
+    step: int = 1
 
     @property
     def ceiling(self) -> int:

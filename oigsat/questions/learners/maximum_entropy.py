@@ -204,7 +204,7 @@ def entropy(
     assert answer.upper is not None
     known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
 
-    dense, feasible = answer._answer.refutation, answer._answer.learner
+    dense, feasible = answer._answer.refutation, answer._oriented
     if (
         wanted is not None
         and answer._question

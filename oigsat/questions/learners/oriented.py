@@ -8,17 +8,21 @@ from typing import Unpack
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
+from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError, InputError
 from oigsat.graphs import flow
-from oigsat.graphs.evidence import DenseSet, Orientation
-from oigsat.graphs.one_inclusion import Graph, build_graph
-from oigsat.graphs.setting import GraphOptions, Setting, takes_options
+from oigsat.graphs.evidence import DenseSet
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.questions.learners.base import Chance, Learner, Query
 from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.levels import blind_to_copies
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
+from oigsat.questions.sample.losses import Predictor
+from oigsat.questions.sample.question import SampleLearner, SampleQuestion
 from oigsat.support.deadline import Deadline
 from oigsat.support.notation import Exact, exact_number
+from oigsat.support.run import Run
 
 KINDS = ("optimal", "acyclic", "entropy")
 _GRAPHS_KEPT = 8
@@ -55,15 +59,24 @@ class _GraphLearner(Learner):
         solved = self._solved(sample)
         codes, slots = find_edge(solved.graph, [label for _, label in query.train], query.position)
         if slots is None:
-            return {codes[0]: Fraction(1)}
+            return dict.fromkeys(codes, Fraction(1))
         if isinstance(solved, Prior):
             return dict(zip(codes, solved.chance[slots].tolist(), strict=True))
+        if isinstance(solved, Predictor):
+            shares = solved.by_edge[solved.graph.edge_start.searchsorted(slots.start)].tolist()
+            return {code: Fraction(share, solved.unit) for code, share in enumerate(shares)}
         chances = (Fraction(share, solved.unit) for share in solved.share[slots].tolist())
         return dict(zip(codes, chances, strict=True))
 
-    def _solve(self, sample: tuple[int, ...]) -> Orientation[Graph] | Prior:
+    def _solve(self, sample: tuple[int, ...]) -> SampleLearner | Prior:
         setting, alpha = self._setting, self._alpha
         graph = build_graph(self.hypotheses, sample, setting)
+        if setting.loss is not None:
+            with Engine(Run()) as engine:
+                answer = engine.answer(SampleQuestion(graph, setting))
+            if not (answer.closed and answer.learner):
+                raise EngineError("the LP's optimum could not be made exact; `solve` gives bounds")
+            return answer.learner
         bounds = flow.optimize(graph, setting)
         optimal = bounds.learner
         assert optimal is not None
@@ -96,7 +109,7 @@ def learner(
     *,
     fractional: bool = False,
     alpha: Exact | None = None,
-    **options: Unpack[GraphOptions],
+    **options: Unpack[LossOptions],
 ) -> Learner:
     """A learner for samples of any size: ``optimal``, ``acyclic`` (loss + ψ) or ``entropy``.
 
@@ -118,4 +131,6 @@ def learner(
     setting = Setting.of(
         options, fractional=fractional or alpha is not None, acyclic=kind == "acyclic"
     )
+    if kind == "entropy":
+        setting.refuse("the entropy learner", *setting.extensions)
     return _GraphLearner(setting.load(hypotheses), kind, setting, wanted)

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from oigsat.questions.learners.base import Chance, Learner, Training, draw_label
+from oigsat.questions.learners.base import Chance, Learner, Training
+from oigsat.support.notation import join_list
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
 
 
 @dataclass(frozen=True)
 class PredictedLabel(Result):
-    """``label`` is drawn from ``probabilities``."""
+    """``label`` is drawn from ``probabilities``; with a list size it is a tuple."""
 
     at: str
-    label: str
+    label: str | tuple[str, ...]
     probabilities: dict[str, Chance]
 
     def _json_fields(self) -> dict[str, Any]:
@@ -22,19 +23,25 @@ class PredictedLabel(Result):
             label: str(chance) if isinstance(chance, Fraction) else chance
             for label, chance in self.probabilities.items()
         }
-        return {"at": self.at, "prediction": self.label, "probabilities": chances}
+        said = self.label if isinstance(self.label, str) else list(self.label)
+        return {"at": self.at, "prediction": said, "probabilities": chances}
+
+    @property
+    def _is_random(self) -> bool:
+        return len(self.probabilities) > (1 if isinstance(self.label, str) else len(self.label))
 
     def _summary(self) -> list[str]:
-        if len(self.probabilities) == 1:
-            return [self.label]
+        said = self.label if isinstance(self.label, str) else join_list(self.label)
+        if not self._is_random:
+            return [said]
         numerical = " (numerical)" if self.provenance.exactness == "numerical" else ""
-        return [self.label, f"drawn at random from these probabilities{numerical}:"]
+        return [said, f"drawn at random from these probabilities{numerical}:"]
 
     def table(self) -> Table:
         return Table(("label", "probability"), tuple(self.probabilities.items()))
 
     def _details(self) -> Table | None:
-        return self.table() if len(self.probabilities) > 1 else None
+        return self.table() if self._is_random else None
 
 
 def predict(
@@ -54,6 +61,7 @@ def predict(
         "exact" if is_exact else "numerical",
         agnostic=learner.agnostic,
         seed=seed,
+        **learner._setting.extensions,
         **conventions,
     )
-    return PredictedLabel(at, draw_label(chances, seed), chances, provenance=provenance)
+    return PredictedLabel(at, learner._drawn(chances, seed), chances, provenance=provenance)

@@ -13,7 +13,7 @@ from oigsat.errors import InputError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph
-from oigsat.graphs.setting import GraphAndEngineOptions, Setting, takes_options
+from oigsat.graphs.setting import PLAIN, ListAndEngineOptions, Setting, takes_options
 from oigsat.questions.learners import fewest
 from oigsat.questions.learners.levels import blind_to_copies, psi_values
 from oigsat.questions.sample.job import SampleJob
@@ -49,6 +49,7 @@ class Regularizer(Result):
     # On the sorted sample, where position i of ``sample`` is position ``_places[i]``.
     _orientation: Orientation[Graph] | None = field(default=None, repr=False)
     _places: tuple[int, ...] = field(default=(), repr=False)
+    _setting: Setting = field(default=PLAIN, repr=False)
     _most_rows: int | None = field(default=None, repr=False)
 
     def _first_rows(self, count: int) -> Self:
@@ -111,7 +112,8 @@ class Regularizer(Result):
         value = f"{self.lower} ≤ α ≤ {self.upper}"
         if self.alpha is not None:
             value = f"α = {self.alpha}, error rate {self.alpha / n}"
-        setting = "agnostic" if self.provenance.conventions["agnostic"] else "realizable"
+        setting = "agnostic" if self._setting.agnostic else "realizable"
+        setting += self._setting.extensions_text
         kind = "ψ by test point" if self.by_test_point else "one ψ for all test points"
         lines = [f"{self.status}: {value} ({setting}, {kind}, n = {n})"]
         others = {"deterministic": self.optimum, "randomized": self.fractional_optimum}
@@ -153,7 +155,7 @@ def regularizer(
     fewest_levels: bool = False,
     by_test_point: bool = False,
     certificate: PathLike | None = None,
-    **options: Unpack[GraphAndEngineOptions],
+    **options: Unpack[ListAndEngineOptions],
 ) -> Regularizer:
     """A ψ with values in [0, 1/n) such that minimizing loss + ψ makes the fewest mistakes.
 
@@ -164,6 +166,8 @@ def regularizer(
     if fewest_levels and by_test_point:
         raise InputError("--fewest-levels clashes with --by-test-point, whose ψ has two levels")
     run, setting = start_run(options, certificate), Setting.of(options, acyclic=not by_test_point)
+    if fewest_levels:
+        setting.refuse("--fewest-levels", "list_size")
     loaded = setting.load(hypotheses)
     return regularize(loaded, loaded.sample_indices(sample), setting, run, fewest_levels)
 
@@ -182,14 +186,14 @@ def regularize(
         upper = known.upper if known.upper is not None else Fraction(len(points))
         provenance = Provenance.of(loaded, "bound", **setting.to_json(), sample=names)
         fields = known.lower, upper, known.engine, names, by_test_point
-        so_far(Regularizer(*fields, provenance=provenance))
+        so_far(Regularizer(*fields, _setting=setting, provenance=provenance))
 
     # The learners sort their sample, and this is to be the ψ that they use.
-    answer = SampleJob(loaded, tuple(sorted(points)), setting, run, watch=watch).solve()._answer
-    orientation = answer.learner
+    answer = SampleJob(loaded, tuple(sorted(points)), setting, run, watch=watch).solve()
+    orientation = answer._oriented
 
     found: dict[str, Any] = {}
-    if orientation is not None:
+    if orientation is not None and orientation.graph.vertex_count:
         for name, fractional in (("optimum", False), ("fractional_optimum", True)):
             bounds = flow.optimize(
                 orientation.graph,
@@ -209,7 +213,7 @@ def regularize(
     upper = Fraction(len(points)) if orientation is None else orientation.value
     settled = orientation is not None and upper == answer.lower
     if settled and fewest_levels:
-        settled = found["levels"] == found["levels_lower"]
+        settled = found.get("levels") == found.get("levels_lower")
     return Regularizer(
         answer.lower,
         upper,
@@ -218,6 +222,7 @@ def regularize(
         by_test_point,
         **found,
         _orientation=orientation,
+        _setting=setting,
         _places=tuple(np.argsort(np.argsort(points, kind="stable")).tolist()),
         provenance=Provenance.of(
             loaded, "exact" if settled else "bound", **setting.to_json(), sample=names

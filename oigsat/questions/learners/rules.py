@@ -31,6 +31,7 @@ def rule_of(subject: Subject, hypotheses: HypothesisClass, setting: Setting, sof
     if soft:
         raise InputError("soft is for a regularizer table, and does not apply to a learner")
     if isinstance(subject, Learner):
+        subject._setting.refuse("audit", *subject._setting.extensions)
         if subject.hypotheses.digest != hypotheses.digest:
             raise InputError("the learner was made for another class, or for other labels")
         if setting.agnostic and not subject.agnostic:

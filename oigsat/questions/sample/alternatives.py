@@ -79,5 +79,5 @@ def list_orientations(
             values = decide(model, alpha, run.deadline)
             if values is None:
                 return Listing(found, complete=True, cut_short=False)
-            found.append(question.read(values))
+            found.append(question.read_orientation(values))
     return Listing(found, complete=False, cut_short=len(found) < count)

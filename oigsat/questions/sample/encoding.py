@@ -1,10 +1,12 @@
 """α-coorientability of one graph, acyclic or not, as a model (the paper's Appendix A.3).
 
-Variable ``slot + 1`` says that the member in that slot is the head of its edge. Then:
+Variable ``slot + 1`` says that the member in that slot is a head of its edge. Then:
 
-1. every edge has exactly one head;
+1. every edge has exactly one head, or as many as a list holds;
 2. every vertex v fails to be the head of at most α + credit(v) of its edges;
-3. if acyclic: in one order of the vertices, each head precedes the other members of its edge.
+3. if acyclic: in one order of the vertices, each head precedes the losers of its edge.
+
+Under a loss an edge has a variable for each label instead, and 2 is a weighted sum.
 """
 
 from functools import cached_property
@@ -15,6 +17,7 @@ from oigsat.classes.core import shown_as
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.model.constraints import Groups, Model
+from oigsat.questions.sample.losses import LossGraph
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.limits import require_within
 
@@ -47,9 +50,16 @@ class _Names:
 
 
 def orientation_model(graph: Graph, setting: Setting = PLAIN) -> Model:
-    model, names = Model(), _Names(graph)
+    if costs := setting.costs(graph.hypotheses):
+        return _loss_model(LossGraph(graph, costs))
+    model, names, size = Model(), _Names(graph), graph.list_size
     head = model.add_variables("head", len(graph.members), names.head)
-    model.exactly_one(Groups(graph.edge_start, head))
+    if size == 1:
+        model.exactly_one(Groups(graph.edge_start, head))
+    else:
+        sizes = np.diff(graph.edge_start)
+        model.at_most(Groups(graph.edge_start, head), np.full_like(sizes, size), plus_alpha=False)
+        model.at_most(Groups(graph.edge_start, -head), sizes - size, plus_alpha=False)
     by_vertex = np.argsort(graph.members, kind="stable")
     model.at_most(Groups(offsets(graph.degree), -head[by_vertex]), graph.credit, plus_alpha=True)
     if setting.acyclic:
@@ -61,7 +71,26 @@ def orientation_model(graph: Graph, setting: Setting = PLAIN) -> Model:
             graph.members[rival],
             names.vertex,
         )
-        model.add_clauses(Groups.of_rows(np.column_stack((-head[slot], before))))
+        unless = () if size == 1 else (head[rival],)
+        model.add_clauses(Groups.of_rows(np.column_stack((-head[slot], *unless, before))))
+    return model
+
+
+def _loss_model(losses: LossGraph) -> Model:
+    model, graph, game = Model(), losses.graph, losses.game
+    labels = graph.hypotheses.labels
+
+    def meaning(option: int) -> str:
+        edge, label = divmod(option, len(labels))
+        seen = tuple("?" if each is None else each for each in losses.edges[edge])
+        return f"position {losses.positions[edge] + 1} of {shown_as(seen)} is {labels[label]}"
+
+    predicts = model.add_variables("predicts", game.option_count, meaning)
+    model.exactly_one(Groups(game.choice_start, predicts))
+    by_vertex = offsets(np.bincount(game.row, minlength=graph.vertex_count))
+    new_edge = np.diff(game.option // len(labels), prepend=-1) != 0
+    opens = new_edge | (np.diff(game.row, prepend=-1) != 0)
+    model.weighted_sum(Groups(by_vertex, predicts[game.option]), game.cost, opens, game.credit)
     return model
 
 

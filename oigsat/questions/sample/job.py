@@ -22,7 +22,7 @@ from oigsat.questions.sample.predictions import (
     read_predictions,
     spell_side_constraints,
 )
-from oigsat.questions.sample.question import SampleQuestion
+from oigsat.questions.sample.question import SampleLearner, SampleQuestion
 from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounded
@@ -31,6 +31,9 @@ from oigsat.support.files import PathLike
 from oigsat.support.limits import require_within
 from oigsat.support.result import Exactness, Provenance
 from oigsat.support.run import Run, start_run
+
+# CBC's tolerances could hide one step of a loss that has more.
+_MOST_ILP_STEPS = 10**6
 
 _log = logging.getLogger("oigsat")
 
@@ -46,12 +49,23 @@ def sample_graph(
 ) -> Graph:
     """The graph of a sample that a user named, with a warning if there is nothing in it."""
     graph = build_graph(hypotheses, sample, setting, deadline)
-    if graph.edge_count == 0 and graph.vertex_count > 1:
+    if graph.vertex_count == 0:
+        _log.warning("no hypothesis is defined on all of this sample, so α is 0")
+    elif graph.edge_count == 0 and graph.vertex_count > 1 and setting.list_size == 1:
         _log.warning(
             "this sample's graph has no edges, so α is 0: no two hypotheses differ at just one "
             "point. `hall` looks at all samples; --names and --drop leave a column out"
         )
     return graph
+
+
+def sample_engines(hypotheses: HypothesisClass, setting: Setting, run: Run) -> tuple[str, ...]:
+    """The engines for a sample without side constraints; refuses one that does not apply."""
+    costs = setting.costs(hypotheses)
+    names = engines_for(run, setting.fractional, setting.fractional or not costs, bool(costs))
+    if costs and "ilp" in names and not setting.fractional and costs.steps.max() > _MOST_ILP_STEPS:
+        raise InputError("the losses are too fine for the ilp engine; use --engine sat")
+    return names
 
 
 @dataclass(frozen=True)
@@ -71,8 +85,11 @@ class SampleJob:
     watch: Callable[[Solution | Decision], None] = so_far
 
     def __post_init__(self) -> None:
+        if self.require or self.forbid:
+            self.setting.refuse("--require" if self.require else "--forbid", "list_size", "loss")
         if self.count is None:
             return
+        self.setting.refuse("--enumerate", "list_size", "loss")
         if not isinstance(self.count, Integral) or self.count < 1:
             raise InputError(f"--enumerate takes a whole number, 1 or more, not {self.count!r}")
         if self.setting.fractional:
@@ -99,16 +116,16 @@ class SampleJob:
         return result
 
     def _asked(self, alpha: Fraction | None) -> Fraction:
-        """No vertex has more than n edges, so for ``solve`` this is whether any α suffices."""
-        n = Fraction(len(self.sample))
-        return n if alpha is None else min(alpha, n)
+        """No vertex exceeds the ceiling, so for ``solve`` this is whether any α suffices."""
+        most = self.setting.ceiling(self.hypotheses, len(self.sample))
+        return most if alpha is None else min(alpha, most)
 
     def _run(self, alpha: Fraction | None) -> Solution | Decision:
         run, asked = self.run, self._asked(alpha)
         if run.certificate is not None:
             cells = graph_cells(self.hypotheses, len(self.sample), self.setting)
             require_within("max_certificate_size", cells, "the certificate")
-        names = engines_for(run, self.setting.fractional)
+        names = sample_engines(self.hypotheses, self.setting, run)
         result = self._result(alpha, None, Answer(engine=names[0] if len(names) == 1 else "all"))
         self.watch(result)
         try:
@@ -129,11 +146,11 @@ class SampleJob:
             keep_proof(run.proof, question, answer.proof)
 
         clash = listing = None
-        if answer.verdict(asked) == "fails" and not question.kernel_decides:
+        if answer.verdict(asked) == "fails" and (question.require or question.forbid):
             clash = find_clash(question, asked, run)
         if self.count and result.provenance.exactness == "exact" and (first := answer.learner):
             allowed = int(answer.lower if alpha is None else asked)
-            if first.value <= allowed:
+            if isinstance(first, Orientation) and first.value <= allowed:
                 listing = list_orientations(question, allowed, first, self.count, run)
         return replace(result, clash=clash, _listing=listing)
 
@@ -141,13 +158,15 @@ class SampleJob:
         self,
         alpha: Fraction | None,
         question: SampleQuestion | None,
-        answer: Answer[Orientation[Graph]],
+        answer: Answer[SampleLearner],
     ) -> Solution | Decision:
         """The question is None until its graph is built."""
-        n = len(self.sample)
-        free = question.kernel_decides if question else not (self.require or self.forbid)
-        bounds, verdict = answer.at_most(n) if free else answer, answer.verdict(self._asked(alpha))
-        settled = bounds.lower in (bounds.upper, n + 1) if alpha is None else verdict != "unknown"
+        most, given = self._asked(None), question or self
+        free = not (given.require or given.forbid)
+        bounds = answer.at_most(most) if free else answer
+        verdict = answer.verdict(self._asked(alpha))
+        closed = bounds.lower in (bounds.upper, most + 1)
+        settled = closed if alpha is None else verdict != "unknown"
         points = tuple(self.hypotheses.points[point] for point in self.sample)
         conventions: dict[str, Any] = {**self.setting.to_json(), "sample": points}
         if question and not free:

@@ -1,14 +1,12 @@
 """Predictions as users write them: the sample's labels, with ``?=LABEL`` at the hidden position."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from oigsat.errors import InputError
 from oigsat.graphs.one_inclusion import Graph, hide
 from oigsat.questions.sample.question import Prediction, SampleQuestion
-from oigsat.support.notation import split_list
+from oigsat.support.notation import join_list, split_list
 
 # Texts; or edges, which are labellings with None at the hidden position, each with its label.
 Predictions = str | Iterable[str | tuple[Sequence[object], object]] | Mapping[Any, object]
@@ -22,9 +20,7 @@ def spell(edge: Iterable[object], label: object) -> str:
     >>> spell(("0", None, "a,b"), "1")
     '0,?=1,"a,b"'
     """
-    line = io.StringIO()
-    csv.writer(line).writerow(f"{_HIDDEN}{label}" if item is None else item for item in edge)
-    return line.getvalue().removesuffix("\r\n")
+    return join_list(f"{_HIDDEN}{label}" if item is None else item for item in edge)
 
 
 def spell_side_constraints(question: SampleQuestion) -> dict[str, tuple[str, ...]]:

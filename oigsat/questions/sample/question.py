@@ -1,8 +1,9 @@
 """The question about one sample: the least α at which its graph is α-coorientable."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,9 +15,12 @@ from oigsat.graphs.one_inclusion import Graph
 from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
 from oigsat.questions.sample.encoding import ENCODERS
+from oigsat.questions.sample.losses import LossGraph, Predictor
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
+
+SampleLearner: TypeAlias = Orientation[Graph] | Predictor
 
 
 @dataclass(frozen=True, order=True)
@@ -44,12 +48,25 @@ class SampleQuestion:
         return self.setting.fractional
 
     @property
-    def ceiling(self) -> int:
-        return len(self.graph.sample)
+    def ceiling(self) -> Fraction:
+        return self.setting.ceiling(self.hypotheses, len(self.graph.sample))
+
+    @cached_property
+    def _losses(self) -> LossGraph | None:
+        costs = self.setting.costs(self.hypotheses)
+        return None if costs is None else LossGraph(self.graph, costs)
+
+    @property
+    def step(self) -> Fraction | int:
+        return self._losses.costs.step if self._losses else 1
+
+    @property
+    def by_lp(self) -> bool:
+        return self._losses is not None
 
     @property
     def kernel_decides(self) -> bool:
-        return not (self.require or self.forbid)
+        return self.fractional if self.by_lp else not (self.require or self.forbid)
 
     def to_json(self) -> dict[str, Any]:
         stored = {"kind": "sample", "sample": list(self.graph.sample), **self.setting.to_json()}
@@ -79,7 +96,13 @@ class SampleQuestion:
         index = self.graph.edge_members(edge).searchsorted(prediction.vertex)
         return [int(self.graph.edge_start[edge] + index)]
 
-    def read(self, values: Ints, unit: int = 1) -> Orientation[Graph]:
+    def read(self, values: Ints, unit: int = 1) -> SampleLearner:
+        if losses := self._losses:
+            chosen = values[1 : losses.game.option_count + 1].reshape(-1, self.graph.label_count)
+            return losses.predicting(chosen.argmax(axis=1))
+        return self.read_orientation(values, unit)
+
+    def read_orientation(self, values: Ints, unit: int = 1) -> Orientation[Graph]:
         share = values[1 : len(self.graph.members) + 1].astype(np.int32)
         orientation = Orientation(self.graph, share, unit)
         orientation.validate()
@@ -95,7 +118,9 @@ class SampleQuestion:
         required = all(share(each) == orientation.unit for each in self.require)
         return required and not any(share(each) for each in self.forbid)
 
-    def kernel_bounds(self, deadline: Deadline) -> Bounds[Orientation[Graph]]:
+    def kernel_bounds(self, deadline: Deadline) -> Bounds[SampleLearner]:
+        if self._losses:
+            return self._losses.relaxed_bounds(self.fractional, deadline)
         bounds = flow.optimize(self.graph, self.setting, deadline)
         # Side constraints only raise the optimum, so the vertex set still bounds it.
         return bounds if self.kernel_decides else Bounds(bounds.below)

@@ -10,8 +10,9 @@ from oigsat.graphs.evidence import Orientation, VertexSet
 from oigsat.graphs.one_inclusion import Edge, Graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.sample.alternatives import Clash, Listing
+from oigsat.questions.sample.losses import Weighting
 from oigsat.questions.sample.predictions import spell
-from oigsat.questions.sample.question import SampleQuestion
+from oigsat.questions.sample.question import SampleLearner, SampleQuestion
 from oigsat.support.bounds import Bounded, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Table
@@ -31,7 +32,18 @@ class _SampleResult(Bounded, Result):
     _question: SampleQuestion | None = field(repr=False)
     _setting: Setting = field(repr=False)
     _listing: Listing | None = field(repr=False)
-    _answer: Answer[Orientation[Graph]] = field(repr=False)
+    _answer: Answer[SampleLearner] = field(repr=False)
+
+    @property
+    def _oriented(self) -> Orientation[Graph] | None:
+        """The learner, for a caller that takes no loss."""
+        learner = self._answer.learner
+        assert learner is None or isinstance(learner, Orientation)
+        return learner
+
+    @property
+    def _infeasible(self) -> bool:
+        return self._question is not None and self.lower > self._question.ceiling
 
     def _first_rows(self, count: int) -> Self:
         if (listing := self._listing) is None:
@@ -44,7 +56,8 @@ class _SampleResult(Bounded, Result):
     def orientation(self) -> dict[Edge, dict[str, Fraction]] | None:
         """The learner behind ``upper``: for each edge with a choice, each label's probability.
 
-        An edge is a labelling of the sample with None at the hidden position.
+        An edge is a labelling of the sample with None at the hidden position. With lists, these
+        are the probabilities of being listed.
         """
         learner = self._answer.learner
         return None if learner is None else learner.predictions()
@@ -65,7 +78,7 @@ class _SampleResult(Bounded, Result):
     def witness(self) -> list[Labelling] | None:
         """The vertex set behind ``lower``, if that is what it rests on."""
         refutation = self._answer.refutation
-        if not (self._question and isinstance(refutation, VertexSet)):
+        if not (self._question and isinstance(refutation, VertexSet | Weighting)):
             return None
         return self._question.graph.labellings(refutation.vertices)
 
@@ -89,15 +102,16 @@ class _SampleResult(Bounded, Result):
         learner, refutation = answer.learner, answer.refutation
         if learner is not None:
             graph = learner.graph
+            what = "predictions for" if self._setting.loss else "an orientation of"
             lines.append(
-                f"α ≤ {self.upper}: an orientation of {graph.edge_count:,} edges "
+                f"α ≤ {self.upper}: {what} {graph.edge_count:,} edges "
                 f"on {graph.vertex_count:,} vertices"
             )
-        if self.lower > len(self.sample):
+        if self._infeasible:
             lines.append(f"evidence: {answer.lower_evidence}")
         elif self.lower > 0:
             size = ""
-            if isinstance(refutation, VertexSet) and refutation.value == self.lower:
+            if isinstance(refutation, VertexSet | Weighting) and refutation.value == self.lower:
                 size = f", {len(refutation.vertices):,} vertices"
             lines.append(f"α ≥ {self.lower}: {answer.lower_evidence}{size}")
         agreeing = f" ({', '.join(answer.agreeing)} finished and agree)" if answer.agreeing else ""
@@ -137,7 +151,7 @@ class Solution(_SampleResult):
 
     @property
     def status(self) -> Literal["optimal", "unknown", "infeasible"]:
-        if self.lower > len(self.sample):
+        if self._infeasible:
             return "infeasible"
         return "unknown" if self.alpha is None else "optimal"
 

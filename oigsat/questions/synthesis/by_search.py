@@ -18,7 +18,7 @@ from oigsat.support.run import Run
 
 def optimal_by_search(
     hypotheses: HypothesisClass,
-    goals: Mapping[int, int | None],
+    goals: Mapping[int, Fraction | int | None],
     setting: Setting,
     run: Run,
     unfinished: Provenance,

@@ -1,6 +1,6 @@
 """Learners, which bound α from above, and refutations. Each ``value`` is computed exactly."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,10 +18,33 @@ from oigsat.support.arrays import Ints
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule:
-    """Predict by the first fitting hypothesis in the key's list, or else in the class."""
+    """Predict by the first fitting hypothesis in the key's list, or else in the class.
+
+    A randomized rule draws from the list instead, with the key's ``chances``.
+    """
 
     kind: Kind
     table: Picks
+    chances: dict[Key, list[Fraction]] | None = None
+
+    @classmethod
+    def stored(cls, kind: Kind, evidence: Mapping[str, Any]) -> "Rule":
+        """From a certificate's learner. Other evidence gives the rule that has no preferences."""
+        rows = evidence["table"] if evidence.get("type") in ("preferences", "lotteries") else ()
+        table = {tuple(row[0]): row[1] for row in rows}
+        if evidence.get("type") != "lotteries":
+            return cls(kind, table)
+        unit = evidence["denominator"]
+        return cls(kind, table, {tuple(k): [Fraction(s, unit) for s in by] for k, _, by in rows})
+
+    def draws(self, training: Training, test_point: int) -> list[tuple[int, Fraction]]:
+        """The hypotheses that it may predict by, each with its probability."""
+        key = self.kind.key(training.points, training.labels, test_point)
+        if self.chances is None or key not in self.chances:
+            return [(self.pick(training, test_point), Fraction(1))]
+        first, anyone = int(training.fitting[0]), self.kind is PROPER
+        picks = (each if anyone or each in training.members else first for each in self.table[key])
+        return list(zip(picks, self.chances[key], strict=True))
 
     def pick(self, training: Training, test_point: int) -> int:
         for listed in self.table.get(

@@ -9,22 +9,29 @@ from typing import Any, Unpack
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of, write_certificate
-from oigsat.engine.choice import Answer, Engine
+from oigsat.engine.choice import Answer, Engine, engines_for
 from oigsat.engine.formula_file import keep_proof
 from oigsat.errors import InputError, LimitError
-from oigsat.graphs.setting import PLAIN, takes_options
+from oigsat.graphs.setting import PLAIN, Setting, takes_options
 from oigsat.questions.synthesis.by_search import optimal_by_search
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.explain import obstruction
 from oigsat.questions.synthesis.kinds import KINDS, OPTIMAL, Kind, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner
-from oigsat.questions.synthesis.question import Alphas, Sizes, bounds_by_size, restored_question
+from oigsat.questions.synthesis.question import (
+    Alphas,
+    Sizes,
+    bounds_by_size,
+    numbers_by_size,
+    restored_question,
+)
+from oigsat.questions.synthesis.randomized import RANDOMIZED_KINDS, Lotteries, randomized_bounds
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
 from oigsat.questions.synthesis.steps import Step, Steps, steps_of
 from oigsat.solvers import proofs
 from oigsat.support.backstop import so_far
-from oigsat.support.bounds import Bounded
+from oigsat.support.bounds import Bounded, Bounds
 from oigsat.support.files import PathLike
 from oigsat.support.limits import require_within
 from oigsat.support.notation import sample_sizes
@@ -90,6 +97,47 @@ def _rules(steps: Sequence[Step], shared: bool) -> dict[int, Rule]:
     return rules
 
 
+def _randomized(
+    hypotheses: HypothesisClass,
+    kinds: Sequence[Kind],
+    goals: Mapping[int, Fraction | None],
+    run: Run,
+    unfinished: Provenance,
+) -> Synthesis:
+    (engine,) = engines_for(run, fractional=True, by_lp=True)
+    found = {(kind, n): Bounds[Lotteries]() for kind in kinds for n in goals}
+
+    def row(kind: Kind, n: int) -> Row:
+        bounds, goal = found[kind, n].at_most(n), goals[n]
+        least, optimum = (bounds.lower, "optimal") if bounds.closed else (None, "unknown")
+        status, shown = (optimum, least) if goal is None else (bounds.verdict(goal), goal)
+        sources = Bounded.fields_of(bounds)
+        return Row(kind.name, n, status, shown, engine, bounds.lower_evidence, **sources)
+
+    def result(learners: dict[str, SynthesizedLearner]) -> Synthesis:
+        rows = tuple(row(*each) for each in found)
+        undecided = any(each.status == "unknown" for each in rows)
+        provenance = unfinished if undecided else replace(unfinished, exactness="exact")
+        return Synthesis(rows, learners, provenance=provenance)
+
+    rules: dict[Kind, dict[int, Rule]] = {kind: {} for kind in kinds}
+    statements = []
+    for done, (kind, n) in enumerate(found):
+        so_far(result({}))
+        deadline = run.deadline.share(1 / (len(found) - done))
+        bounds = found[kind, n] = randomized_bounds(hypotheses, kind, n, deadline)
+        if bounds.learner and (goals[n] is None or row(kind, n).status == "holds"):
+            rules[kind][n] = bounds.learner.rule
+        if run.certificate is not None:
+            question = {"kind": "learner", "learner": kind.name, "n": n, "given": []}
+            statements += statements_of(question | {"fractional": True}, bounds, goals[n])
+    so_far(result({}))
+    if run.certificate is not None:
+        write_certificate(run, hypotheses, statements)
+    served = (kind for kind in kinds if len(rules[kind]) == len(goals))
+    return result({kind.name: SynthesizedLearner(hypotheses, rules[kind]) for kind in served})
+
+
 @takes_options
 def synthesize(
     hypotheses: Source,
@@ -97,6 +145,7 @@ def synthesize(
     learner: str,
     *,
     alpha: Alphas | None = None,
+    fractional: bool = False,
     size_based: bool = False,
     explain: bool = False,
     certificate: PathLike | None = None,
@@ -105,7 +154,8 @@ def synthesize(
 ) -> Synthesis:
     """The fewest mistakes that a learner of one kind can guarantee on all sets of n points.
 
-    With ``alpha``, whether that many suffice. ``learner`` may be ``"all"``.
+    With ``alpha``, whether that many suffice. ``learner`` may be ``"all"``. With
+    ``fractional`` an ``optimal``, ``proper`` or ``erm`` learner may draw its choices at random.
 
     >>> synthesize("cantor:6", 3, "erm").alpha
     Fraction(3, 1)
@@ -114,7 +164,12 @@ def synthesize(
     """
     run, sizes = start_run(options, certificate, proof), sample_sizes(n)
     kinds = list(KINDS.values()) if learner == "all" else [kind_named(learner)]
-    goals = dict.fromkeys(sizes) if alpha is None else bounds_by_size(alpha, sizes)
+    if fractional:
+        kinds = list(RANDOMIZED_KINDS) if learner == "all" else kinds
+        given = {f"--learner {learner}": kinds[0] not in RANDOMIZED_KINDS, "--explain": explain}
+        for option, clashes in (given | {"--size-based": size_based}).items():
+            if clashes:
+                raise InputError(f"{option} does not work with --fractional")
     one_table = len(sizes) == 1 or (kinds[0].spans_sizes and not size_based)
     if proof is not None and not (len(kinds) == 1 and one_table):
         raise InputError(
@@ -122,16 +177,30 @@ def synthesize(
         )
     loaded = load(hypotheses)
     conventions = {"learner": learner, "n": sizes, "distinct": True, "size_based": size_based}
+    conventions |= {"fractional": True} if fractional else {}
     unfinished = Provenance.of(loaded, "bound", **conventions)
-    searched = None
     rows_listed = sum(comb(len(loaded.points), size - 1) for size in sizes) * len(loaded)
-    if kinds == [OPTIMAL] and not explain and proof is None and rows_listed > _QUICKLY_LISTED:
-        searched = optimal_by_search(loaded, goals, PLAIN, run, unfinished)
-    try:
+    is_long = rows_listed > _QUICKLY_LISTED
+
+    def require_listable() -> None:
         for size in sizes:
             require_enumerable(loaded, size)
         if certificate is not None:
             require_within("max_certificate_size", len(kinds) * rows_listed, "the certificate")
+
+    if fractional:
+        wanted = dict.fromkeys(sizes) if alpha is None else numbers_by_size(alpha, sizes)
+        if kinds == [OPTIMAL] and (is_long or run.engine == "flow"):
+            return optimal_by_search(loaded, wanted, Setting(fractional=True), run, unfinished)
+        require_listable()
+        return _randomized(loaded, kinds, wanted, run, unfinished)
+
+    goals = dict.fromkeys(sizes) if alpha is None else bounds_by_size(alpha, sizes)
+    searched = None
+    if kinds == [OPTIMAL] and not explain and proof is None and is_long:
+        searched = optimal_by_search(loaded, goals, PLAIN, run, unfinished)
+    try:
+        require_listable()
         # A table of the learner's picks says more, if there is the time and the room for one.
         return _by_table(loaded, kinds, goals, run, size_based, explain, unfinished, searched)
     except LimitError:

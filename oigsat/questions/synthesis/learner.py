@@ -22,6 +22,13 @@ class Preference:
     hypotheses: tuple[int, ...]
 
 
+@dataclass(frozen=True)
+class Draw(Preference):
+    """One of the hypotheses is drawn, with these probabilities."""
+
+    probabilities: tuple[Fraction, ...]
+
+
 class SynthesizedLearner(Learner):
     """A rule for each of ``sizes``. Its guarantee is for samples without a repeated point."""
 
@@ -48,7 +55,11 @@ class SynthesizedLearner(Learner):
     def _chances(self, query: Query) -> Mapping[int, Chance]:
         rule, seen = self._rule(len(query.train) + 1), dict(query.train)
         training = Training(tuple(seen), tuple(seen.values()), query.consistent(self.hypotheses))
-        return {int(self.hypotheses.columns[query.at, rule.pick(training, query.at)]): Fraction(1)}
+        chances: dict[int, Fraction] = {}
+        for hypothesis, chance in rule.draws(training, query.at):
+            label = int(self.hypotheses.columns[query.at, hypothesis])
+            chances[label] = chances.get(label, 0) + chance
+        return chances
 
     def preferences(self, n: int | None = None) -> list[Preference]:
         """The order, the orders or the choices; elsewhere the first consistent row is picked."""
@@ -68,6 +79,8 @@ class SynthesizedLearner(Learner):
             size = len(key) // 2
             labels = self.hypotheses.spell(key[size : 2 * size])
             train = {points[point]: label for point, label in zip(key, labels, strict=False)}
+            if rule.chances is not None:
+                return Draw(train, at, None, listed, tuple(rule.chances[key]))
             return Preference(train, at, None, listed)
 
         return [spelled(key, tuple(listed)) for key, listed in sorted(table.items())]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +38,8 @@ class LearnerQuestion:
     deadline: Deadline = NEVER
     encoder: int = max(ENCODERS)
 
-    fractional = False
+    fractional = by_lp = False
+    step = 1
 
     @property
     def hypotheses(self) -> HypothesisClass:
@@ -106,8 +108,8 @@ class LearnerQuestion:
         return Bounds(bounds.below, self.admitted(bounds.above))
 
 
-def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
-    """``--alpha`` is one whole number for all sizes, or one for each in increasing order."""
+def numbers_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, Fraction]:
+    """``--alpha`` is one number for all sizes, or one for each in increasing order."""
     written = split_list(alpha) if isinstance(alpha, str) else alpha
     numbers = [
         exact_number(each, "--alpha")
@@ -117,9 +119,15 @@ def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
         raise InputError(
             f"--alpha has {len(numbers)} numbers, but -n has {len(sizes)}; give one, or one a size"
         )
-    if fractions := [number for number in numbers if number.denominator != 1]:
+    return dict(zip(sizes, numbers * len(sizes), strict=False))
+
+
+def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
+    """The same, where the numbers must be whole."""
+    numbers = numbers_by_size(alpha, sizes)
+    if fractions := [number for number in numbers.values() if number.denominator != 1]:
         raise InputError(f"--alpha {fractions[0]} is not a whole number of mistakes")
-    return dict(zip(sizes, map(int, numbers * len(sizes)), strict=False))
+    return {size: int(number) for size, number in numbers.items()}
 
 
 def _question_at(

@@ -9,7 +9,7 @@ from typing import Any, Self
 from oigsat.errors import InputError
 from oigsat.questions.learners.base import Learner
 from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
-from oigsat.questions.synthesis.learner import Preference, SynthesizedLearner
+from oigsat.questions.synthesis.learner import Draw, Preference, SynthesizedLearner
 from oigsat.support.bounds import Bounded
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
@@ -67,6 +67,13 @@ def _most(numbers: Iterable[Fraction | None]) -> Fraction | None:
     return max(known) if len(known) == len(listed) else None
 
 
+def _preference_json(each: Preference) -> dict[str, Any]:
+    drawn = (
+        {"probabilities": list(map(exact, each.probabilities))} if isinstance(each, Draw) else {}
+    )
+    return vars(each) | drawn
+
+
 def _pairs(labelled: dict[str, str]) -> str:
     return ",".join(f"{point}={label}" for point, label in labelled.items())
 
@@ -110,6 +117,10 @@ class Synthesis(Result):
         return self.learners.get(self._kinds[0])
 
     @property
+    def _fractional(self) -> str:
+        return ", fractional" * ("fractional" in self.provenance.conventions)
+
+    @property
     def _kinds(self) -> list[str]:
         return list(dict.fromkeys(row.learner for row in self.rows))
 
@@ -120,7 +131,7 @@ class Synthesis(Result):
         if len(self._kinds) == 1 and isinstance(learner := self.learner, SynthesizedLearner):
             stored["hypotheses"] = list(map(learner.hypotheses.row, range(len(learner.hypotheses))))
             stored["preferences"] = {
-                str(n): list(map(vars, learner.preferences(n))) for n in learner.sizes
+                str(n): list(map(_preference_json, learner.preferences(n))) for n in learner.sizes
             }
         return stored
 
@@ -163,7 +174,7 @@ class Synthesis(Result):
     def _many_rows(self) -> list[str]:
         optimizing = all(row.alpha is None or row.status == "optimal" for row in self.rows)
         asked = "the least α" if optimizing else "whether α suffices"
-        lines = [f"{self.status}: {asked}, over samples of n distinct points"]
+        lines = [f"{self.status}: {asked}{self._fractional}, over samples of n distinct points"]
         if shared := dict.fromkeys(row.learner for row in self.rows if row.size_based):
             least = "; the bounds are lexicographically least, smallest n first" * optimizing
             lines.append(f"{' and '.join(shared)}: the same orders serve every size{least}")
@@ -186,7 +197,8 @@ class Synthesis(Result):
             value = f"{row.lower} ≤ α ≤ {row.upper}"
         else:
             value = f"α = {row.alpha} {verb[row.status]}"
-        lines = [f"{row.status}: {value} ({row.learner}, n = {row.n} distinct points)"]
+        where = f"{row.learner}{self._fractional}, n = {row.n} distinct points"
+        lines = [f"{row.status}: {value} ({where})"]
         if row.lower > 0:
             lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
         lines.append(f"engine: {row.engine}; {row._sources_text()}")
@@ -206,7 +218,11 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
             *([f"on {','.join(each.sample)}"] if each.sample else []),
         ]
         rows = (names.get(h) or f"({','.join(hypotheses.row(h))})" for h in each.hypotheses[:99])
-        listed = shorten(" < ".join(rows), 200, placeholder=" …")
+        if isinstance(each, Draw):
+            text = ", ".join(map("{} with {}".format, rows, each.probabilities))
+        else:
+            text = " < ".join(rows)
+        listed = shorten(text, 200, placeholder=" …")
         return f"  {' '.join(where) or 'everywhere'}: {listed}"
 
     rest = len(preferences) - _SHOWN

@@ -1,0 +1,67 @@
+"""A randomized learner against a prior on the truth: a zero-sum game, valued exactly.
+
+The learner makes many independent *choices*, each a distribution on its own options. The truth is
+a row, and pays the cost of the options drawn, less its credit.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import gcd
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oigsat.support.arrays import Ints
+
+# Python integers, which do not overflow.
+Wholes: TypeAlias = NDArray[Any]
+
+
+def exact_product(count: int, targets: Ints, sources: Ints, entries: Ints, by: Wholes) -> Wholes:
+    """A sparse matrix of ``count`` rows, with ``entries`` at (target, source), times a vector."""
+    used = (by != 0)[sources]
+    sums = np.zeros(count, object)
+    np.add.at(sums, targets[used], entries[used].astype(object) * by[sources[used]])
+    return sums
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """Option ``option[i]`` costs row ``row[i]`` the amount ``cost[i]``; no pair is listed twice.
+
+    The options of choice ``c`` are ``choice_start[c] : choice_start[c + 1]``.
+    """
+
+    choice_start: Ints
+    row: Ints
+    option: Ints
+    cost: Ints
+    credit: Ints
+
+    @property
+    def option_count(self) -> int:
+        return int(self.choice_start[-1])
+
+    def worst_row(self, shares: Wholes, unit: int) -> Fraction:
+        """The most that a row expects to pay, if option ``i`` has the chance ``shares[i]/unit``."""
+        paid = exact_product(len(self.credit), self.row, self.option, self.cost, shares)
+        return Fraction((paid - self.credit.astype(object) * unit).max(initial=0), unit)
+
+    def best_reply(self, weights: Wholes) -> Fraction:
+        """The least that any learner pays on average, if rows are drawn with these weights."""
+        costs = exact_product(self.option_count, self.option, self.row, self.cost, weights)
+        paid = np.minimum.reduceat(costs, self.choice_start[:-1]).sum()
+        return Fraction(paid - (weights * self.credit.astype(object)).sum(), weights.sum())
+
+    def distributions(self, shares: Wholes, unit: int) -> tuple[Wholes, int]:
+        """Nearly right shares made right, in lowest terms: each choice's add up to the unit."""
+        shares = np.maximum(shares, 0)
+        firsts, sizes = self.choice_start[:-1], np.diff(self.choice_start)
+        shares[firsts[np.add.reduceat(shares, firsts) == 0]] = 1
+        totals = np.add.reduceat(shares, firsts)
+        if (totals != unit).any():
+            shares = shares * unit // np.repeat(totals, sizes)
+            shares[firsts] += unit - np.add.reduceat(shares, firsts)
+        common = gcd(unit, *shares)
+        return shares // common, unit // common
