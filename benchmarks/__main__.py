@@ -13,6 +13,7 @@ SUITES = (
     "encodings",
     "synthesis",
     "proofs",
+    "settings",
 )
 
 

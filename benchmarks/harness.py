@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 Answer = TypeVar("Answer")
+Clock = Callable[[], float]
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,23 @@ class Row:
         )
 
 
-def timed(call: Callable[[], Answer], repeats: int = 3) -> tuple[float, Answer]:
+def timed(
+    call: Callable[[], Answer], repeats: int = 3, clock: Clock = time.perf_counter
+) -> tuple[float, Answer]:
     """The least time of a few runs, and the answer. A run of over five seconds is the last."""
     best = math.inf
     for repeat in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         answer = call()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, clock() - start)
         if best > 5 and repeat:
             break
     return best, answer
 
 
-def capped(call: Callable[[], Answer], cap: float, repeats: int = 1) -> tuple[float, Answer | None]:
+def capped(
+    call: Callable[[], Answer], cap: float, repeats: int = 1, clock: Clock = time.perf_counter
+) -> tuple[float, Answer | None]:
     """``timed`` in a process of its own, which is killed if the first run passes the cap.
 
     The time is then the cap, and there is no answer. The peers cannot be interrupted otherwise.
@@ -52,7 +57,7 @@ def capped(call: Callable[[], Answer], cap: float, repeats: int = 1) -> tuple[fl
 
     def report() -> None:
         for _ in range(repeats):
-            sender.send(timed(call, 1))
+            sender.send(timed(call, 1, clock))
 
     child = context.Process(target=report)
     child.start()

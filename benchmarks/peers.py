@@ -42,7 +42,7 @@ def _groups(keys):
     return number - 1, order[kept].astype(np.int32), int(number[-1]) if len(number) else 0
 
 
-def least_alpha(count, edge, vertex, credit=0, fractional=False, at_least=0):
+def least_alpha(count, edge, vertex, credit=0, fractional=False, at_least=0, list_size=1):
     """Newton's method over max flows, from the mean: most graphs need a single flow."""
     if not len(edge):
         return Fraction(at_least)
@@ -53,11 +53,12 @@ def least_alpha(count, edge, vertex, credit=0, fractional=False, at_least=0):
     nodes = np.arange(source, dtype=np.int32)
     tails = np.concatenate((np.full(edges, source, np.int32), edge + count, nodes[:count]))
     heads = np.concatenate((nodes[count:], vertex, np.full(count, sink, np.int32)))
-    alpha = max(Fraction(int(margin.sum()) - edges, count), Fraction(at_least))
+    alpha = max(Fraction(int(margin.sum()) - list_size * edges, count), Fraction(at_least))
     while True:
         alpha = alpha if fractional else Fraction(ceil(alpha))
         demand = np.maximum(margin * alpha.denominator - alpha.numerator, 0)
-        capacities = np.concatenate((np.full(edges + len(edge), alpha.denominator), demand))
+        shares = np.repeat([list_size, 1], [edges, len(edge)]) * alpha.denominator
+        capacities = np.concatenate((shares, demand))
         network = max_flow.SimpleMaxFlow()
         network.add_arcs_with_capacity(tails, heads, capacities)
         network.solve(source, sink)
@@ -66,7 +67,7 @@ def least_alpha(count, edge, vertex, credit=0, fractional=False, at_least=0):
         short = np.zeros(sink + 1, bool)
         short[network.get_sink_side_min_cut()] = True
         dense = short[:count]
-        touched = np.count_nonzero(np.bincount(edge[dense[vertex]], minlength=edges))
+        touched = np.bincount(edge[dense[vertex]], minlength=edges).clip(0, list_size).sum()
         alpha = Fraction(int(margin[dense].sum()) - int(touched), int(dense.sum()))
 
 

@@ -1,0 +1,180 @@
+"""Lists and losses."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+import oigsat
+from benchmarks import peers
+from benchmarks.harness import Row, agree, capped, mean_ratio, seconds, timed, times, versus
+from oigsat.graphs import flow
+from oigsat.graphs.one_inclusion import build_graph
+from oigsat.graphs.setting import Setting
+
+# A family, whether it is agnostic, and the list size.
+LISTS = (
+    ("cube:10,4", False, 2),
+    ("cube:13,3", False, 2),
+    ("random:11,4,1048576,0", False, 2),
+    ("random:9,5,1000000,0", False, 3),
+    ("random:10,4,1000,0", True, 2),
+)
+LOSSES = (
+    ("random:8,3,2000,0", False, "absolute"),
+    ("random:8,3,2000,0", False, "squared"),
+    ("random:6,4,2000,0", False, "squared"),
+    ("random:7,3,30,0", True, "absolute"),
+)
+OPTIMA = {"integer": {}, "fractional": {"fractional": True}, "acyclic": {"acyclic": True}}
+PLAIN = ("cube:20", "random:13,3,797161,0")
+# The last release without these settings.
+BEFORE = "d388b16"
+# Two runs of one program differ by up to this factor.
+NOISE = 1.1
+# Seconds after which OR-Tools is stopped; its ratio is then a lower bound.
+CAP = 30
+
+# Processor time, since these runs are compared with each other on a machine that may be shared.
+cpu_timed = partial(timed, clock=time.process_time)
+
+
+def at_most(case, ours, other, factor):
+    cost = ours / other
+    return Row(case, seconds(ours), seconds(other), times(cost), f"≤ {factor}×", cost <= factor)
+
+
+def graph_of(hypotheses, setting):
+    return build_graph(hypotheses, range(len(hypotheses.points)), setting)
+
+
+def list_costs(family, agnostic, size):
+    """``solve`` on a loaded class, with and without lists."""
+    solve = partial(oigsat.solve, oigsat.load(family), agnostic=agnostic)
+    for name, optimum in OPTIMA.items():
+        ours, answer = cpu_timed(partial(solve, list_size=size, **optimum))
+        agree(family, answer.status, "optimal")
+        plain, _ = cpu_timed(partial(solve, **optimum))
+        case = f"`{family}`{' agnostic' * agnostic}, lists of {size}, {name}: the plain question"
+        yield at_most(case, ours, plain, 2)
+
+
+def against_ortools(family, agnostic, size):
+    """With the graph in hand, as in the orientation suite."""
+    setting = Setting(agnostic, list_size=size)
+    graph = graph_of(oigsat.load(family), setting)
+    _ = graph.incidences
+    ours, bounds = cpu_timed(partial(flow.optimize, graph, setting))
+    agree(family, bounds.lower, bounds.upper)
+    edge = np.repeat(np.arange(graph.edge_count, dtype=np.int32), np.diff(graph.edge_start))
+    peer = partial(peers.least_alpha, graph.vertex_count, edge, graph.members, graph.credit)
+    theirs, alpha = capped(partial(peer, list_size=size), CAP, clock=time.process_time)
+    if alpha is not None:
+        agree(family, bounds.lower, alpha)
+    case = f"`{family}`{' agnostic' * agnostic}, {graph.vertex_count:,} vertices: OR-Tools"
+    return theirs / ours, versus(case, ours, theirs, 25, stopped=alpha is None)
+
+
+def loss_program(graph, losses):
+    """The LP as a user would write it: α, and a probability for each edge and label."""
+    labels, vertices, edges = len(losses), graph.vertex_count, graph.edge_count
+    edge = np.repeat(np.arange(edges), np.diff(graph.edge_start))
+    position = graph.position_start.searchsorted(edge, side="right") - 1
+    truth = graph.codes(np.arange(vertices))[graph.members, position]
+    places = np.repeat(graph.members, labels), (edge[:, None] * labels + np.arange(labels)).ravel()
+    paid = sparse.csc_array((losses.T[truth].ravel(), places), (vertices, edges * labels))
+    sums = sparse.kron(sparse.eye(edges), np.ones((1, labels)))
+    matrix = sparse.block_array([[-np.ones((vertices, 1)), paid], [None, sums]], format="csc")
+    matrix.eliminate_zeros()
+    program, zeros = highspy.HighsLp(), np.zeros(matrix.shape[1])
+    program.num_row_, program.num_col_ = matrix.shape
+    program.col_cost_ = np.r_[1, zeros[1:]]
+    program.col_lower_, program.col_upper_ = zeros, zeros + np.inf
+    program.row_lower_ = np.r_[np.full(vertices, -np.inf), np.ones(edges)]
+    program.row_upper_ = np.r_[graph.credit, np.ones(edges)]
+    stored = program.a_matrix_
+    stored.start_, stored.index_, stored.value_ = matrix.indptr, matrix.indices, matrix.data
+    return program
+
+
+def highs_value(program, method):
+    highs = highspy.Highs()
+    highs.silent()
+    highs.setOptionValue("solver", method)
+    highs.passModel(program)
+    highs.run()
+    return highs.getObjectiveValue()
+
+
+def against_highs(family, agnostic, loss):
+    """All of ``solve``, against the faster of HiGHS's two methods on an LP that is in hand."""
+    setting, hypotheses = Setting(agnostic, fractional=True, loss=loss), oigsat.load(family)
+    ours, answer = cpu_timed(partial(oigsat.solve, hypotheses, **vars(setting)), 2)
+    graph = graph_of(hypotheses, setting)
+    program = loss_program(graph, setting.costs(hypotheses).steps)
+    theirs, value = min(cpu_timed(partial(highs_value, program, m), 2) for m in ("simplex", "ipm"))
+    agree(family, abs(answer.alpha - Fraction(value)) < 1e-4, True)
+    case = (
+        f"`{family}`{' agnostic' * agnostic}, {loss}, {graph.vertex_count:,} vertices, "
+        f"a {len(str(answer.alpha.denominator))}-digit denominator: HiGHS, inexact"
+    )
+    return at_most(case, ours, theirs, 3)
+
+
+_TIME_SOLVE = """
+import json, sys, time, timeit, oigsat
+for line in sys.stdin:
+    family, options = json.loads(line)
+    hypotheses = oigsat.load(family)
+    call = lambda: oigsat.solve(hypotheses, **options)
+    print(min(timeit.repeat(call, timer=time.process_time, number=1, repeat=2)), flush=True)
+"""
+
+
+def against_the_last_release():
+    """Each version in a process of its own, taking turns."""
+    root = Path(__file__).parents[1]
+    archive = subprocess.check_output(["git", "archive", BEFORE, "oigsat"], cwd=root)
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        versions = [
+            stack.enter_context(
+                subprocess.Popen([sys.executable, "-c", _TIME_SOLVE], cwd=tree, **pipes)
+            )
+            for tree in (root, folder)
+        ]
+
+        def time_in(version, *question):
+            print(json.dumps(question), file=version.stdin, flush=True)
+            return float(version.stdout.readline())
+
+        for family, (name, optimum) in product(PLAIN, OPTIMA.items()):
+            turns = [[time_in(each, family, optimum) for each in versions] for _ in range(2)]
+            case = f"`{family}`, plain, {name}: the last release"
+            yield at_most(case, *np.min(turns, axis=0), NOISE)
+
+
+def run() -> Iterator[Row]:
+    for case in LISTS:
+        yield from list_costs(*case)
+    ratios = []
+    for case in LISTS:
+        ratio, row = against_ortools(*case)
+        ratios.append(ratio)
+        yield row
+    yield mean_ratio("OR-Tools on lists, geometric mean", ratios, 25)
+    for case in LOSSES:
+        yield against_highs(*case)
+    yield from against_the_last_release()
