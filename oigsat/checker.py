@@ -29,6 +29,7 @@ from typing import Any
 FORMAT = "oigsat certificate"
 VERSION = 2
 MAX_CELLS = 30_000_000
+MAX_BITS = 13_000  # Python prints no number of more than 4,300 digits.
 
 # Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
 ProofChecker = Callable[[dict[str, Any], dict[str, Any]], str | None]
@@ -94,6 +95,7 @@ def boolean(value: Any, what: str) -> bool:
 
 def positive(value: Any, what: str) -> int:
     require(type(value) is int and value > 0, f"{what} is not a positive whole number")
+    require(value.bit_length() <= MAX_BITS, f"{what} has too many digits")
     return int(value)
 
 
@@ -459,7 +461,7 @@ class Tree:
     A branch on a point has two sides: the samples with a further copy of it, then those with none.
     So a leaf has ``taken`` points, and ``room`` for more from its ``candidates``. Realizable with
     repeats, these are the points that a sample has just once; its graph is a subgraph of theirs.
-    docs/hall.md proves each rule.
+    docs/hall-bounds.md proves each rule.
     """
 
     def __init__(self, hypotheses: Class, stored: Any) -> None:
@@ -473,6 +475,8 @@ class Tree:
         kinds = ("repeats", "distinct", *["up to"] * (not self.setting.agnostic))
         require(self.kind in kinds, "the tree is of no known kind")
         require(self.setting.allows(self.alpha), "alpha must be whole here")
+        if self.setting.agnostic and len(self.setting.labels) > 1 and self.n > 64:
+            raise Refused("an agnostic tree is too large beyond n = 64")
         self.theorems: dict[str, None] = {}
 
         # Points with one pattern give the same graphs, so the first stands for them all.
@@ -590,12 +594,9 @@ class Tree:
             )
         if leaf == {"type": "label count"}:
             self.theorems["the label-count bound"] = None
-            most = (
-                sorted(self.labels.values())[-n:]
-                if realizable
-                else [len(self.hypotheses.labels)] * n
-            )
-            return sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most) <= self.alpha
+            most = sorted(self.labels.values())[-n:] if realizable else [len(setting.labels)]
+            lost = sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most)
+            return lost * (1 if realizable else n) <= self.alpha
         if leaf == {"type": "peeling"} and realizable and setting.acyclic:
             return self.peels(self.cells())
         if leaf == {"type": "covering"} and setting.agnostic and not setting.acyclic:

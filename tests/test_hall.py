@@ -326,6 +326,18 @@ def test_check_every_sample(engine):
         assert oigsat.solve(rows, sample=refuted.sample).alpha == alpha
 
 
+@pytest.mark.parametrize("exhaustive", [False, True])
+def test_check_far_above_the_optimum(exhaustive):
+    for source, n in ("hexagon", 2), ("thresholds:4", 3):
+        assert oigsat.check(source, 3, n=n, exhaustive=exhaustive).status == "holds"
+
+
+@pytest.mark.parametrize("n", [1, "all"])
+def test_a_solver_settles_the_sample_complexity_beside_other_sizes(n):
+    found = oigsat.hall("cube:2,3", n, epsilon="1/2", engine="sat").sample_complexity
+    assert (found.status, found.value) == ("optimal", 3)
+
+
 def test_check_is_exact_beside_the_optimum():
     alpha, tiny = enumerated("random:7,2,40,1", 4, fractional=True), Fraction(1, 10**15)
     for claimed, status in (alpha + tiny, "holds"), (alpha, "holds"), (alpha - tiny, "fails"):

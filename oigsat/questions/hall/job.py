@@ -115,6 +115,8 @@ class HallJob:
         self._ledger = Ledger(self._space, Ceilings(self._space))
         self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
         self._oriented: dict[Proved, int] = {}
+        # Sizes that get no row, but on whose upper bounds the result rests.
+        self._unshown: Sequence[int] = ()
 
     def table(
         self, sizes: Sequence[int], every_size: bool = False, rate: Fraction | None = None
@@ -158,6 +160,7 @@ class HallJob:
 
         question = {"n": "all" if every_size else list(sizes), "epsilon": exact(rate)}
         self._refuse_early(sizes)
+        self._unshown = () if rate is None else range(1, len(space) + 2)
         return self._search(question, drive, asked, {}, result)
 
     def check(self, n: int | str, alpha: Fraction) -> HallDecision:
@@ -229,6 +232,8 @@ class HallJob:
                 with suppress(OutOfTime):
                     for scope, n in () if plain else asked():
                         self._gather(evidence, engine, scope, self._space.size(n), alphas.get(n))
+                    for n in self._unshown if self._by_solver else ():
+                        evidence.go_through(ledger.upper(self._space.scope, n), always=True)
             except KeyboardInterrupt:
                 interrupted = True
                 hold_off()
