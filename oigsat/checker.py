@@ -29,7 +29,6 @@ from typing import Any
 FORMAT = "oigsat certificate"
 VERSION = 2
 MAX_CELLS = 30_000_000
-MAX_BITS = 13_000  # Python prints no number of more than 4,300 digits.
 
 # Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
 ProofChecker = Callable[[dict[str, Any], dict[str, Any]], str | None]
@@ -95,7 +94,6 @@ def boolean(value: Any, what: str) -> bool:
 
 def positive(value: Any, what: str) -> int:
     require(type(value) is int and value > 0, f"{what} is not a positive whole number")
-    require(value.bit_length() <= MAX_BITS, f"{what} has too many digits")
     return int(value)
 
 
@@ -103,6 +101,11 @@ def number(value: Any, what: str = "alpha") -> Fraction:
     exact = isinstance(value, str) and re.fullmatch(r"[0-9]{1,4000}(/[1-9][0-9]{0,3999})?", value)
     require(exact, f'{what} is not an exact number such as "2" or "7/5"')
     return Fraction(value)
+
+
+def shown(value: Fraction) -> str:
+    """Python prints no number of more than 4,300 digits."""
+    return str(value) if max(value.as_integer_ratio()) < 10**4300 else "a very long fraction"
 
 
 def type_of(evidence: Any) -> Any:
@@ -979,7 +982,9 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
     sentence = f"{question.subject} {wording.format(alpha)}"
     if "upper" in statement:
         upper = question.upper(statement["upper"])
-        require(upper <= alpha, f"the learner needs alpha = {upper}, which is more than {alpha}")
+        require(
+            upper <= alpha, f"the learner needs alpha = {shown(upper)}, which is more than {alpha}"
+        )
         if isinstance(question, EverySample) and question.theorems:
             sentence += f"; the upper bound relies on {' and '.join(question.theorems)}"
     if "lower" in statement:
@@ -1005,7 +1010,7 @@ def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker
             # By definition alpha is never negative.
             lower = max(question.lower(evidence), Fraction(0))
         enough = lower > alpha if claim == "fails" else lower >= alpha
-        require(enough, f"the witness shows only that alpha is at least {lower}")
+        require(enough, f"the witness shows only that alpha is at least {shown(lower)}")
     return sentence
 
 

@@ -158,13 +158,10 @@ def test_no_change_proves_a_false_bound(certified, kind, scope):
     assert refused > 100
 
 
-def test_huge_numbers_in_a_tree_are_refused_at_once(certified):
+def test_a_huge_agnostic_tree_is_refused_at_once(certified):
     _, document = certified("random:12,2,6,1", 6, agnostic=True)
     document["trees"][0]["n"] = 500
     with pytest.raises(checker.Refused, match="n = 64"):
-        checker.check(document)
-    document["trees"][0]["n"] = 10**4200
-    with pytest.raises(checker.Invalid, match="too many digits"):
         checker.check(document)
 
 

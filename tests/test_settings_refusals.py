@@ -1,10 +1,12 @@
 """Every command and function honours a list size, a mark and a loss, or refuses it in one line."""
 
 import inspect
+import json
 
 import pytest
 
 import oigsat
+from oigsat import checker
 from oigsat.cli.group import _COMMANDS
 
 CLASS = "cube:2,3"
@@ -135,7 +137,7 @@ def test_an_audit_refuses_a_learner_of_another_setting(name):
         (f"synthesize {CLASS} -n 2 --learner local --fractional", "--learner local"),
         (f"synthesize {CLASS} -n 2 --learner erm --fractional --explain", "--explain"),
         (f"synthesize {CLASS} -n 2 --learner erm --fractional --size-based", "--size-based"),
-        (f"synthesize {CLASS} -n 2 --learner erm --fractional --proof p", "--engine ilp"),
+        (f"synthesize {CLASS} -n 2 --learner erm --fractional --proof p", "--proof clashes"),
         (f"synthesize {CLASS} -n 2 --learner erm --fractional --engine flow", "--engine ilp"),
     ],
 )
@@ -168,7 +170,7 @@ def test_a_table_has_a_row_for_each_prediction(command, folder):
         "\ufeffp\\y, 1.0, 0, maybe\n0,5,0,9\n1,0,5,9\nmaybe,.5,.25,0\n"
     )
     outcome = command("solve", "cube:1", "--loss", "loss.csv", "--json")
-    assert outcome.json["alpha"] == "5" and "'maybe' count only if in --labels" in outcome.err
+    assert outcome.json["alpha"] == "5" and "'maybe', which the class lacks" in outcome.err
     outcome = command("solve", "cube:1", "--loss", "loss.csv", "--labels", "0,1,maybe", "--json")
     assert outcome.json["alpha"] == "1/2" and "warning" not in outcome.err
 
@@ -180,3 +182,44 @@ def test_a_likely_mark_is_pointed_out(mark, command, folder):
     assert "warning" not in command("solve", "class.csv", "--undefined", mark).err
     assert "marks no cell" in command("solve", "class.csv", "--undefined", "-").err
     assert "warning" not in command("solve", "cantor:4", "--sample", "x1").err
+
+
+def one_point(labels, **statement):
+    question = {"kind": "sample", "sample": [0], "agnostic": False, "acyclic": False}
+    return {
+        "format": "oigsat certificate",
+        "version": 2,
+        "class": {"points": ["x1"], "labels": labels, "rows": [[0], [1]]},
+        "statements": [statement | {"question": question | statement["question"]}],
+    }
+
+
+def test_a_proof_about_another_mark_is_refused(tmp_path, command):
+    """The graph has one vertex, but two if the mark 1.0 is read as 1."""
+    proof = {"alpha": "0", "encoder": 1, "cardinality": "seqcounter", "drat": "-2 0\n0\n"}
+    document = one_point(
+        ["0", "1.0"],
+        question={"fractional": False, "undefined": "1.0"},
+        claim="fails",
+        alpha="0",
+        lower={"type": "proof", **proof},
+    )
+    (tmp_path / "c.json").write_text(json.dumps(document))
+    outcome = command("verify", tmp_path / "c.json")
+    assert outcome.status != 0 and "canonical" in outcome.out + outcome.err
+
+
+def test_a_bound_too_long_to_print_is_still_checked():
+    unit, tiny = 10**3999, f"1/{10**3999 + 1}"
+    loss = {"0": {"0": "0", "1": tiny}, "1": {"0": tiny, "1": "0"}}
+    upper = {"type": "distributions", "denominator": unit, "shares": [1, unit - 1]}
+    statement = {"question": {"fractional": True, "loss": loss}, "claim": "holds", "upper": upper}
+    assert "at most 1" in checker.check(one_point(["0", "1"], alpha="1", **statement))[1]
+    with pytest.raises(checker.Invalid, match="very long"):
+        checker.check(one_point(["0", "1"], alpha="0", **statement))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_large_loss_overflows_nothing():
+    loss = {0: {0: 0, 2: 2**30 - 1}, 2: {0: 1, 2: 0}}
+    assert oigsat.solve([[0, 0], [2, 0], [0, 2]], loss=loss).alpha == 2

@@ -30,6 +30,8 @@ def engines_for(
     run: Run, fractional: bool, kernel_decides: bool = True, by_lp: bool = False
 ) -> tuple[str, ...]:
     """The engines that will run on such a question."""
+    if fractional and run.proof is not None:
+        raise InputError("--proof clashes with --fractional: DRAT says nothing about fractions")
     if by_lp and (run.engine == "flow" or (fractional and run.engine == "sat")):
         others = "ilp" if fractional else "sat or ilp"
         raise InputError(
@@ -39,7 +41,7 @@ def engines_for(
         return ("ilp",)
     if fractional and not kernel_decides:
         raise InputError("--fractional clashes with side constraints: no exact engine has both")
-    if fractional and (run.engine == "sat" or run.proof is not None):
+    if fractional and run.engine == "sat":
         raise InputError("--fractional clashes with the sat engine; use --engine flow or ilp")
     if run.engine == "auto":
         return ("flow",) if kernel_decides else ("sat",)

@@ -40,6 +40,9 @@ def stored_question(
     if kind == "learner":
         return replace(restored_question(hypotheses, stored), encoder=encoder)
     setting = Setting.of(stored)
+    if setting.undefined != stored.get("undefined"):
+        # The checker takes the mark as written, so the formula would be another question's.
+        raise InputError("the stored undefined mark is not in canonical form")
     require, forbid = (
         tuple(Prediction(*pair) for pair in stored.get(key, ())) for key in ("require", "forbid")
     )

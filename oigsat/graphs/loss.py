@@ -144,6 +144,6 @@ def _costs(loss: Loss, labels: tuple[str, ...]) -> Costs:
 def require_countable(steps: Fraction) -> None:
     if steps > MAX_STEPS:
         raise LimitError(
-            "the losses are too fine: no option allows a total of 2^31 times their greatest "
-            "common divisor; round the labels or the table"
+            "the losses are too fine: a total may not reach 2^31 times their greatest common "
+            "divisor; round the labels or the table, and write a third as the text 1/3"
         )

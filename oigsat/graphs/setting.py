@@ -90,7 +90,9 @@ class Setting:
             self.loss.on(loaded.labels)
             unused = sorted({entry[0] for entry in self.loss.entries} - set(loaded.labels))
             if unused and labels is None:
-                _log.warning("the loss table's %s count only if in --labels", shortlist(unused))
+                _log.warning(
+                    "the loss table has %s, which the class lacks; see --labels", shortlist(unused)
+                )
         return loaded
 
     def mark(self, hypotheses: HypothesisClass) -> int | None:

@@ -40,7 +40,7 @@ class System:
             deadline.check()
             guess = self._factors.solve(residual.astype(np.float64), "N" if transposed else "T")
             largest, error = np.abs(guess).max() + 1, np.abs(residual - matrix @ guess).max()
-            room = min(2.0**52 / largest, size / (error + 1e-300), 2.0**_MOST_BITS_A_ROUND)
+            room = min(2.0**52 / largest, size / (error + 1e-200), 2.0**_MOST_BITS_A_ROUND)
             if not room >= 2:
                 return None
             if bits >= next_try:

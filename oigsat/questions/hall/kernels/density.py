@@ -5,7 +5,7 @@ import numpy as np
 from oigsat.graphs.kernels.peel import measure_subset
 from oigsat.questions.hall.kernels.cells import Cells, split, whole_cells
 from oigsat.support.arrays import Floats, Ints
-from oigsat.support.jit import NO, YES, kernel
+from oigsat.support.jit import YES, kernel
 
 
 @kernel
