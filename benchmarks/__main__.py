@@ -14,6 +14,7 @@ SUITES = (
     "synthesis",
     "proofs",
     "settings",
+    "extremal",
 )
 
 

@@ -25,12 +25,15 @@ if TYPE_CHECKING:
     from oigsat.exchange.decoding import decode as decode
     from oigsat.exchange.exporting import Export as Export
     from oigsat.exchange.exporting import export as export
+    from oigsat.exchange.exporting import export_extremal as export_extremal
     from oigsat.exchange.stored_learner import learner_from_certificate as learner_from_certificate
     from oigsat.exchange.verification import Verification as Verification
     from oigsat.exchange.verification import verify as verify
     from oigsat.questions.check import check as check
     from oigsat.questions.dimensions.job import Info as Info
     from oigsat.questions.dimensions.job import info as info
+    from oigsat.questions.extremal.job import extremal as extremal
+    from oigsat.questions.extremal.results import Extremal as Extremal
     from oigsat.questions.hall.job import hall as hall
     from oigsat.questions.hall.results import HallDecision as HallDecision
     from oigsat.questions.hall.results import HallTable as HallTable
@@ -60,11 +63,13 @@ _NAMES = {
     "drawing.networks": "to_networkx",
     "errors": "OigsatError InputError LimitError EngineError",
     "exchange.decoding": "decode Decoding",
-    "exchange.exporting": "export Export",
+    "exchange.exporting": "export export_extremal Export",
     "exchange.stored_learner": "learner_from_certificate",
     "exchange.verification": "verify Verification",
     "questions.check": "check",
     "questions.dimensions.job": "info Info",
+    "questions.extremal.job": "extremal",
+    "questions.extremal.results": "Extremal",
     "questions.hall.job": "hall",
     "questions.hall.results": "HallTable HallDecision",
     "questions.learners.auditing": "Audit audit",

@@ -227,14 +227,14 @@ class Graph:
         lost = sum(max(sum(v in subset for v in edge) - self.size, 0) for edge in self.edges)
         return Fraction(lost - sum(self.credit[v] for v in subset), len(subset))
 
-    def least_margin(self, subset: set[int]) -> int:
+    def margins(self, subset: set[int]) -> dict[int, int]:
         """The set's last vertex in an order loses every edge that has over ``size`` of the set."""
         margin = {v: -self.credit[v] for v in subset}
         for edge in self.edges:
             inside = [v for v in edge if v in subset]
             for v in inside if len(inside) > self.size else ():
                 margin[v] += 1
-        return min(margin.values())
+        return margin
 
     def distributions(self, evidence: Any) -> tuple[int, list[int]]:
         """An orientation as a denominator, and a numerator for each member of each edge in turn."""
@@ -385,7 +385,7 @@ class Setting:
         evidence = fields(evidence, "the witness", "type vertices")
         subset = graph.subset(evidence["vertices"])
         if self.acyclic and evidence["type"] == "core":
-            return Fraction(graph.least_margin(subset))
+            return Fraction(min(graph.margins(subset).values()))
         require(evidence["type"] == "dense set", "that type of witness proves nothing here")
         return self.rounded(graph.density(subset))
 
@@ -952,6 +952,100 @@ class Learner:
         return self.setting.rounded(Fraction(lost, sum(weights)))
 
 
+class EveryClass:
+    """Conditions that the certificate's class meets, or that no class on as many points does."""
+
+    def __init__(self, hypotheses: Class, question: Any) -> None:
+        question = fields(question, "the question", "kind points labels list_size where", "linear")
+        boolean(question.get("linear", False), "linear")
+        n, k = (positive(question[key], key) for key in ("points", "labels"))
+        same = (n, k) == (len(hypotheses.points), len(hypotheses.labels))
+        require(same, "the class has other numbers of points and labels than the question")
+        require(question["kind"] == "extremal", "that claim is for another kind of question")
+        self.hypotheses, self.question, self.count = hypotheses, question, k ** min(n, 64)
+        flags = dict.fromkeys(("agnostic", "fractional", "acyclic"), False) | question
+        self.setting = Setting(hypotheses, flags)
+        self.randomized = Setting(hypotheses, flags | {"fractional": True})
+        self.where = []
+        for text in map(str, listed(question["where"], "where")):
+            match = re.fullmatch("(size|vc|natarajan|ds|alpha|acyclic)([<>]=?|=)(.*)", text)
+            name, signs, value = match.groups() if match else ("", "", "")
+            require(name, "a condition is of no known form")
+            require(name != "vc" or (k, self.setting.size) == (2, 1), "vc is not defined here")
+            self.where.append((name, signs, number(value, "a condition's number")))
+        self.scope = f"on {n} points and {k} labels{self.setting.more}"
+        self.conditions = " and ".join(question["where"]) or "size>=1"
+
+    def acyclic(self, graph: Graph) -> int:
+        """The greatest least margin of any set, by peeling."""
+        live, most = set(range(len(graph.vertices))), 0
+        while margins := graph.margins(live):
+            graph.spend(sum(map(len, graph.edges)), briefly=True)
+            most = max(most, min(margins.values()))
+            live = {v for v in live if margins[v] > most}
+        return most
+
+    def boxed(self, rows: set[Labels]) -> bool:
+        """Whether the rows hold a product of sets, each one label longer than a list."""
+        self.hypotheses.spend(len(rows), briefly=True)
+        tails = [{row[1:] for row in rows if row[0] == y} for y in {r[0] for r in rows if r}]
+        choices = combinations(tails, self.setting.size + 1)
+        return () in rows or any(self.boxed(set.intersection(*some)) for some in choices)
+
+    def measure(self, name: str, statement: dict[str, Any]) -> Fraction | int:
+        points = list(range(len(self.hypotheses.points)))
+        graph = self.hypotheses.graph(points, self.setting)
+        if name == "alpha":
+            upper, dense = self.randomized.upper(graph, statement["upper"]), statement["lower"]
+            lower = 0 if dense is None else self.randomized.lower(graph, dense)
+            require(lower == upper, "the evidence does not settle alpha")
+            return upper
+        if name in ("size", "acyclic"):
+            return len(graph.vertices) if name == "size" else self.acyclic(graph)
+        for d in range(1, len(points) + 1):
+            graphs = (self.hypotheses.graph(list(s), self.setting) for s in combinations(points, d))
+            # A pseudo-cube is a set in which every margin is d.
+            if not any(
+                self.acyclic(g) == d if name == "ds" else self.boxed(set(g.vertices))
+                for g in graphs
+            ):
+                return d - 1
+        return len(points)
+
+    def found(self, statement: Any) -> str:
+        names = dict.fromkeys(name for name, _, _ in self.where)
+        fields(statement, "a statement", "question claim" + " lower upper" * ("alpha" in names))
+        measured = {name: self.measure(name, statement) for name in names}
+        for name, signs, value in self.where:
+            sign = "=><"[(measured[name] > value) - (measured[name] < value)]
+            require(sign in signs, f"the class has {name}={measured[name]}")
+        return f"the class, {self.scope}, has {self.conditions}"
+
+    def none(self, statement: Any, check_proof: ProofChecker | None) -> str:
+        """A proof is for a cube: the classes that have just these of the first labellings."""
+        proofs = listed(
+            fields(statement, "a statement", "question claim proofs")["proofs"], "proofs"
+        )
+        require(all(type_of(proof) == "proof" for proof in proofs), "the evidence is not a proof")
+        cubes = sorted(names([proof.get("cube", "") for proof in proofs], "the cubes"))
+        bits = all(re.fullmatch("[01]*", cube) and len(cube) <= self.count for cube in cubes)
+        apart = bits and not any(map(str.startswith, cubes[1:], cubes))
+        require(apart and sum(Fraction(1, 2 ** len(c)) for c in cubes) == 1, "a cube is missing")
+        if check_proof is None:
+            raise NeedsProofChecker("the evidence includes a DRAT proof; use `oigsat verify`")
+        for proof in proofs:
+            for cut in listed(proof.get("cuts", []), "cuts"):
+                indices(cut, "a cut", self.count)
+            require(proof.get("alpha") == "0", "the proof is of another formula")
+            part = {key: proof[key] for key in ("cube", "cuts") if key in proof}
+            complaint = check_proof(self.question | part, proof)
+            require(complaint is None, f"the DRAT proof fails: {complaint}")
+        return (
+            f"no class {self.scope} has {self.conditions}; "
+            "this is a DRAT proof, which trusts the encoder and its symmetry breaking"
+        )
+
+
 def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample | Learner:
     kind = question.get("kind") if isinstance(question, dict) else None
     require(kind in ("sample", "hall", "learner"), "the question is of no known kind")
@@ -973,6 +1067,9 @@ CLAIMS = {
 
 def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker | None) -> str:
     claim = statement.get("claim") if isinstance(statement, dict) else None
+    if claim in ("found", "none"):
+        every = EveryClass(hypotheses, statement.get("question"))
+        return every.found(statement) if claim == "found" else every.none(statement, check_proof)
     require(isinstance(claim, str) and claim in CLAIMS, "a statement has no known claim")
     sides, wording = CLAIMS[str(claim)]
     statement = fields(statement, "a statement", f"question claim alpha {sides}")
@@ -1034,8 +1131,10 @@ def check(
     ]
     statements = listed(certificate["statements"], "statements")
     require(statements, "the certificate states nothing")
-    sentences = (check_statement(hypotheses, each, check_proof) for each in statements)
-    return list(chain([f"the class has {hypotheses}"], sentences))
+    sentences = [check_statement(hypotheses, each, check_proof) for each in statements]
+    # Where no class exists, the certificate's own only names the points and labels.
+    about_it = any(each["claim"] != "none" for each in statements)
+    return [f"the class has {hypotheses}"] * about_it + sentences
 
 
 def parse(content: bytes) -> Any:

@@ -22,6 +22,7 @@ _COMMANDS = {
     "hall": "hall",
     "synthesize": "synthesis",
     "search": "synthesis",
+    "extremal": "extremal",
     "verify": "sample",
     "regularizer": "learners",
     "entropy": "learners",

@@ -91,7 +91,9 @@ class FormulaFile:
         return chain(self._description(), chain.from_iterable(maps))
 
     def _description(self) -> Iterator[str]:
-        if self.alpha is None:
+        if self.question.to_json()["kind"] == "extremal":
+            yield "oigsat: has a solution exactly if some class meets the conditions"
+        elif self.alpha is None:
             times = f" times {self.question.step}" * (self.question.step != 1)
             yield f"oigsat: the least alpha, which is x{self.formula.variable_count}{times}"[
                 :_WIDTH

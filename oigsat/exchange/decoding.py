@@ -9,12 +9,14 @@ from typing import Any, Literal
 import numpy as np
 
 from oigsat import checker
-from oigsat.engine.certificates import certify
+from oigsat.engine.certificates import certify, write_certificate
 from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
 from oigsat.model.evaluate import violation
+from oigsat.questions.extremal.question import Example, Existence, Refutation
+from oigsat.questions.extremal.results import CHECKED, Extremal
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
 from oigsat.support.arrays import Ints
@@ -189,6 +191,32 @@ def _judge_denial(
     return finding, replace(Bounds.of("outside", None, learner), below=known.below)
 
 
+def _decoded_class(
+    exported: FormulaFile, claim: Claim, found: Evidence | None, proof: PathLike | None, run: Run
+) -> Extremal:
+    """For a formula whose unknown is the class."""
+    assert isinstance(exported.question, Existence)
+    classes, statements = exported.question.classes, []
+    answer = Extremal.of("unknown", classes, None)
+    so_far(answer)
+    if isinstance(found, Example):
+        answer, statements = (
+            Extremal.of("found", classes, found.member.hypotheses),
+            [found.to_json()],
+        )
+    elif proof is not None and (checked := _checked_proof(exported, proof, run.deadline)):
+        answer = Extremal.of("none", classes, None, refutation=CHECKED)
+        statements = [Refutation(classes, (checked.to_json(),)).to_json()]
+    elif claim == "unsatisfiable":
+        _log.warning("the solver says that there is no such class; only a DRAT proof confirms that")
+    so_far(answer)
+    if run.certificate is not None:
+        hypotheses = answer.hypotheses or exported.question.hypotheses
+        # The one proof has just been checked.
+        write_certificate(run, hypotheses, statements, lambda _question, _proof: None)
+    return answer
+
+
 def decode(
     formula: PathLike,
     result: PathLike,
@@ -196,7 +224,7 @@ def decode(
     proof: PathLike | None = None,
     certificate: PathLike | None = None,
     time_limit: float | None = None,
-) -> Decoding:
+) -> Decoding | Extremal:
     """Check a solver's ``result`` (a file, or ``"-"``) for a ``formula`` that ``export`` wrote.
 
     "Unsatisfiable" counts only if a witness confirms it, or the DRAT file ``proof`` does.
@@ -210,6 +238,9 @@ def decode(
     if proof is not None and exported.form != "cnf":
         raise InputError(f"--proof is for CNF, and {formula} is {exported.form.upper()}")
     claim, learner = _read_result(exported, result)
+    if isinstance(exported.question, Existence):
+        run = Run(deadline=deadline, certificate=certificate)
+        return _decoded_class(exported, claim, learner, proof, run)
     alpha = Fraction(exported.greatest_alpha)
     if learner is not None and exported.alpha is None:
         alpha = learner.value

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -10,6 +10,9 @@ from oigsat.classes.load import Source
 from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
+from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.encoding import Style
+from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
 from oigsat.questions.synthesis.question import learner_question
@@ -42,6 +45,8 @@ class Export(Result):
 
     def _summary(self) -> list[str]:
         asked = "the least α" if self.alpha is None else f"α = {self.alpha}"
+        if "where" in (question := self.provenance.conventions["question"]):
+            asked = " and ".join(question["where"]) or "any class"
         rows = "clauses" if self.format == "cnf" else "rows"
         where = "standard output" if self.output == "-" else self.output
         return [
@@ -54,7 +59,14 @@ class Export(Result):
         return Table(tuple(fields), (tuple(fields.values()),))
 
 
-def _checked_format(output: PathLike, given: str | None) -> str:
+def _checked_format(output: PathLike, given: str | None, cardinality: str | None) -> str:
+    form = _format_of(output, given)
+    if cardinality is not None and form != "cnf":
+        raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
+    return form
+
+
+def _format_of(output: PathLike, given: str | None) -> str:
     suffix = content_suffix(output)
     by_suffix = suffix if suffix in FORMATS else None
     if given is None:
@@ -100,9 +112,7 @@ def export(
     The question is about one sample, or with ``n`` and ``learner`` is that of ``synthesize``.
     ``opb_2024`` adds ``#equal=`` and ``intsize=`` to OPB's first line, which older readers refuse.
     """
-    form = _checked_format(output, format)
-    if cardinality is not None and form != "cnf":
-        raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
+    form = _checked_format(output, format, cardinality)
     if opb_2024 and form != "opb":
         raise InputError(f"--opb-2024 is for OPB, so it clashes with {form.upper()}")
     if alpha is None and form not in ("lp", "mps"):
@@ -123,6 +133,24 @@ def export(
     refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
     asked = learner_question(loaded, learner, n, alpha)
     return _write(FormulaFile(*asked, form, encoding, opb_2024), output)
+
+
+def export_extremal(
+    *,
+    points: int,
+    labels: int,
+    output: PathLike,
+    where: str | Iterable[str] = (),
+    list_size: int = 1,
+    format: str | None = None,
+    cardinality: str | None = None,
+) -> Export:
+    """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
+    form = _checked_format(output, format, cardinality)
+    require_writable(None if output == "-" else output)
+    question = Existence(Classes.of(points, labels, list_size, where), Style(linear=form != "cnf"))
+    written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
+    return replace(written, alpha=None)
 
 
 def _write(exported: FormulaFile, output: PathLike) -> Export:

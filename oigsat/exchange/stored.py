@@ -11,12 +11,18 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
+from oigsat.questions.extremal import encoding as extremal
+from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
 from oigsat.questions.synthesis import encoding as synthesis
 from oigsat.questions.synthesis.question import restored_question
 
-_ENCODERS: dict[str, Collection[int]] = {"sample": sample.ENCODERS, "learner": synthesis.ENCODERS}
+_ENCODERS: dict[str, Collection[int]] = {
+    "sample": sample.ENCODERS,
+    "learner": synthesis.ENCODERS,
+    "extremal": extremal.ENCODERS,
+}
 
 
 def stored_class(stored: dict[str, Any]) -> HypothesisClass:
@@ -37,6 +43,8 @@ def stored_question(
         raise InputError(f"a question of the kind {kind!r} has no single formula")
     if checker.positive(encoder, "the encoder") not in _ENCODERS[kind]:
         raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
+    if kind == "extremal":
+        return Existence.restored(stored, encoder)
     if kind == "learner":
         return replace(restored_question(hypotheses, stored), encoder=encoder)
     setting = Setting.of(stored)

@@ -13,6 +13,7 @@ from oigsat.engine.certificates import statements_of
 from oigsat.errors import InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
+from oigsat.questions.extremal.question import Existence, Refutation
 from oigsat.solvers import proofs
 from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bound, Bounds, Evidence
@@ -130,6 +131,8 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     statements = statements_of(
         exported.question.to_json(), bounds, Fraction(exported.greatest_alpha)
     )
+    if isinstance(exported.question, Existence):
+        statements = [Refutation(exported.question.classes, (proof.to_json(),)).to_json()]
     stored = exported.question.hypotheses.to_json()
     head = {"format": checker.FORMAT, "version": checker.VERSION}
     return {**head, "class": stored, "statements": statements}

@@ -1,0 +1,53 @@
+"""The ``extremal`` command."""
+
+from typing import Any
+
+import click
+
+import oigsat
+from oigsat.cli import shared
+from oigsat.errors import InputError
+from oigsat.support.result import Result
+
+_EXPORTED = ("points", "labels", "where", "list_size", "cardinality")
+
+
+@click.command()
+@shared.reports
+@click.option("--points", type=int, required=True, metavar="N", help="The number of points.")
+@click.option("--labels", type=int, required=True, metavar="K", help="The number of labels.")
+@click.option("--where", multiple=True, metavar="CONDITION", help="Such as 'ds<=2'; may repeat.")
+@click.option("--maximize", metavar="QUANTITY", help="Find the class with the most.")
+@click.option("--minimize", metavar="QUANTITY", help="Find the class with the least.")
+@click.option("--list-size", type=int, default=1, metavar="K", help="The learner gives K labels.")
+@click.option(
+    "--enumerate",
+    is_flag=False,
+    flag_value="all",
+    metavar="[N]",
+    help="List the classes up to renaming; with N, at most that many.",
+)
+@shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
+@shared.output_option("--export", help="Solve nothing, and write F.cnf, .opb, .lp or .mps.")
+@shared.stack(shared.engine, shared.certificate)
+@click.option("--threads", type=int, metavar="N", help="Split a hard formula into cubes.")
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the cubes over a Dask cluster.")
+def extremal(export: str | None, enumerate: str | None, **options: Any) -> Result:
+    """Search every class on N points and K labels.
+
+    The quantities are size, vc, natarajan, ds, alpha and acyclic. A condition compares one with a
+    number, by <=, <, =, >= or >.
+    """
+    if export == "-":
+        raise InputError("--export takes a file, as the formula would share standard output")
+    if export is not None:
+        asked = {name: options.pop(name) for name in _EXPORTED}
+        for name, value in (options | {"enumerate": enumerate}).items():
+            if value is not None and (name, value) != ("engine", "auto"):
+                option = f"--{name.replace('_', '-')}"
+                raise InputError(
+                    f"--export only writes the conditions, so it clashes with {option}"
+                )
+        return oigsat.export_extremal(output=export, **asked)
+    most = enumerate == "all" if enumerate in (None, "all") else click.INT(enumerate)
+    return oigsat.extremal(enumerate=most, **options)

@@ -1,0 +1,1 @@
+"""Questions about every class: the class itself is the unknown."""

@@ -1,0 +1,196 @@
+"""``extremal``: a class that meets some conditions, or the best one, or that there is none."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, Unpack
+
+from oigsat.classes.core import HypothesisClass
+from oigsat.engine.certificates import write_certificate
+from oigsat.errors import InputError, Interrupted
+from oigsat.graphs.setting import takes_options
+from oigsat.questions.extremal.climb import large_class
+from oigsat.questions.extremal.conditions import Classes, Condition, Member
+from oigsat.questions.extremal.deciding import Decider
+from oigsat.questions.extremal.question import Example, Refutation
+from oigsat.questions.extremal.results import CHECKED, TRIVIAL, UNCHECKED, Extremal, Status
+from oigsat.questions.synthesis.census import Rows, canonical
+from oigsat.support.backstop import so_far
+from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.files import PathLike, require_writable, write_text
+from oigsat.support.run import EngineOptions, Run, start_run
+
+
+@dataclass(frozen=True)
+class _Objective:
+    sense: str
+    quantity: str
+
+    @property
+    def better(self) -> str:
+        return ">" if self.sense == "maximize" else "<"
+
+
+class _Search:
+    """What is known so far. No class is better than ``limit``; ``refutation`` may show that."""
+
+    def __init__(self, classes: Classes, objective: _Objective | None, run: Run) -> None:
+        self.classes, self.objective, self.run = classes, objective, run
+        self.best: Member | None = None
+        self.refutation: Refutation | None = None
+        self.listed: dict[Rows, HypothesisClass] | None = None
+        self.listed_all = False
+        self.limit = Fraction(0)
+        if objective:
+            self.limit = classes.extremes(objective.quantity)[objective.better == ">"]
+
+    @property
+    def value(self) -> Fraction | None:
+        return self.best[self.objective.quantity] if self.best and self.objective else None
+
+    @property
+    def attaining(self) -> Classes:
+        """The classes that are as good as the best one."""
+        if self.objective is None or self.value is None:
+            return self.classes
+        return self.classes.given(Condition(self.objective.quantity, "=", self.value))
+
+    def result(self, finished: bool = False) -> Extremal:
+        best, objective, more = self.best, self.objective, dict[str, Any]()
+        status: Status = "found" if best else "none" if self.refutation else "unknown"
+        if objective:
+            more |= {"objective": f"{objective.sense} {objective.quantity}", "value": self.value}
+        if objective and status != "none":
+            status = "optimal" if self.value == self.limit else "unknown"
+            ends = (self.value, self.limit) if objective.better == ">" else (self.limit, self.value)
+            more |= {"lower": ends[0], "upper": ends[1]}
+        if self.refutation:
+            more["refutation"] = CHECKED if self.refutation.proofs else UNCHECKED
+        elif status == "optimal":
+            more["refutation"] = TRIVIAL
+        if self.listed is not None:
+            more |= {"classes": tuple(self.listed.values()), "enumerated_all": self.listed_all}
+            status = status if finished else "unknown"
+        return Extremal.of(status, self.classes, best.hypotheses if best else None, **more)
+
+    def optimize(self, decider: Decider) -> None:
+        objective, deadline = self.objective, self.run.deadline
+        if self.run.engine == "auto" and objective and objective.better == ">":
+            start = large_class(self.classes, deadline.share(0.2))
+            self.best = start if start and not start.broken() else None
+        if self.best is None:
+            self._take(decider.decide(self.classes, deadline))
+        if self.best is None or objective is None:
+            return
+        with suppress(OutOfTime):
+            self._narrow(decider, objective, Fraction(0), deadline.share(0.8))
+        # Values far from the optimum are refuted fast, so the last of the time goes to those.
+        self._narrow(decider, objective, Fraction(3, 4), deadline)
+
+    def _narrow(
+        self, decider: Decider, objective: _Objective, part: Fraction, deadline: Deadline
+    ) -> None:
+        """Ask again and again for a class that is this part of the way to the limit, and more."""
+        quantity, better = objective.quantity, objective.better
+        while (value := self.value) is not None and value != self.limit:
+            no_better = "<=" if better == ">" else ">="
+            bar = self.classes.nearest(quantity, no_better, value + part * (self.limit - value))
+            answer = decider.decide(self.classes.given(Condition(quantity, better, bar)), deadline)
+            self._take(answer)
+            if isinstance(answer, Refutation):
+                self.limit = bar
+
+    def _take(self, answer: Example | Refutation) -> None:
+        if isinstance(answer, Example):
+            self.best = answer.member
+        else:
+            self.refutation = answer
+
+    def enumerate(self, decider: Decider, most: float) -> None:
+        self.listed = {}
+        for example in decider.every(self.attaining) if self.best else ():
+            found = example.member.hypotheses
+            form = canonical(tuple(map(tuple, found.columns.T.tolist())))
+            if form not in self.listed and len(self.listed) == most:
+                return
+            self.listed.setdefault(form, found)
+        self.listed_all = True
+
+    def certify(self, decider: Decider) -> None:
+        objective, refutation = self.objective, self.refutation
+        if objective and not refutation and self.value == self.limit:
+            beyond = Condition(objective.quantity, objective.better, self.limit)
+            with suppress(OutOfTime):
+                self._take(decider.decide(self.classes.given(beyond), self.run.deadline))
+        example = self.best and Example(replace(self.best, classes=self.attaining))
+        statements = [each.to_json() for each in (example, self.refutation) if each]
+        hypotheses = (self.best or self.classes.member([0])).hypotheses
+        # Each proof was checked when it was made.
+        write_certificate(self.run, hypotheses, statements, lambda _question, _proof: None)
+
+
+def _checked_objective(
+    classes: Classes, maximize: str | None, minimize: str | None
+) -> _Objective | None:
+    given = {"maximize": maximize, "minimize": minimize}
+    objectives = [_Objective(sense, str(name)) for sense, name in given.items() if name is not None]
+    if len(objectives) > 1:
+        raise InputError("--maximize and --minimize clash; give one of them")
+    for objective in objectives:
+        classes.require_known(objective.quantity)
+    return objectives[0] if objectives else None
+
+
+@takes_options
+def extremal(
+    *,
+    points: int,
+    labels: int,
+    where: str | Iterable[str] = (),
+    maximize: str | None = None,
+    minimize: str | None = None,
+    list_size: int = 1,
+    enumerate: bool | int = False,
+    output: PathLike | None = None,
+    certificate: PathLike | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    **options: Unpack[EngineOptions],
+) -> Extremal:
+    """A class that meets the conditions in ``where``, with the best value of a quantity if asked.
+
+    The quantities are size, vc, natarajan, ds, alpha and acyclic. ``enumerate`` lists all such
+    classes up to renaming, or that many of them. ``output`` gets the class as CSV.
+
+    >>> extremal(points=2, labels=4, where="natarajan<=1", maximize="alpha").value
+    Fraction(10, 9)
+    """
+    run, classes = start_run(options, certificate), Classes.of(points, labels, list_size, where)
+    search = _Search(classes, _checked_objective(classes, maximize, minimize), run)
+    if run.engine == "flow":
+        raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
+    if not (isinstance(enumerate, bool) or (isinstance(enumerate, Integral) and enumerate > 0)):
+        raise InputError(f"--enumerate takes a whole number, 1 or more, not {enumerate!r}")
+    require_writable(output)
+
+    so_far(search.result, after_signal=True)
+    finished = False
+    with Decider(run, threads, scheduler, client) as decider:
+        try:
+            with suppress(OutOfTime):
+                search.optimize(decider)
+                if enumerate:
+                    search.enumerate(decider, math.inf if enumerate is True else enumerate)
+                finished = True
+        except KeyboardInterrupt:
+            raise Interrupted(search.result()) from None
+        so_far(search.result(finished), after_signal=True)
+        if search.best and output is not None:
+            write_text(output, replace(search.result(), classes=None).table().to_csv())
+        if certificate is not None:
+            search.certify(decider)
+    return search.result(finished)

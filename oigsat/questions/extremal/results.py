@@ -1,0 +1,107 @@
+"""The answer to a question about every class."""
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Literal, Self
+
+from oigsat.classes.core import HypothesisClass, default_points
+from oigsat.classes.readers.notices import counted
+from oigsat.questions.extremal.conditions import Classes
+from oigsat.support.result import Provenance, Result, exact
+from oigsat.support.table import Table
+from oigsat.version import __version__
+
+Status = Literal["optimal", "found", "none", "unknown"]
+
+TRIVIAL = "no class on these points and labels goes further"
+UNCHECKED = "the solver's word, which trusts the encoder and its symmetry breaking"
+CHECKED = "a checked DRAT proof, which trusts the encoder and its symmetry breaking"
+
+
+def _rows(hypotheses: HypothesisClass) -> list[tuple[str, ...]]:
+    return list(map(hypotheses.row, range(len(hypotheses))))
+
+
+@dataclass(frozen=True)
+class Extremal(Result):
+    """``hypotheses`` is the best class found, and ``value`` its value of the objective.
+
+    The optimum is from ``lower`` to ``upper``. ``refutation`` says what "there is no such class",
+    or no better one, rests on. ``classes`` are those that were enumerated.
+    """
+
+    status: Status
+    _asked: Classes = field(repr=False)
+    hypotheses: HypothesisClass | None = None
+    refutation: str | None = None
+    objective: str | None = None
+    value: Fraction | None = None
+    lower: Fraction | None = None
+    upper: Fraction | None = None
+    classes: tuple[HypothesisClass, ...] | None = None
+    enumerated_all: bool | None = None
+
+    @classmethod
+    def of(
+        cls, status: Status, asked: Classes, found: HypothesisClass | None, **more: Any
+    ) -> "Extremal":
+        conventions = asked.to_json() | {"objective": more.get("objective")}
+        digest, exactness = found.digest if found else "", status != "unknown"
+        provenance = Provenance(digest, __version__, conventions, "exact" if exactness else "bound")
+        return cls(status, asked, found, **more, provenance=provenance)
+
+    def _json_fields(self) -> dict[str, Any]:
+        fields = {
+            "status": self.status,
+            "objective": self.objective,
+            **{name: exact(getattr(self, name)) for name in ("value", "lower", "upper")},
+            "hypotheses": self.hypotheses and _rows(self.hypotheses),
+            "refutation": self.refutation,
+        }
+        if self.classes is None:
+            return fields
+        listed = list(map(_rows, self.classes))
+        return fields | {"classes": listed, "enumerated_all": self.enumerated_all}
+
+    def _summary(self) -> list[str]:
+        asked, found = self._asked, self.hypotheses
+        scope = f"on {counted(asked.points, 'point')} and {asked.labels} labels"
+        scope += f", with lists of {asked.list_size}," * (asked.list_size > 1)
+        where = " and ".join(map(str, asked.where)) or "size>=1"
+        if found is None:
+            headline = "no class" if self.status == "none" else "it is open whether a class"
+            lines = [f"{self.status}: {headline} {scope} has {where}"]
+        elif self.objective is None:
+            lines = [f"{self.status}: a class {scope} has {where}"]
+        else:
+            sense, quantity = self.objective.split()
+            value = self.value if self.lower == self.upper else f"from {self.lower} to {self.upper}"
+            best = "greatest" if sense == "maximize" else "least"
+            lines = [f"{self.status}: the {best} {quantity} {scope} where {where} is {value}"]
+        if self.refutation:
+            lines.append(f"{'no better class' if found else 'no class'}: {self.refutation}")
+        if self.classes is not None:
+            count = f"{len(self.classes):,} class{'es' * (len(self.classes) != 1)} up to renaming"
+            lines.append(
+                f"{count}; {'there are no' if self.enumerated_all else 'there may be'} more"
+            )
+        elif found is not None:
+            lines.append(f"a class of {counted(len(found), 'hypothesis')}, measured again:")
+        return lines
+
+    def table(self) -> Table:
+        """The class; or those that were enumerated, by number."""
+        if self.classes:
+            rows = [(str(i), *row) for i, each in enumerate(self.classes, 1) for row in _rows(each)]
+            return Table(("class", *default_points(self._asked.points)), tuple(rows))
+        if self.hypotheses is None:
+            return Table(("status",), ((self.status,),))
+        return Table(self.hypotheses.points, tuple(_rows(self.hypotheses)))
+
+    def _details(self) -> Table | None:
+        return None if self.hypotheses is None else self.table()
+
+    def _first_rows(self, count: int) -> Self:
+        if len(self.classes or ()) <= count:
+            return self
+        return replace(self, classes=self.classes and self.classes[:count], enumerated_all=False)

@@ -1,0 +1,162 @@
+"""Certificates and exports of questions about every class, and instances/extremal/."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import pytest
+from brute_extremal import labellings, measured
+from outside_tools import run_tool
+
+import oigsat
+from oigsat import checker
+from oigsat.exchange.reading import read_exported
+from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.question import Example
+
+ROOT = Path(__file__).parents[1]
+INSTANCES = ROOT / "instances/extremal"
+FORMULAS = json.loads((ROOT / "tests/data/extremal.json").read_text())
+
+
+def certified(folder, **question):
+    oigsat.extremal(**question, certificate=folder / "c.json")
+    return (folder / "c.json").read_text()
+
+
+@pytest.fixture(scope="module")
+def densest(tmp_path_factory):
+    question = {"points": 2, "labels": 4, "where": "natarajan<=1", "maximize": "alpha"}
+    return certified(tmp_path_factory.mktemp("densest"), **question)
+
+
+@pytest.mark.parametrize("shape", [(3, 2, 1), (2, 3, 1), (2, 4, 2), (2, 4, 1)], ids=str)
+def test_the_lone_checker_measures_as_brute_force_does(shape):
+    for mask, values in list(measured(*shape).items())[:: 1 + 4 * (shape[1] == 4)]:
+        where = [f"{name}={value}" for name, value in values.items()]
+        rows = [v for v in range(len(labellings(*shape[:2]))) if mask >> v & 1]
+        member = Classes.of(*shape, where).member(rows)
+        statement = Example(member).to_json()
+        certificate = {"format": checker.FORMAT, "version": 2, "statements": [statement]}
+        certificate["class"] = member.hypotheses.to_json()
+        assert checker.check(certificate)[1].endswith(" and ".join(where))
+        for wrong in (text.replace("=", sign) for text in where for sign in "<>"):
+            statement["question"]["where"] = [*where, wrong]
+            with pytest.raises(checker.Invalid, match="the class has"):
+                checker.check(certificate)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("alpha=10/9", "alpha=9/8", "has alpha=10/9"),
+        ("alpha>10/9", "alpha>1", "DRAT proof fails"),
+        ('"natarajan<=1","alpha>', '"natarajan<=2","alpha>', "DRAT proof fails"),
+        ('"natarajan<=1","alpha=', '"vc<=1","alpha=', "not defined"),
+        ('"natarajan<=1","alpha=', '"girth<=1","alpha=', "no known form"),
+        ('"labels":4', '"labels":5', "other numbers"),
+        ('"kind":"extremal"', '"kind":"sample"', "another kind"),
+        ('"cube":""', '"cube":"1"', "a cube is missing"),
+        ('"cuts":[]', '"cuts":[[0]]', "not too dense"),
+        ('"cuts":[]', '"cuts":[[16]]', "a cut must hold"),
+        ('"alpha":"0"', '"alpha":"1"', "another formula"),
+        ('"claim":"none"', '"claim":"found"', "lacks"),
+    ],
+)
+def test_an_altered_certificate_is_invalid(densest, old, new, reason):
+    assert old in densest
+    assert reason in oigsat.verify(json.loads(densest.replace(old, new))).reason
+
+
+def test_a_witness_that_is_not_densest_settles_nothing(densest):
+    certificate = json.loads(densest)
+    certificate["statements"][0]["lower"]["vertices"] = [0]
+    assert "does not settle" in oigsat.verify(certificate).reason
+
+
+def test_cubes_may_not_overlap(densest):
+    certificate = json.loads(densest)
+    (proof,) = certificate["statements"][1]["proofs"]
+    for cubes, valid in ((["0", "10", "11"], True), (["0", "00", "01"], False), ([], False)):
+        certificate["statements"][1]["proofs"] = [proof | {"cube": cube} for cube in cubes]
+        assert oigsat.verify(certificate).valid == valid
+
+
+def test_the_lone_checker_leaves_a_refutation_undecided(densest):
+    with pytest.raises(checker.NeedsProofChecker):
+        checker.check(json.loads(densest))
+
+
+def test_cuts_are_stored_and_measured_again(tmp_path):
+    # Only a part of such a class is too dense, so counting on the whole class misses it.
+    text = certified(tmp_path, points=4, labels=2, where=["alpha<1", "size>4", "acyclic=2"])
+    assert json.loads(text)["statements"][0]["proofs"][0]["cuts"]
+    (claim,) = oigsat.verify(json.loads(text)).claims
+    assert claim.endswith("trusts the encoder and its symmetry breaking")
+    assert "not too dense" in oigsat.verify(json.loads(text.replace("alpha<1", "alpha<=1"))).reason
+
+
+@pytest.mark.parametrize(
+    ("tool", "form"), [("cadical", "cnf"), ("clasp", "opb"), ("glpsol", "lp"), ("cbc", "mps")]
+)
+def test_export_solve_and_decode(command, tmp_path, tool, form):
+    formula, certificate = tmp_path / f"f.{form}", tmp_path / "c.json"
+    line = ["extremal", "--points=2", "--labels=3", "--where=natarajan<=1", "--export", formula]
+    assert "natarajan<=1 and alpha=1" in command(*line, "--where=alpha=1").out
+    found = oigsat.decode(formula, run_tool(tool, formula), certificate=certificate)
+    assert (found.status, len(found.hypotheses)) == ("found", 6)
+    assert oigsat.verify(certificate, found.hypotheses)
+    command(*line, "--where=size>6")
+    denied = command("decode", formula, run_tool(tool, formula), "--json")
+    assert (denied.status, denied.json["status"]) == (3, "unknown")
+
+
+def test_an_outside_proof_confirms_a_denial(tmp_path):
+    formula, proof, certificate = (tmp_path / name for name in ("f.cnf", "p.drat", "c.json"))
+    oigsat.export_extremal(points=2, labels=4, where=["ds<=1", "size>7"], output=formula)
+    said = run_tool("cadical", formula, proof)
+    assert oigsat.decode(formula, said, proof=proof, certificate=certificate).status == "none"
+    assert oigsat.verify(certificate).claims == oigsat.verify(formula, proof=proof).claims != ()
+    formula.write_text(formula.read_text().replace("size>7", "size>6"))
+    assert not oigsat.verify(formula, proof=proof)
+
+
+def formula_hash(line, folder):
+    form, points, labels, heads, *where = line.split()
+    path = folder / f"f.{form}"
+    sizes = {"points": int(points), "labels": int(labels), "list_size": int(heads)}
+    oigsat.export_extremal(**sizes, where=where, output=path)
+    return hashlib.sha256(re.sub(rb"(?m)^[c*\\] .*\n", b"", path.read_bytes())).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("line", FORMULAS)
+def test_a_formula_keeps_its_bytes(tmp_path, line):
+    assert formula_hash(line, tmp_path) == FORMULAS[line]
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("six-labels", "no class on 3 points and 6 labels has natarajan<=1 and ds>=3;"),
+        (
+            "seven-labels",
+            "no class on 3 points and 7 labels has natarajan<=1 and ds>=3 and size<42;",
+        ),
+        ("seven-points", "the class, on 7 points and 2 labels, has vc<=4 and acyclic>4"),
+    ],
+)
+def test_the_stored_certificates(name, claim):
+    saved = INSTANCES / f"{name}.csv"
+    verified = oigsat.verify(INSTANCES / f"{name}.json", saved if "seven" in name else None)
+    assert verified.claims[-1].startswith(claim)
+
+
+def test_the_hard_formulas_are_what_the_readme_says():
+    row = r"(?m)^\| `(\S+\.xz)` \| (\d+) \| (\d+) \| `(\S+)`, `(\S+)` \|"
+    rows = re.findall(row, (INSTANCES / "README.md").read_text())
+    assert {name for name, *_ in rows} == {path.name for path in INSTANCES.glob("*.xz")}
+    for name, n, k, *where in rows:
+        assert read_exported(INSTANCES / name).question.classes == Classes.of(
+            int(n), int(k), 1, where
+        )
