@@ -24,6 +24,7 @@ Returned = TypeVar("Returned")
 
 # As arguments between kernels. numba would compile the callee again for each plain constant.
 YES, NO = cast(bool, np.True_), cast(bool, np.False_)
+ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 
 _log = logging.getLogger("oigsat")
 _compiling = threading.RLock()
@@ -122,7 +123,9 @@ def inline_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, 
 
 @cache
 def _announce_compilation() -> None:
-    _log.warning("compiling kernels, which are then kept; a time limit can cut these seconds short")
+    _log.warning(
+        "compiling kernels, which are then kept; a first run is best made with no time limit"
+    )
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import kernel
+from oigsat.support.jit import ONE, kernel
 
 # Incidences that are looked up together.
 _BATCH = 1024
@@ -33,7 +33,7 @@ def measure_subset(
     edge_start: Ints, members: Ints, credit: Ints, inside: Bools
 ) -> tuple[Ints, int]:
     """``measure_for_lists`` where an edge has one head."""
-    return measure_for_lists(edge_start, members, credit, inside, 1)
+    return measure_for_lists(edge_start, members, credit, inside, ONE)
 
 
 @kernel

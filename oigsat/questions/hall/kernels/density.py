@@ -5,13 +5,13 @@ import numpy as np
 from oigsat.graphs.kernels.peel import measure_subset
 from oigsat.questions.hall.kernels.cells import Cells, split, whole_cells
 from oigsat.support.arrays import Floats, Ints
-from oigsat.support.jit import YES, kernel
+from oigsat.support.jit import ONE, YES, ZERO, kernel
 
 
 @kernel
 def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scores: Floats) -> None:
     """For each point: the density of a core of the graph with it, and the entropy of its cells."""
-    old, new = whole_cells(cells, columns, taken, 0, 1)
+    old, new = whole_cells(cells, columns, taken, ZERO, ONE)
     for index in range(len(points)):
         split(cells, old, new, columns[points[index]], YES, YES)
         count, start = cells.sizes[new, 0], cells.start[new]
