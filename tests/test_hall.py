@@ -388,3 +388,15 @@ def test_the_cube_screen_passes_only_what_fits(kernel_mode):
 
 def test_an_exhaustive_check_of_more_than_the_root_bound():
     assert oigsat.check("cube:2,3", 2, n=2, fractional=True, exhaustive=True).status == "holds"
+
+
+def test_a_range_of_sizes_seeks_symmetries_as_hard_as_its_largest_alone(monkeypatch):
+    efforts, seek = [], search.symmetry.symmetries
+    monkeypatch.setattr(
+        search.symmetry, "symmetries", lambda *given: efforts.append(given[3]) or seek(*given)
+    )
+    monkeypatch.setattr(search, "WORTHWHILE", 0)
+    monkeypatch.setattr(search, "_SYMMETRY_EFFORT", 100_000)
+    for sizes in (5, "2..5"):
+        oigsat.hall(shuffled("cantor:8"), sizes, fractional=True)
+    assert efforts == [efforts[0]] * 2

@@ -6,6 +6,7 @@ thread shows that and ends the process. Only the command's own process has this 
 """
 
 import _thread
+import gc
 import math
 import os
 import signal
@@ -103,6 +104,8 @@ def _watch(state: _State, signals: socket.socket) -> None:
 
 def _end(show: Show, result: object, by_signal: bool) -> None:
     status = 2
+    # Each collection would go through all that the unfinished step has built.
+    gc.disable()
     try:
         status = show(result() if callable(result) else result, by_signal)
     finally:

@@ -154,8 +154,12 @@ class Search:
         space, ledger = self._space, self.ledger
         if not space.prunes or not self._is_open(scope, n, goal):
             return self._is_open(scope, n, goal)
-        samples = Branch().weight(space, Claim(scope, n, Fraction(0)))
-        work = samples * space.cells(n) // n
+
+        def samples_and_work(size: int) -> tuple[int, int]:
+            count = Branch().weight(space, Claim(scope, size, Fraction(0)))
+            return count, count * space.cells(size) // size
+
+        samples, work = samples_and_work(n)
 
         def by_vc() -> None:
             wanted = ledger.lower(scope, n) if goal is None else goal
@@ -174,7 +178,9 @@ class Search:
             if work >= WORTHWHILE and not self._has_symmetries and space.renames:
                 self._has_symmetries = True
                 copies, depth = space.copies(space.scope, 1), max([n, *self._wanted])
-                effort = min(max(work, _SYMMETRY_EFFORT // 20), _SYMMETRY_EFFORT)
+                # They are sought once, so the largest size decides what they are worth.
+                worth = max(work, samples_and_work(depth)[1], _SYMMETRY_EFFORT // 20)
+                effort = min(worth, _SYMMETRY_EFFORT)
                 space.use_symmetries(
                     symmetry.symmetries(space.columns, copies, depth, effort, self._deadline)
                 )
