@@ -47,6 +47,7 @@ COMMANDS = {
     f"synthesize {CLASS} -n 2 --learner erm": NONE,
     f"synthesize {CLASS} -n 2 --learner erm --fractional": NONE,
     "search --points 2 --labels 2 --gap erm,proper -n 2": NONE,
+    "extremal --points 2 --labels 3 --maximize alpha": {"list_size"},
 }
 FUNCTIONS = {
     "solve": ALL,
@@ -58,6 +59,8 @@ FUNCTIONS = {
     "draw": FLOW,
     "info": FLOW,
     "to_networkx": MARK,
+    "extremal": {"list_size"},
+    "export_extremal": {"list_size"},
 }
 
 
