@@ -1,32 +1,53 @@
-"""``python -m benchmarks [SUITE…]`` prints the tables of docs/benchmarks.md."""
+"""``python -m benchmarks [SUITE…]`` writes docs/benchmarks.md with new tables, into build/.
 
+A suite's tables replace those under the heading that ends with its name.
+"""
+
+import re
 import sys
 from importlib import import_module
+from multiprocessing import get_context
+from pathlib import Path
 
-SUITES = (
-    "orientation",
-    "scale",
-    "tables",
-    "sweep",
-    "learners",
-    "export",
-    "encodings",
-    "synthesis",
-    "proofs",
-    "settings",
-    "extremal",
-)
+ROOT = Path(__file__).parents[1]
+PAGE, RESULT = ROOT / "docs/benchmarks.md", ROOT / "build/benchmarks.md"
+
+
+def sections() -> dict[str, str]:
+    """The page's text, by the suite that its heading names."""
+    parts = re.split(r"(?m)^(?=## )", PAGE.read_text("utf-8"))
+    return {(re.findall(r"\A.*: `(\w+)`\n", part) or [part])[0]: part for part in parts}
+
+
+def measure(name: str, sender) -> None:
+    sender.send([table.markdown() for table in import_module(f"benchmarks.{name}").run()])
+
+
+def tables(name: str) -> list[str]:
+    """In a new process, so that no suite inherits another's memory or warm solver."""
+    context = get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    context.Process(target=measure, args=(name, sender)).start()
+    sender.close()
+    try:
+        return receiver.recv()
+    except EOFError:
+        raise SystemExit(f"the suite {name} failed") from None
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - set(SUITES):
-        raise SystemExit(f"no suite {min(unknown)!r}; there are {', '.join(SUITES)}")
-    for name in names or SUITES:
-        suite = import_module(f"benchmarks.{name}")
-        print(f"\n### {(suite.__doc__ or name).splitlines()[0].rstrip('.')}\n")
-        print("| Case | oigsat | Peer | Ratio | Target |\n|---|---|---|---|---|")
-        for row in suite.run():
-            print(row.markdown(), flush=True)
+    page = sections()
+    suites = [name for name in page if name.isidentifier()]
+    if unknown := set(names) - set(suites):
+        raise SystemExit(f"no suite {min(unknown)!r}; there are {', '.join(suites)}")
+    RESULT.parent.mkdir(exist_ok=True)
+    for name in names or suites:
+        print(f"\n{name}", file=sys.stderr)
+        *before, last = re.split(r"(?m)(?:^\|.*\n)+", page[name])
+        page[name] = "".join(map("".join, zip(before, tables(name), strict=True))) + last
+        RESULT.write_text("".join(page.values()), "utf-8")
+    print(f"\nwrote {RESULT.relative_to(ROOT)}", file=sys.stderr)
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,34 +1,15 @@
-"""Timing and reporting. A suite is a module whose ``run()`` yields ``Row`` objects."""
+"""Timing, memory, and the check that both sides agree."""
 
 import math
 import multiprocessing
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import TypeVar
 
 Answer = TypeVar("Answer")
 Clock = Callable[[], float]
-
-
-@dataclass(frozen=True)
-class Row:
-    """One line of the report. ``met`` is None where the line has no target of its own."""
-
-    case: str
-    ours: str
-    peer: str = ""
-    ratio: str = ""
-    target: str = ""
-    met: bool | None = None
-
-    def markdown(self) -> str:
-        verdict = {None: "", True: ": met", False: ": **missed**"}[self.met]
-        return (
-            f"| {self.case} | {self.ours} | {self.peer} | {self.ratio} | {self.target}{verdict} |"
-        )
 
 
 def timed(
@@ -72,31 +53,6 @@ def capped(
         child.kill()
         child.join()
     return min(runs, key=lambda run: run[0], default=(cap, None))
-
-
-def seconds(duration: float) -> str:
-    return f"{duration:.3g} s" if duration >= 1 else f"{duration * 1000:.3g} ms"
-
-
-def times(ratio: float) -> str:
-    return f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×"
-
-
-def versus(
-    case: str, ours: float, peer: float, at_least: float | None = None, stopped: bool = False
-) -> Row:
-    """Two times in seconds, how many times faster ours must be, and whether the peer was capped."""
-    more = "≥ " * stopped
-    target = "" if at_least is None else f"≥ {at_least:g}×"
-    met = None if at_least is None else peer / ours >= at_least
-    return Row(case, seconds(ours), more + seconds(peer), more + times(peer / ours), target, met)
-
-
-def mean_ratio(case: str, ratios: Iterable[float], at_least: float) -> Row:
-    """The geometric mean of some speed ratios."""
-    logs = [math.log(ratio) for ratio in ratios]
-    mean = math.exp(sum(logs) / len(logs))
-    return Row(f"**{case}**", "", "", times(mean), f"≥ {at_least:g}×", mean >= at_least)
 
 
 def agree(case: str, ours: object, peer: object) -> None:
