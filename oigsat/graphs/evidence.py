@@ -129,7 +129,7 @@ class VertexSet:
 
     def _measure(self) -> tuple[Ints, int]:
         graph = self.graph
-        return peel.measure_for_lists.sized(graph.size)(
+        return peel.measure_subset.sized(graph.size)(
             graph.edge_start, graph.members, graph.credit, self.inside, graph.list_size
         )
 

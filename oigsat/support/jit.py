@@ -5,14 +5,13 @@ returns the plain function until the work seen so far would have paid for the co
 
 A kernel must mean the same in both modes. NumPy scalars keep their narrow type where numba widens
 them, so wrap an array element in ``np.int64`` before arithmetic that could overflow it.
+``min`` and ``max`` take two numbers, and a kernel has no closures, comprehensions or exceptions.
 """
 
-import logging
 import threading
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
@@ -26,7 +25,6 @@ Returned = TypeVar("Returned")
 YES, NO = cast(bool, np.True_), cast(bool, np.False_)
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 
-_log = logging.getLogger("oigsat")
 _compiling = threading.RLock()
 
 
@@ -72,32 +70,31 @@ class Kernel(Generic[Arguments, Returned]):
             *(each._files for each in self._callees.values())
         )
 
-    def _dispatcher(self, **flags: bool) -> Any:
-        import numba
+    def _dispatcher(self, *, inner: bool) -> Any:
+        from oigsat.support import compiler
 
         plain = self._function
-        scope = plain.__globals__ | {name: each._inner for name, each in self._callees.items()}
+        scope = (
+            plain.__globals__
+            | compiler.BUILTINS
+            | {name: each._inner for name, each in self._callees.items()}
+        )
         twin = FunctionType(plain.__code__, scope, plain.__name__)
         # numba names its cache after this, and would not itself notice a change in a callee's file.
-        sources = b"".join(Path(name).read_bytes() for name in sorted(self._files))
-        twin.__qualname__ += f"_{zlib.crc32(sources):08x}"
-        return numba.njit(
-            twin, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **self._flags, **flags
+        sources = b"".join(
+            Path(name).read_bytes() for name in (*sorted(self._files), compiler.__file__)
         )
+        twin.__qualname__ += f"_{zlib.crc32(sources):08x}"
+        return compiler.dispatcher(twin, inner=inner, **self._flags)
 
     @cached_property
     def _inner(self) -> Any:
-        """For other kernels to call. Unless inlined it is kept too, so a run cut short helps."""
-        inlined = self._flags["forceinline"]
-        return self._dispatcher(no_cpython_wrapper=True) if inlined else self._outer
+        """For other kernels to call."""
+        return self._dispatcher(inner=True)
 
     @cached_property
     def _outer(self) -> Any:
-        dispatcher = self._dispatcher()
-        # numba raises this if there is no folder that it can write to.
-        with suppress(RuntimeError):
-            dispatcher._cache = _forgiving_cache()(dispatcher.py_func)
-        return dispatcher
+        return self._dispatcher(inner=False)
 
     @cached_property
     def _was_kept(self) -> bool:
@@ -119,34 +116,3 @@ def lean_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Re
 def inline_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
     """A lean kernel for the inner loops of others."""
     return Kernel(function, forceinline=True, _nrt=False)
-
-
-@cache
-def _announce_compilation() -> None:
-    _log.warning(
-        "compiling kernels, which are then kept; a first run is best made with no time limit"
-    )
-
-
-@cache
-def _forgiving_cache() -> Any:
-    from numba.core.caching import FunctionCache
-
-    class Cache(FunctionCache):  # type: ignore[misc]
-        """A file that is damaged or cannot be written only means compiling again."""
-
-        def load_overload(self, *signature: Any) -> Any:
-            try:
-                if (kept := super().load_overload(*signature)) is not None:
-                    return kept
-            except Exception:
-                with suppress(OSError):
-                    self.flush()
-            _announce_compilation()
-            return None
-
-        def save_overload(self, *compiled: Any) -> None:
-            with suppress(OSError):
-                super().save_overload(*compiled)
-
-    return Cache

@@ -27,7 +27,7 @@ def denser_set(
     steps = min(1000 * int(np.count_nonzero(load > allowed)), graph.size) if nearby else 0
     while load.max() > allowed and not deadline.expired:
         links = graph.edge_start, graph.members, *graph.incidences
-        outcome = rebalance.rebalance_within.sized(4 * graph.size)(
+        outcome = rebalance.rebalance.sized(4 * graph.size)(
             *links, share, load, allowed, height, steps, unit
         )
         steps = graph.size // 2

@@ -127,7 +127,7 @@ def smooth(edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int) 
         total += taken
         for slot in range(first, end):
             member, held = np.uint32(members[slot]), np.int64(share[slot])
-            change = max(min(load[member] - level, unit - held, taken), -held, -given)
+            change = max(min(load[member] - level, min(unit - held, taken)), -min(held, given))
             taken, given = taken - max(change, 0), given - max(-change, 0)
             share[slot] += change
             load[member] -= change

@@ -3,14 +3,14 @@
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import ONE, kernel
+from oigsat.support.jit import kernel
 
 # Incidences that are looked up together.
 _BATCH = 1024
 
 
 @kernel
-def measure_for_lists(
+def measure_subset(
     edge_start: Ints, members: Ints, credit: Ints, inside: Bools, list_size: int
 ) -> tuple[Ints, int]:
     """The margins within a vertex set (meaningless outside it), and the set's excess."""
@@ -26,14 +26,6 @@ def measure_for_lists(
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             margin[members[slot]] += live > list_size
     return margin, excess
-
-
-@kernel
-def measure_subset(
-    edge_start: Ints, members: Ints, credit: Ints, inside: Bools
-) -> tuple[Ints, int]:
-    """``measure_for_lists`` where an edge has one head."""
-    return measure_for_lists(edge_start, members, credit, inside, ONE)
 
 
 @kernel

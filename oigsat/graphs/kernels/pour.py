@@ -18,7 +18,7 @@ def _take(
 ) -> None:
     """Move up to ``wanted`` from one slot of an edge to another; back, if it is negative."""
     mine, theirs = np.int64(share[own]), np.int64(share[other])
-    moved = max(min(wanted, theirs, unit - mine), -mine, theirs - unit)
+    moved = max(min(wanted, min(theirs, unit - mine)), max(-mine, theirs - unit))
     share[own] += moved
     share[other] -= moved
     load[members[own]] -= moved

@@ -29,7 +29,7 @@ def measure_heights(
     count = len(load)
     # One spare place, since sorting a level writes ahead of itself.
     queue = np.empty(count + 1, np.int32)
-    spent = np.zeros(len(edge_start), np.uint8)
+    spent = np.zeros(len(edge_start), np.bool_)
     back = 0
     for vertex in range(count):
         height[vertex] = count
@@ -65,7 +65,7 @@ def measure_heights(
                 own += 1
             if share[own] == 0:
                 continue
-            spent[edge] = 1
+            spent[edge] = True
             for slot in range(first, end):
                 if height[members[slot]] == count and share[slot] < unit:
                     height[members[slot]], queue[back] = height[holder] + 1, members[slot]
@@ -128,7 +128,7 @@ def drain(
 
 
 @kernel
-def rebalance_within(
+def rebalance(
     edge_start: Ints,
     members: Ints,
     vertex_start: Ints,
@@ -146,28 +146,13 @@ def rebalance_within(
     and still have too much load: they are a set denser than ``allowed``.
     """
     drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps, unit)
-    if load.max() <= allowed:
+    overloaded = False
+    for each in load:
+        overloaded |= each > allowed
+    if not overloaded:
         return BALANCED
     measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height, unit)
     for vertex in range(len(load)):
         if load[vertex] > allowed and height[vertex] < len(load):
             return PAUSED
     return STUCK
-
-
-@kernel
-def rebalance(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    height: Ints,
-    steps: int,
-) -> int:
-    """``rebalance_within`` where an edge has one head, so that no share can pass the unit."""
-    return rebalance_within(
-        edge_start, members, vertex_start, incident, share, load, allowed, height, steps, 2**62
-    )

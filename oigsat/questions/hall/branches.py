@@ -139,10 +139,6 @@ def _levels(space: Space, n: int) -> int:
 
 def _scratch(space: Space, n: int) -> realizable.Scratch:
     levels, (points, rows) = _levels(space, n), space.columns.shape
-    on_cube = space.table.labels.max() <= 2 and n <= MAX_POSITIONS
-    corners = on_cube << n
-    corner: Ints = np.empty((on_cube * n + 1, rows), np.uint16)
-    corner[0] = 0
     return realizable.Scratch(
         np.empty((levels, points), np.int32),
         np.empty((levels, rows), np.int64),
@@ -153,9 +149,17 @@ def _scratch(space: Space, n: int) -> realizable.Scratch:
         np.empty((rows, 3), np.int32),
         np.empty(rows, np.int64),
         np.zeros(rows, np.int32),
-        corner,
-        np.empty((2, corners), np.int16),
-        np.empty((n, corners // 2), np.int16),
+    )
+
+
+def _cube(space: Space, n: int) -> realizable.Cube | None:
+    if space.table.labels.max() > 2:
+        return None
+    fits = n <= MAX_POSITIONS
+    corner: Ints = np.empty((fits * n + 1, len(space.hypotheses)), np.uint16)
+    corner[0], count = 0, fits << n
+    return realizable.Cube(
+        corner, np.empty((2, count), np.int16), np.empty((n, count // 2), np.int16)
     )
 
 
@@ -167,7 +171,8 @@ def _walk(space: Space, claim: Claim, path: at.Path, effort: int) -> int:
         walk = agnostic.walk.sized(effort)
         return walk(space.columns, space.liveliest_first, labels, enough, path, goal)
     cells = space.empty_cells(_levels(space, n), n + 1)
-    return realizable.walk.sized(effort)(space.table, cells, path, _scratch(space, n), goal)
+    scratch, cube = _scratch(space, n), _cube(space, n)
+    return realizable.walk.sized(effort)(space.table, cells, path, scratch, cube, goal)
 
 
 def explore(

@@ -53,11 +53,11 @@ def fits(edge_start: Ints, members: Ints, credit: Ints, allowed: int, unit: int)
             _relieve(edge_start, members, share, load, allowed)
         else:
             smooth(edge_start, members, share, load, unit, NO)
-    vertex_start, incident = list_incidences(edge_start, members, count_degrees(members, len(load)))
-    height, state = np.zeros(len(load), np.int32), PAUSED
+    start, incident = list_incidences(edge_start, members, count_degrees(members, len(load)))
+    height, state, steps = np.zeros(len(load), np.int32), PAUSED, len(members)
     while state == PAUSED:
         state = rebalance(
-            edge_start, members, vertex_start, incident, share, load, allowed, height, len(members)
+            edge_start, members, start, incident, share, load, allowed, height, steps, unit
         )
     return state == BALANCED
 
@@ -143,5 +143,5 @@ def compressed_fits(edge_start: Ints, members: Ints, most: Ints, harper: Ints, g
                 new_members[used + 1] = first[cell] + number
                 bits, edges, used = bits & (bits - 1), edges + 1, used + 2
                 new_start[edges] = used
-    no_credit = np.zeros(first[-1], np.int32)
+    no_credit = np.zeros(int(first[-1]), np.int32)
     return fits(new_start[: edges + 1], new_members[:used], no_credit, goal.allowed, goal.unit)

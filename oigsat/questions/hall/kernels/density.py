@@ -14,7 +14,7 @@ def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scor
     old, new = whole_cells(cells, columns, taken, ZERO, ONE)
     for index in range(len(points)):
         split(cells, old, new, columns[points[index]], YES, YES)
-        count, start = cells.sizes[new, 0], cells.start[new]
+        count, start = int(cells.sizes[new, 0]), cells.start[new]
         edge_start = cells.edge_start[new][: cells.sizes[new, 1] + 1]
         members = cells.members[new][: edge_start[-1]]
         inside, no_credit = np.zeros(count, np.bool_), np.zeros(count, np.int32)
@@ -23,7 +23,7 @@ def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scor
             share = (start[cell + 1] - start[cell]) / start[count]
             inside[cell], entropy = True, entropy - share * np.log2(share)
         for _ in range(6):
-            margin, excess = measure_subset(edge_start, members, no_credit, inside)
+            margin, excess = measure_subset(edge_start, members, no_credit, inside, ONE)
             density, before = max(density, excess / count), count
             for cell in range(len(inside)):
                 count -= int(inside[cell] and margin[cell] < density)

@@ -46,7 +46,7 @@ def note(path: Path, node: int) -> None:
 @inline_kernel
 def take(path: Path, point: int) -> None:
     state = path.state
-    note(path, point)
+    note(path, int(point))
     path.moves[state[MOVES]] = path.taken[state[DEPTH]] = point
     path.times[point] += 1
     state[MOVES] += 1

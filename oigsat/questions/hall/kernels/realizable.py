@@ -40,7 +40,7 @@ from oigsat.questions.hall.kernels.path import (
     worth_a_bound,
 )
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
+from oigsat.support.jit import NO, ONE, YES, ZERO, inline_kernel, lean_kernel
 
 
 class Table(NamedTuple):
@@ -69,7 +69,11 @@ class Scratch(NamedTuple):
     odd: Ints
     inner: Ints
     no_credit: Ints
-    # For ``cube_fits``; empty where that does not apply. ``corner`` is by depth.
+
+
+class Cube(NamedTuple):
+    """For ``cube_fits``, with no room if n is too large. ``corner`` is by depth."""
+
     corner: Ints
     load: Ints
     tilt: Ints
@@ -159,15 +163,17 @@ def _ring(depth: int, levels: int) -> int:
 
 
 @inline_kernel
-def _add_corner(columns: Ints, scratch: Scratch, depth: int, point: int) -> None:
-    before, after, column = scratch.corner[depth], scratch.corner[depth + 1], columns[point]
+def _add_corner(column: Ints, cube: Cube, depth: int, path: Path) -> None:
+    before, after = cube.corner[depth], cube.corner[depth + 1]
+    path.state[STEPS] -= len(column) + cube.load.shape[1]
     for row in range(len(column)):
         after[row] = 2 * before[row] + np.uint16(column[row])
 
 
 @lean_kernel
-def _on_cube(corner: Ints, filled: bool, load: Ints, tilt: Ints, goal: Goal) -> bool:
-    return cube_fits(corner, filled, goal.acyclic, goal.allowed * UNIT // goal.unit, load, tilt)
+def _on_cube(cube: Cube, depth: int, filled: bool, goal: Goal) -> bool:
+    allowed = goal.allowed * UNIT // goal.unit
+    return cube_fits(cube.corner[depth], filled, goal.acyclic, allowed, cube.load, cube.tilt)
 
 
 @inline_kernel
@@ -200,7 +206,13 @@ def _bound(
 
 @inline_kernel
 def _fill(
-    table: Table, cells: Cells, scratch: Scratch, on_cube: bool, path: Path, goal: Goal
+    table: Table,
+    cells: Cells,
+    scratch: Scratch,
+    cube: Cube | None,
+    on_cube: bool,
+    path: Path,
+    goal: Goal,
 ) -> int:
     """Try the fillers from the cursor on, until all pass, one is suspect, or the steps run out."""
     state, columns, depth = path.state, table.columns, path.state[DEPTH]
@@ -210,19 +222,18 @@ def _fill(
         state[CURSOR] += 1
         if path.times[filler]:
             continue
-        if on_cube:
-            _add_corner(columns, scratch, depth, filler)
-            state[STEPS] -= columns.shape[1] + scratch.load.shape[1]
-        if not (
-            on_cube and _on_cube(scratch.corner[depth + 1], YES, scratch.load, scratch.tilt, goal)
-        ):
+        passed = False
+        if cube is not None and on_cube:
+            _add_corner(columns[filler], cube, depth, path)
+            passed = _on_cube(cube, depth + 1, YES, goal)
+        if not passed:
             if not built:
                 # A filler may be a point that was dropped, and then tells merged rows apart again.
                 level, spare = whole_cells(cells, columns, path.taken[:depth], level, spare)
                 state[STEPS] -= 10 * columns.shape[1] * depth
                 built = True
             split(cells, level, spare, columns[filler], NO, NO)
-            if not _passes(table, cells, spare, scratch, depth - depth, NO, path, goal):
+            if not _passes(table, cells, spare, scratch, ZERO, NO, path, goal):
                 return SUSPECT
         state[SOLVED] += 1
         if state[STEPS] <= 0:
@@ -231,20 +242,25 @@ def _fill(
 
 
 @lean_kernel
-def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -> int:
+def walk(
+    table: Table, cells: Cells, path: Path, scratch: Scratch, cube: Cube | None, goal: Goal
+) -> int:
     """Close nodes until none is left, the steps run out, or a suspect is reached.
 
     The suspect is the points taken, with the filler ``CURSOR − 1`` if the scope calls for one.
     Depth d has the level d modulo their number, and the walk pauses before it would reuse one.
+    With more than two labels there is no ``cube``, and its code is then not compiled.
     """
     state, taken, columns = path.state, path.taken, table.columns
-    levels, (points, rows), corners = len(cells.sizes), columns.shape, scratch.load.shape[1]
+    levels, (points, rows), corners = len(cells.sizes), columns.shape, 0
+    if cube is not None:
+        corners = cube.load.shape[1]
     shallowest = 0
     for move in path.moves[: state[FIXED]]:
         shallowest += int(move >= 0)
-    start_cells(cells, 0)
+    start_cells(cells, ZERO)
     # The depths up to which levels and corners are valid; the point last dropped, or −1 going down.
-    built, cornered, dropped = 0, 0, -1
+    built, cornered, dropped = ZERO, ZERO, -ONE
     while state[STEPS] > 0 and state[TRACED] + 2 < max(len(path.trace), 3):
         depth = state[DEPTH]
         if depth - shallowest + 2 > levels:
@@ -267,17 +283,13 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
         if leaf == 0 and is_last:
             # A set that needs no more than α spares its fillers.
             tested = is_sample or (goal.prunes > 0 and state[CURSOR] == 0)
-            while on_cube and cornered < depth:
-                _add_corner(columns, scratch, cornered, taken[cornered])
-                state[STEPS] -= rows + corners
-                cornered += 1
-            if (
-                on_cube
-                and tested
-                and _on_cube(scratch.corner[depth], NO, scratch.load, scratch.tilt, goal)
-            ):
-                leaf, tested = BOUNDED, False
-                state[SOLVED] += 1
+            if cube is not None and on_cube:
+                while cornered < depth:
+                    _add_corner(columns[taken[cornered]], cube, cornered, path)
+                    cornered += 1
+                if tested and _on_cube(cube, depth, NO, goal):
+                    leaf, tested = BOUNDED, False
+                    state[SOLVED] += 1
             # Where the cube takes the fillers, they cost less than the graph of the set.
             tested = tested and (is_sample or not on_cube or len(path.trace) > 0)
         elif leaf == 0 and goal.prunes:
@@ -297,14 +309,14 @@ def walk(table: Table, cells: Cells, path: Path, scratch: Scratch, goal: Goal) -
             )
         if tested and not is_last:
             leaf = BOUNDED * _bound(table, cells, level, scratch, dropped, path, goal)
-        elif tested and _passes(table, cells, level, scratch, room - room, NO, path, goal):
+        elif tested and _passes(table, cells, level, scratch, ZERO, NO, path, goal):
             leaf = BOUNDED
             state[SOLVED] += 1
         elif leaf == 0 and is_last and is_sample:
             state[CURSOR] = 1
             return SUSPECT
         if leaf == 0 and is_last:
-            ending = _fill(table, cells, scratch, on_cube, path, goal)
+            ending = _fill(table, cells, scratch, cube, on_cube, path, goal)
             if ending != CLOSED:
                 return ending
             leaf = FILLERS

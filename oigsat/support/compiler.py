@@ -1,0 +1,222 @@
+"""numba, with the steps left out that kernels do not need. A first run waits for all the rest.
+
+By itself numba makes optimized machine code for each function, and again within each of its
+callers. Here that is done once, for a kernel that Python calls together with all that it calls.
+This reaches into numba, so pyproject.toml admits only the versions that it was tested with.
+"""
+
+import gc
+import logging
+import operator
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import cgutils, typed_passes, types, untyped_passes
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.targetconfig import ConfigStack
+from numba.extending import intrinsic
+from numba.np.arrayobj import load_item, store_item
+
+# They serve closures, exceptions, printing and whole-array expressions.
+_NEEDLESS_PASSES = (
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.RewriteSemanticConstants,
+    untyped_passes.GenericRewrites,
+    typed_passes.NopythonRewrites,
+)
+
+
+def _relink(module: Any, old: str, new: str) -> None:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage.name == old:
+            function.linkage = new
+
+
+class _Unoptimized(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def add_linking_library(self, library: Any) -> None:
+        super().add_linking_library(library)
+        if isinstance(library, _Callee):
+            self._linking_libraries += library._linking_libraries
+
+
+class _Callee(_Unoptimized):
+    """Only parsed. What it calls is left for its caller to link."""
+
+    def finalize(self) -> None:
+        self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
+        self._shared_module = self._final_module.clone()
+        _relink(self._shared_module, "external", "linkonce_odr")
+        # numba needs the module's variables in memory; this linkage makes no machine code.
+        _relink(self._final_module, "external", "available_externally")
+        self._codegen._add_module(self._final_module)
+        self._finalized = True
+
+
+class _Whole(_Unoptimized):
+    def _optimize_final_module(self) -> None:
+        _relink(self._final_module, "linkonce_odr", "internal")
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    """Reads or writes an element in a few instructions, where numba would emit dozens."""
+
+    def _address(self, array: Any, index: Any) -> Any:
+        kind, parts = self.typeof(array.name), self.typeof(index.name)
+        several = isinstance(parts, types.BaseTuple)
+        parts = list(parts) if several else [parts]
+        if self.context.enable_boundscheck or not (
+            isinstance(kind, types.Array)
+            and (kind.layout, kind.ndim) == ("C", len(parts))
+            and all(isinstance(part, types.Integer) for part in parts)
+        ):
+            return None
+        builder, model = self.builder, self.context.data_model_manager[kind]
+        whole, given, offset = self.loadvar(array.name), self.loadvar(index.name), None
+        shape = model.get(builder, whole, "shape")
+        for axis, part in enumerate(parts):
+            place = builder.extract_value(given, axis) if several else given
+            place = self.context.cast(builder, place, part, types.intp)
+            size = builder.extract_value(shape, axis)
+            if part.signed:
+                from_end = builder.icmp_signed("<", place, place.type(0))
+                place = builder.select(from_end, builder.add(place, size), place)
+            offset = builder.add(builder.mul(offset, size), place) if axis else place
+        return builder.gep(model.get(builder, whole, "data"), [offset], inbounds=True)
+
+    def lower_getitem(self, wanted: Any, expression: Any, array: Any, index: Any, call: Any) -> Any:
+        if (address := self._address(array, index)) is None:
+            return super().lower_getitem(wanted, expression, array, index, call)
+        kind = self.typeof(array.name)
+        element = load_item(self.context, self.builder, kind, address)
+        return self.context.cast(self.builder, element, kind.dtype, wanted)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> Any:
+        if (address := self._address(array, index)) is None:
+            return super().lower_setitem(array, index, value, call)
+        kind, given = self.typeof(array.name), self.typeof(value.name)
+        element = self.context.cast(self.builder, self.loadvar(value.name), given, kind.dtype)
+        return store_item(self.context, self.builder, kind, element, address)
+
+    def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
+        """Without measuring the variable for a debugger."""
+        return cgutils.alloca_once(self.builder, lltype, name=name, zfill=False)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name, lowering_class = "oigsat_lowering", _Lower
+
+
+@contextmanager
+def _in_haste() -> Iterator[None]:
+    """Type each kind of call once, and collect no garbage. numba's lock keeps other threads out."""
+    resolve, known = types.BaseFunction.get_call_type, {}
+
+    def remembered(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords:
+            return resolve(function, context, arguments, keywords)
+        key = function, ConfigStack().top().nrt, *arguments
+        if key not in known:
+            known[key] = resolve(function, context, arguments, keywords)
+        return known[key]
+
+    types.BaseFunction.get_call_type, was_collecting = remembered, gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        types.BaseFunction.get_call_type = resolve
+        if was_collecting:
+            gc.enable()
+
+
+class _Pipeline(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        (manager,) = super().define_pipelines()
+        manager.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in manager.passes
+            if step not in _NEEDLESS_PASSES
+        ]
+        return [manager]
+
+    def compile_extra(self, function: Any) -> Any:
+        state, inner = self.state, self.state.flags.no_cpython_wrapper
+        state.library = (_Callee if inner else _Whole)(state.targetctx.codegen(), function.__name__)
+        state.library.enable_object_caching()
+        with nullcontext() if inner else _in_haste():
+            return super().compile_extra(function)
+
+
+def _choice(beats: Any) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def choose(typing: Any, one: Any, other: Any) -> Any:
+        kind = typing.unify_types(types.unliteral(one), types.unliteral(other))
+
+        def generate(context: Any, builder: Any, _signature: Any, both: Any) -> Any:
+            compare = context.get_function(beats, types.boolean(kind, kind))
+            return builder.select(compare(builder, both[::-1]), *both[::-1])
+
+        return kind(kind, kind), generate
+
+    return choose
+
+
+# numba's own are functions, which it would compile for each pair of types.
+BUILTINS = {"int": np.int64, "min": _choice(operator.lt), "max": _choice(operator.gt)}
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("oigsat").warning(
+        "compiling kernels, which are then kept; a first run is best made with no time limit"
+    )
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A file that is damaged or cannot be written only means compiling again."""
+
+    def load_overload(self, *signature: Any) -> Any:
+        try:
+            if (kept := super().load_overload(*signature)) is not None:
+                return kept
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+        _announce()
+        return None
+
+    def save_overload(self, *compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*compiled)
+
+
+def dispatcher(function: Any, *, inner: bool, **flags: bool) -> Any:
+    """The compiled function: for other kernels to call if ``inner``, else for Python."""
+    compiled = numba.njit(
+        function,
+        pipeline_class=_Pipeline,
+        nogil=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        no_cpython_wrapper=inner,
+        **flags,
+    )
+    if not inner:
+        # numba raises this if there is no folder that it can write to.
+        with suppress(RuntimeError):
+            compiled._cache = _ForgivingCache(function)
+    return compiled
