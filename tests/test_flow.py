@@ -10,10 +10,10 @@ import pytest
 
 from oigsat import load
 from oigsat.errors import EngineError
-from oigsat.graphs import flow
+from oigsat.graphs import flow, hypergraph
 from oigsat.graphs.evidence import Orientation
-from oigsat.graphs.flow import fractional
-from oigsat.graphs.kernels import shares
+from oigsat.graphs.flow import integer
+from oigsat.graphs.kernels import lists, relax, shares
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.support.deadline import Deadline
@@ -94,10 +94,10 @@ def feasible_by_networkx(credit, edges, alpha):
     return nx.maximum_flow_value(network, "source", "sink") == sum(demand.values())
 
 
-@pytest.mark.parametrize("large", [0, fractional.LARGE])
+@pytest.mark.parametrize("large", [0, hypergraph.LARGE])
 @pytest.mark.parametrize("seed", range(8))
 def test_larger_graphs_match_networkx(kernel_mode, monkeypatch, seed, large):
-    monkeypatch.setattr(fractional, "LARGE", large)
+    monkeypatch.setattr(hypergraph, "LARGE", large)
     rows = brute.random_rows(seed, points=5, labels=4, rows=150)
     labels = 4 if seed % 2 and len(rows[0]) < 5 else None
     graph, plain = graph_of(rows, None, labels), brute.graph(rows, None, labels)
@@ -105,6 +105,59 @@ def test_larger_graphs_match_networkx(kernel_mode, monkeypatch, seed, large):
     assert feasible_by_networkx(*plain, alpha)
     assert not feasible_by_networkx(*plain, alpha - Fraction(1, 10**6))
     assert optimum(graph) == ceil(alpha)
+
+
+def varied_graph(seed):
+    """Sparse or dense, with lists or credits, and if plain perhaps in a random order."""
+    rng = np.random.default_rng(seed)
+    labels, points = [(2, 8), (3, 5), (4, 4), (7, 3)][seed % 4]
+    agnostic, size = seed % 3 == 0, int(rng.integers(1, labels))
+    rows = 1 + int(labels**points * rng.random() ** (4 if agnostic else 1))
+    hypotheses = load(f"random:{points},{labels},{rows},{seed}").with_labels(range(labels))
+    graph = build_graph(hypotheses, range(points), Setting(agnostic, list_size=size))
+    if seed % 8:
+        return graph
+    name = rng.permutation(graph.vertex_count).astype(np.int32)
+    members = rng.permutation(name[graph.members].reshape(-1, 2)).ravel()
+    return hypergraph.Hypergraph(graph.credit[name.argsort()], graph.edge_start, members)
+
+
+def test_the_heuristics_for_large_graphs_change_no_optimum(kernel_mode, monkeypatch):
+    for seed in range(48):
+        graph, found = varied_graph(seed), []
+        for large in (0, 10**9):
+            monkeypatch.setattr(hypergraph, "LARGE", large)
+            found.append((optimum(graph), optimum(graph, fractional=True)))
+        assert found[0] == found[1], seed
+
+
+@pytest.mark.parametrize("searches", [True, False])
+def test_repairs_keep_an_orientation_and_its_loads(kernel_mode, monkeypatch, searches):
+    monkeypatch.setattr(integer, "_ROOM_FOR_SEARCH", 0 if searches else 10**9)
+    before = after = 0
+    for seed in range(48):
+        graph = varied_graph(seed)
+        alpha, edges = int(optimum(graph)), (graph.edge_start, graph.members)
+        # Wrong degrees make the greedy pass leave something to repair.
+        degree = graph.degree + np.arange(graph.vertex_count, dtype=np.int32) % 3
+        given = degree, graph.credit, graph.tie_breaks(), alpha, graph.list_size
+        share, _ = lists.orient_greedily.sized(1)(*edges, *given)
+        loads = Orientation(graph, share).load.copy()
+        before += np.maximum(loads - alpha, 0).sum()
+        integer._repair(graph, share, loads, alpha, Deadline())
+        assert Orientation(graph, share).load.tolist() == loads.tolist()
+        after += np.maximum(loads - alpha, 0).sum()
+    assert after < before / 2
+
+
+def test_any_floats_round_to_an_orientation(kernel_mode):
+    for seed in range(24):
+        graph, unit = varied_graph(seed), 3 << 28
+        rough = np.random.default_rng(seed).normal(0.5, 1, len(graph.members)).astype(np.float32)
+        share, loads = rough.view(np.int32), (graph.degree - graph.credit).astype(np.int64) * unit
+        edges = graph.edge_start, graph.members
+        relax.round_shares.sized(1)(*edges, rough, share, loads, unit, graph.list_size)
+        assert Orientation(graph, share, unit).load.tolist() == loads.tolist()
 
 
 @pytest.mark.parametrize("unit", [1, 2, 3, 7, 1024])

@@ -15,7 +15,7 @@ from documents import claim_is_true, damage_evidence
 
 import oigsat
 from oigsat import checker
-from oigsat.graphs.flow import fractional as fractional_flow
+from oigsat.graphs import hypergraph
 
 CASES = json.loads((Path(__file__).parent / "data" / "settings.json").read_text())
 KINDS = ("lists", "partial", "both", "numbers", "table")
@@ -106,7 +106,7 @@ def test_acyclic_optima_match_brute_force(kind, certified):
 @pytest.mark.parametrize("large", [False, True])
 def test_the_list_kernels_close_their_bounds(large, kernel_mode, certified, monkeypatch):
     """The checker confirms both bounds, so they are the optimum."""
-    monkeypatch.setattr(fractional_flow, "LARGE", 0 if large else 10**9)
+    monkeypatch.setattr(hypergraph, "LARGE", 0 if large else 10**9)
     for seed in range(12):
         labels = 3 + seed % 4
         options = {"list_size": 2 + seed // 4 % (labels - 2), "agnostic": seed % 3 == 0}

@@ -144,7 +144,11 @@ class DenseSet(VertexSet):
     def density(self) -> Fraction:
         if self.inside.all():
             return Fraction(self.graph.excess, self.graph.vertex_count)
-        return Fraction(int(self._measure()[1]), int(np.count_nonzero(self.inside)))
+        graph, inside = self.graph, self.inside
+        given = graph.edge_start, graph.members, graph.credit, inside, graph.list_size
+        return Fraction(
+            int(peel.excess_of.sized(graph.size)(*given)), int(np.count_nonzero(inside))
+        )
 
     @property
     def value(self) -> Fraction:

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from oigsat.graphs.kernels import build
-from oigsat.support.arrays import Ints
+from oigsat.support.arrays import Bools, Ints
+
+LARGE = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +36,16 @@ class Hypergraph:
         """The steps that one pass over the graph takes."""
         return len(self.members) + self.vertex_count
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether every edge is a pair."""
+        return len(self.members) == 2 * self.edge_count
+
+    @property
+    def is_large(self) -> bool:
+        """Whether heuristics should do most of the work before the exact search."""
+        return self.size >= LARGE
+
     @cached_property
     def excess(self) -> int:
         """The sum of out(v) − credit(v) over all vertices, which no orientation changes."""
@@ -47,6 +59,13 @@ class Hypergraph:
     def incidences(self) -> tuple[Ints, Ints]:
         """``(vertex_start, incident)``: each vertex's edges, laid out as the edges' members are."""
         return build.list_incidences.sized(self.size)(self.edge_start, self.members, self.degree)
+
+    def incidences_of(self, wanted: Bools) -> tuple[Ints, Ints]:
+        """``incidences``, but those of the other vertices may be left out."""
+        if "incidences" in vars(self) or 4 * np.count_nonzero(wanted) > self.vertex_count:
+            return self.incidences
+        given = self.edge_start, self.members, self.degree * wanted, wanted
+        return build.list_some_incidences.sized(self.size)(*given)
 
     def edge_members(self, edge: int) -> Ints:
         return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 
 
 def code_type(count: int) -> np.dtype[Any]:

@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, typed_passes, types, untyped_passes
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
@@ -54,7 +55,7 @@ class _Callee(_Unoptimized):
     """Only parsed. What it calls is left for its caller to link."""
 
     def finalize(self) -> None:
-        self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
+        self._linking_libraries: list[Any] = list(dict.fromkeys(self._linking_libraries))
         self._shared_module = self._final_module.clone()
         _relink(self._shared_module, "external", "linkonce_odr")
         # numba needs the module's variables in memory; this linkage makes no machine code.
@@ -175,8 +176,30 @@ def _choice(beats: Any) -> Any:
     return choose
 
 
-# numba's own are functions, which it would compile for each pair of types.
-BUILTINS = {"int": np.int64, "min": _choice(operator.lt), "max": _choice(operator.gt)}
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, given: Any) -> None:
+        model = context.data_model_manager[array]
+        stride = builder.extract_value(model.get(builder, given[0], "strides"), 0)
+        if array.ndim == 1 and array.layout == "C":
+            stride = stride.type(context.get_abi_sizeof(context.get_data_type(array.dtype)))
+        offset = builder.mul(stride, context.cast(builder, given[1], index, types.intp))
+        data = builder.bitcast(model.get(builder, given[0], "data"), cgutils.voidptr_t)
+        # For writing, into every level of the cache, and as data.
+        arguments = [builder.gep(data, [offset]), *map(cgutils.int32_t, (1, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
+
+    return types.none(array, index), generate
+
+
+# What these names mean in a kernel. numba would compile its own for each combination of types.
+PRIMITIVES = {
+    "int": np.int64,
+    "min": _choice(operator.lt),
+    "max": _choice(operator.gt),
+    "prefetch": _prefetch,
+}
 
 
 @cache

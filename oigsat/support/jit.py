@@ -76,7 +76,7 @@ class Kernel(Generic[Arguments, Returned]):
         plain = self._function
         scope = (
             plain.__globals__
-            | compiler.BUILTINS
+            | compiler.PRIMITIVES
             | {name: each._inner for name, each in self._callees.items()}
         )
         twin = FunctionType(plain.__code__, scope, plain.__name__)
@@ -102,6 +102,10 @@ class Kernel(Generic[Arguments, Returned]):
         return bool(folder) and any(
             Path(folder).glob(f"*.{self._outer.py_func.__qualname__}-*.nbi")
         )
+
+
+def prefetch(array: Any, index: Any) -> None:
+    """Once compiled, start to fetch this element or row from memory. It need not exist."""
 
 
 def kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:

@@ -8,6 +8,7 @@ import numpy as np
 from oigsat.graphs.evidence import Core, On, Orientation
 from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.kernels import peel
+from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 
 
@@ -53,6 +54,18 @@ class Peeling:
         while threshold != (threshold := ceil(self.density)):
             self.remove_below(threshold)
 
+    def empties_at(self, alpha: int) -> bool:
+        """Remove all that an order can with at most α losses each, and say if that was all."""
+        if self.left:
+            self.remove_below(alpha + 1)
+        return not self.left
+
+    @property
+    def order(self) -> Ints:
+        """Those that are left, then the others from the last removed to the first."""
+        peeled = self.removed[: len(self.live) - self.left]
+        return np.concatenate((np.flatnonzero(self.live).astype(np.int32), peeled[::-1]))
+
 
 def acyclic_optimum(graph: On, deadline: Deadline) -> tuple[Core | None, Orientation[On]]:
     peeling = Peeling(graph)
@@ -62,6 +75,4 @@ def acyclic_optimum(graph: On, deadline: Deadline) -> tuple[Core | None, Orienta
         core = Core(graph, peeling.live.copy()) if alpha else None
         alpha += 1
         peeling.remove_below(alpha)
-    peeled = peeling.removed[: graph.vertex_count - peeling.left]
-    order = np.concatenate((np.flatnonzero(peeling.live).astype(np.int32), peeled[::-1]))
-    return core, Orientation.following(graph, order)
+    return core, Orientation.following(graph, peeling.order)

@@ -6,8 +6,8 @@ by position, then by their first member; those with one vertex are left out.
 
 import numpy as np
 
-from oigsat.support.arrays import Ints
-from oigsat.support.jit import kernel
+from oigsat.support.arrays import Bools, Ints
+from oigsat.support.jit import ZERO, inline_kernel, kernel
 
 
 @kernel
@@ -146,21 +146,75 @@ def grid_distances(columns: Ints, sample: Ints, labels: int) -> Ints:
 @kernel
 def count_degrees(members: Ints, vertices: int) -> Ints:
     degree = np.zeros(vertices, np.int32)
-    for vertex in members:
-        degree[vertex] += 1
+    for slot in range(len(members)):
+        degree[np.uint32(members[slot])] += 1
     return degree
+
+
+@inline_kernel
+def _fill_cursors(degree: Ints, vertex_start: Ints) -> None:
+    """Each vertex's start, one place late: advancing it past its edges makes it the next one's."""
+    for vertex in range(1, len(degree)):
+        vertex_start[vertex + 1] = vertex_start[vertex] + degree[vertex - 1]
+
+
+@inline_kernel
+def _append(vertex_start: Ints, incident: Ints, vertex: int, edge: int) -> None:
+    cursor = np.uint32(vertex + 1)
+    incident[np.uint32(vertex_start[cursor])] = edge
+    vertex_start[cursor] += 1
 
 
 @kernel
 def list_incidences(edge_start: Ints, members: Ints, degree: Ints) -> tuple[Ints, Ints]:
     """The edges of vertex ``v``, as ``incident[vertex_start[v] : vertex_start[v + 1]]``."""
-    vertex_start = np.zeros(len(degree) + 1, np.int32)
-    for vertex in range(1, len(degree)):
-        vertex_start[vertex + 1] = vertex_start[vertex] + degree[vertex - 1]
-    incident = np.empty(len(members), np.int32)
+    vertex_start, incident = np.zeros(len(degree) + 1, np.int32), np.empty(len(members), np.int32)
+    _fill_cursors(degree, vertex_start)
     for edge in range(len(edge_start) - 1):
-        for slot in range(edge_start[edge], edge_start[edge + 1]):
-            cursor = members[slot] + 1
-            incident[vertex_start[cursor]] = edge
-            vertex_start[cursor] += 1
+        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
+            _append(vertex_start, incident, members[slot], edge)
     return vertex_start, incident
+
+
+@kernel
+def list_some_incidences(
+    edge_start: Ints, members: Ints, degree: Ints, wanted: Bools
+) -> tuple[Ints, Ints]:
+    """The same for a few vertices. ``degree`` is 0 for the others."""
+    vertex_start = np.zeros(len(degree) + 1, np.int32)
+    _fill_cursors(degree, vertex_start)
+    incident = np.empty(int(vertex_start[-1] + degree[-1]), np.int32)
+    slot = edge = ZERO
+    for _ in range(len(incident)):
+        slot = next_marked(members, wanted, slot)
+        edge = edge_of(edge_start, members, slot, edge)
+        _append(vertex_start, incident, members[slot], edge)
+        slot += 1
+    return vertex_start, incident
+
+
+@inline_kernel
+def next_marked(members: Ints, marked: Bools, start: int) -> int:
+    """The first slot from ``start`` on whose vertex is marked, or the number of slots."""
+    while start + 4 <= len(members):
+        found = False
+        for slot in range(4):
+            found |= marked[np.uint32(members[np.uint64(start + slot)])]
+        if found:
+            break
+        start += 4
+    while start < len(members) and not marked[np.uint32(members[np.uint64(start)])]:
+        start += 1
+    return start
+
+
+@inline_kernel
+def edge_of(edge_start: Ints, members: Ints, slot: int, edge: int) -> int:
+    """The slot's edge, which is this one or later."""
+    if len(members) == 2 * (len(edge_start) - 1):
+        return slot >> 1
+    while edge + 32 < len(edge_start) and edge_start[np.uint64(edge + 32)] <= slot:
+        edge += 32
+    while edge_start[np.uint64(edge + 1)] <= slot:
+        edge += 1
+    return edge

@@ -6,8 +6,6 @@ from oigsat.graphs.kernels.shares import WHOLE
 from oigsat.support.arrays import Ints
 from oigsat.support.jit import kernel
 
-_NEWTON_STEPS = 4
-
 
 @kernel
 def drop_small_edges(edge_start: Ints, members: Ints, position_start: Ints, size: int) -> int:
@@ -96,42 +94,6 @@ def split_evenly(
             share[slot] = np.int64(part) + (slot < first + spare)
             load[np.uint32(members[slot])] += unit - np.int64(share[slot])
     return share, load
-
-
-@kernel
-def smooth(edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int) -> int:
-    """One pass that evens out the loads within each edge in turn; returns how much it moved.
-
-    Each member moves towards one level as far as its share allows. Newton's method looks for the
-    level at which as much is taken as is given, and the smaller of the two is what moves.
-    """
-    total = np.int64(0)
-    for edge in range(len(edge_start) - 1):
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
-        level, count = np.int64(0), np.int64(end - first)
-        for slot in range(first, end):
-            level += load[np.uint32(members[slot])]
-        level = np.int64(level / count)
-        taken = given = np.int64(0)
-        for step in range(_NEWTON_STEPS):
-            taken, given, free = np.int64(0), np.int64(0), 0
-            for slot in range(first, end):
-                wanted, held = load[np.uint32(members[slot])] - level, np.int64(share[slot])
-                change = max(min(wanted, unit - held), -held)
-                taken, given = taken + max(change, 0), given + max(-change, 0)
-                free += change == wanted
-            if abs(taken - given) <= count or step == _NEWTON_STEPS - 1:
-                break
-            level += np.int64((taken - given) / max(free, 1))
-        taken = given = min(taken, given)
-        total += taken
-        for slot in range(first, end):
-            member, held = np.uint32(members[slot]), np.int64(share[slot])
-            change = max(min(load[member] - level, min(unit - held, taken)), -min(held, given))
-            taken, given = taken - max(change, 0), given - max(-change, 0)
-            share[slot] += change
-            load[member] -= change
-    return int(total)
 
 
 @kernel

@@ -29,6 +29,29 @@ def measure_subset(
 
 
 @kernel
+def excess_of(edge_start: Ints, members: Ints, credit: Ints, inside: Bools, list_size: int) -> int:
+    """The losses that a vertex set must share, less its credits."""
+    excess = 0
+    for vertex in range(len(credit)):
+        excess -= int(credit[vertex]) * int(inside[vertex])
+    if len(members) == 2 * (len(edge_start) - 1):
+        for slot in range(0, len(members), 2):
+            one, two = np.uint32(members[np.uint64(slot)]), np.uint32(members[np.uint64(slot + 1)])
+            excess += int(inside[one] & inside[two])
+        return excess
+    for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        live = int(inside[np.uint32(members[first])])
+        # The second and last members without a loop, whose end would often be mispredicted.
+        live += int(inside[np.uint32(members[np.uint32(first + 1)])])
+        live += int(inside[np.uint32(members[np.uint32(end - 1)])]) * int(end - first > 2)
+        for slot in range(first + 2, end - 1):
+            live += int(inside[np.uint32(members[slot])])
+        excess += max(live - list_size, 0)
+    return excess
+
+
+@kernel
 def _peel_pairs(
     members: Ints,
     vertex_start: Ints,

@@ -6,10 +6,11 @@ That is exact wherever the edges have the shares to give, and a single sweep.
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import inline_kernel, kernel
+from oigsat.support.jit import ZERO, inline_kernel, kernel, lean_kernel, prefetch
 
 # The most vertices that a search for the tree visits.
 _SEARCHED = 256
+_MOST_SWEEPS = 50
 
 
 @inline_kernel
@@ -17,12 +18,12 @@ def _take(
     members: Ints, share: Ints, load: Ints, unit: int, own: int, other: int, wanted: int
 ) -> None:
     """Move up to ``wanted`` from one slot of an edge to another; back, if it is negative."""
-    mine, theirs = np.int64(share[own]), np.int64(share[other])
+    here, there = np.uint32(own), np.uint32(other)
+    mine, theirs = int(share[here]), int(share[there])
     moved = max(min(wanted, min(theirs, unit - mine)), max(-mine, theirs - unit))
-    share[own] += moved
-    share[other] -= moved
-    load[members[own]] -= moved
-    load[members[other]] += moved
+    share[here], share[there] = mine + moved, theirs - moved
+    load[np.uint32(members[here])] -= moved
+    load[np.uint32(members[there])] += moved
 
 
 @kernel
@@ -39,49 +40,75 @@ def pour_along_order(
     open_edges: Ints,
 ) -> None:
     """Spread each difference evenly over the vertex's ``open_edges``: those with a later member."""
-    done = np.zeros(len(load), np.bool_)
+    done, pairs = np.zeros(len(load), np.bool_), len(members) == 2 * (len(edge_start) - 1)
     for vertex in order:
         done[vertex] = True
         left = np.int64(open_edges[vertex])
-        for index in range(vertex_start[vertex], vertex_start[vertex + 1]):
-            edge = incident[index]
-            own = other = -1
-            for slot in range(edge_start[edge], edge_start[edge + 1]):
-                own = slot if members[slot] == vertex else own
-                other = other if done[members[slot]] else slot
+        part = int((load[vertex] - allowed) / max(left, 1))
+        for index in range(np.uint32(vertex_start[vertex]), np.uint32(vertex_start[vertex + 1])):
+            edge = int(incident[index])
+            if pairs:
+                if index + 32 < len(incident):
+                    prefetch(members, 2 * incident[np.uint32(index + 32)])
+                    prefetch(share, 2 * incident[np.uint32(index + 32)])
+                own = 2 * edge + int(members[np.uint32(2 * edge)] != vertex)
+                other = -1 if done[np.uint32(members[np.uint32(own ^ 1)])] else own ^ 1
+            else:
+                own = other = -1
+                for slot in range(edge_start[edge], edge_start[edge + 1]):
+                    own = slot if members[slot] == vertex else own
+                    other = other if done[members[slot]] else slot
             if other >= 0:
-                _take(members, share, load, unit, own, other, (load[vertex] - allowed) // left)
+                wanted = part if left > 1 else load[vertex] - allowed
+                _take(members, share, load, unit, own, other, wanted)
                 left -= 1
 
 
+@inline_kernel
+def _next_crossing(edge_start: Ints, members: Ints, joined: Bools, edge: int) -> int:
+    """The first edge from this one on that may have members both in the tree and outside."""
+    while edge < len(edge_start) - 1:
+        first, end = edge_start[np.uint64(edge)], edge_start[np.uint64(edge + 1)]
+        one = joined[np.uint32(members[np.uint32(first)])]
+        crosses = one != joined[np.uint32(members[np.uint32(first + 1)])]
+        crosses |= one != joined[np.uint32(members[np.uint32(end - 1)])]
+        if crosses | (end - first > 3):
+            break
+        edge += 1
+    return edge
+
+
 @kernel
-def grow_tree(edge_start: Ints, members: Ints, share: Ints, unit: int, joined: Bools) -> Ints:
+def grow_tree(
+    edge_start: Ints, members: Ints, share: Ints, unit: int, joined: Bools, may_join: Bools
+) -> Ints:
     """Pairs of slots (child, parent), parents first, that can move shares in both directions.
 
     The tree grows from the vertex that is ``joined`` and marks its own vertices there.
     """
-    links = np.empty((len(joined), 2), np.int32)
-    count = 0
-    # Links near the root carry the most, so the first sweep takes only edges with much to give.
-    for least in (unit >> 3, unit >> 4, unit >> 6):
-        most = unit - least
-        for edge in range(len(edge_start) - 1):
-            first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
-            inside = 0
+    links, count = np.empty((len(joined), 2), np.int32), 0
+    # Links near the root carry the most, so the first sweeps take only edges with much to give.
+    least, last = unit // 6, unit >> 5
+    for _ in range(_MOST_SWEEPS):
+        most, edge, before = unit - least, _next_crossing(edge_start, members, joined, ZERO), count
+        while edge < len(edge_start) - 1:
+            first, end, parent = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1]), -1
             for slot in range(first, end):
-                inside += joined[np.uint32(members[slot])]
-            if inside == 0 or inside == end - first:
-                continue
-            parent = -1
+                can_move = (least < share[slot]) & (share[slot] < most)
+                parent = int(slot) if can_move & joined[np.uint32(members[slot])] else parent
             for slot in range(first, end):
-                parent = slot if joined[members[slot]] and least < share[slot] < most else parent
-            for slot in range(first, end):
-                if parent >= 0 and not joined[members[slot]] and least < share[slot] < most:
-                    joined[members[slot]] = True
-                    links[count, 0], links[count, 1] = slot, parent
-                    count += 1
-        if count == len(joined) - 1:
+                member = np.uint32(members[slot])
+                joins = (least < share[slot]) & (share[slot] < most) & (parent >= 0)
+                joins &= may_join[member] > joined[member]
+                links[count, 0], links[count, 1] = slot, parent
+                joined[member] |= joins
+                count += int(joins)
+            edge = _next_crossing(edge_start, members, joined, edge + 1)
+        if least == last and 8 * (count - before) <= count:
             break
+        least = (
+            last if 2 * count > len(joined) or 2 * count <= 3 * before else min(least, unit >> 3)
+        )
     return links[:count]
 
 
@@ -97,16 +124,19 @@ def pour_into_tree(
     unit: int,
     joined: Bools,
     sign: int,
-) -> None:
-    """Move overload (``sign`` 1) or room (−1) from other vertices to the tree, by short paths."""
+) -> Bools:
+    """Move overload (``sign`` 1) or room (−1) from other vertices to the tree, by short paths.
+
+    Returns the vertices at which that failed, with all that they can reach.
+    """
     count = len(load)
     # The search that last saw a vertex; a vertex that a failed search saw is not tried again.
-    seen, search, hopeless = np.zeros(count, np.int32), 0, 2**31 - 1
+    seen, search, hopeless = np.zeros(count, np.int32), 0, np.zeros(count, np.bool_)
     # For each step of a search: its vertex, the step before, and the two slots between them.
     steps = np.empty((_SEARCHED, 4), np.int64)
     for start in range(count):
-        for _ in range(_SEARCHED):
-            if joined[start] or seen[start] == hopeless or (load[start] - allowed) * sign <= 0:
+        for _ in range(0 if joined[start] else _SEARCHED):
+            if hopeless[start] or (load[start] - allowed) * sign <= 0:
                 break
             search += 1
             seen[start], steps[0, 0] = search, start
@@ -129,7 +159,7 @@ def pour_into_tree(
                 front += 1
             if not joined[steps[last, 0]]:
                 for step in range(last + 1):
-                    seen[steps[step, 0]] = hopeless
+                    seen[steps[step, 0]], hopeless[steps[step, 0]] = 2**31 - 1, True
                 break
             amount, step = (load[start] - allowed) * sign, last
             while step:
@@ -139,6 +169,7 @@ def pour_into_tree(
             while last:
                 _take(members, share, load, unit, steps[last, 2], steps[last, 3], amount * sign)
                 last = steps[last, 1]
+    return hopeless
 
 
 @kernel
@@ -146,5 +177,18 @@ def pour_along_tree(
     members: Ints, share: Ints, load: Ints, allowed: int, unit: int, links: Ints
 ) -> None:
     for link in range(len(links) - 1, -1, -1):
+        if link >= 16:
+            prefetch(members, links[link - 16, 0])
+            prefetch(share, links[link - 16, 0])
         child, parent = links[link, 0], links[link, 1]
         _take(members, share, load, unit, child, parent, load[members[child]] - allowed)
+
+
+@lean_kernel
+def cut_off(members: Ints, links: Ints, stuck: Bools, joined: Bools) -> None:
+    """Take the ``stuck`` vertices other than the root, and their children, out of ``joined``."""
+    stuck[members[links[0, 1]]] = False
+    for link in range(len(links)):
+        child, parent = np.uint32(members[links[link, 0]]), np.uint32(members[links[link, 1]])
+        if stuck[child] | stuck[parent]:
+            joined[child] = False

@@ -9,11 +9,22 @@ from typing import Any
 import numpy as np
 
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import inline_kernel, kernel
+from oigsat.support.jit import inline_kernel, kernel, prefetch
 
 # Priorities are below this. A need is counted in units of WHOLE, so they only break ties.
 PRIORITIES = 1 << 10
 WHOLE = 1 << 14
+LOW, _WON = (1 << 32) - 1, WHOLE << 32
+# Slots by which a pass looks ahead, to fetch their vertices.
+AHEAD = 64
+
+
+@kernel
+def _loads_from(credit: Ints, unit: int) -> Ints:
+    load = np.empty(len(credit), np.int64)
+    for vertex in range(len(credit)):
+        load[vertex] = -unit * int(credit[vertex])
+    return load
 
 
 @kernel
@@ -21,7 +32,7 @@ def measure_loads(
     edge_start: Ints, members: Ints, credit: Ints, share: Ints, unit: int, heads: int
 ) -> tuple[Ints, bool]:
     """The loads from scratch, and whether the shares of every edge add up to its ``heads``."""
-    load = credit.astype(np.int64) * -unit
+    load = _loads_from(credit, unit)
     # Negative once any share is outside 0 … unit.
     valid, signs = True, np.int64(0)
     for edge in range(len(edge_start) - 1):
@@ -35,69 +46,59 @@ def measure_loads(
     return load, valid and bool(signs >= 0)
 
 
+@inline_kernel
+def _orient_pair(members: Ints, share: Ints, state: Ints, first: Any) -> None:
+    second = first + np.uint32(1)
+    one, two = np.uint32(members[first]), np.uint32(members[second])
+    mine, theirs = state[one], state[two]
+    wins = int((mine >> 32) * (theirs & LOW) >= (theirs >> 32) * (mine & LOW))
+    share[first], share[second] = wins, 1 - wins
+    state[one], state[two] = mine - 1 - _WON * wins, theirs - 1 - _WON * (1 - wins)
+
+
 @kernel
 def orient_greedily(
     edge_start: Ints, members: Ints, degree: Ints, credit: Ints, priority: Ints, alpha: int
 ) -> tuple[Ints, Ints]:
     """Shares and loads: each edge goes to the member that needs most of its remaining edges."""
-    share = np.zeros(len(members), np.int8)
-    # Need and edges left, side by side, so that a vertex costs one cache line.
-    state = np.empty((len(degree), 2), np.int32)
+    share = np.empty(len(members), np.int8)
+    # The need in the high half and the edges left in the low, so that a vertex is one access.
+    state = np.empty(len(degree), np.int64)
     for vertex in range(len(degree)):
-        state[vertex, 0] = (degree[vertex] - credit[vertex] - alpha) * WHOLE + priority[vertex]
-        state[vertex, 1] = degree[vertex]
-    for edge in range(len(edge_start) - 1):
+        need = (int(degree[vertex]) - int(credit[vertex]) - alpha) * WHOLE + int(priority[vertex])
+        state[vertex] = need << 32 | int(degree[vertex])
+    pairs = len(members) == 2 * (len(edge_start) - 1)
+    for edge in range(len(edge_start) - 1 if pairs else 0):
+        if 2 * edge + AHEAD + 1 < len(members):
+            prefetch(state, members[np.uint64(2 * edge + AHEAD)])
+            prefetch(state, members[np.uint64(2 * edge + AHEAD + 1)])
+        _orient_pair(members, share, state, np.uint32(2 * edge))
+    for edge in range(0 if pairs else len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
-            second = first + np.uint32(1)
-            one, two = np.uint32(members[first]), np.uint32(members[second])
-            wins = (
-                np.int64(state[one, 0]) * state[two, 1] >= np.int64(state[two, 0]) * state[one, 1]
-            )
-            share[first], share[second] = wins, not wins
-            state[one, 0] -= WHOLE * wins
-            state[two, 0] -= WHOLE - WHOLE * wins
-            state[one, 1] -= 1
-            state[two, 1] -= 1
+            _orient_pair(members, share, state, first)
             continue
         head, most_need, most_left = first, np.int64(-1), np.int64(0)
         for slot in range(first, end):
             member = np.uint32(members[slot])
-            need, left = np.int64(state[member, 0]), np.int64(state[member, 1])
-            state[member, 1] -= 1
+            need, left = state[member] >> 32, state[member] & LOW
+            state[member] -= 1
+            share[slot] = 0
             better = need * most_left > most_need * left
             head = np.uint32(slot) if better else head
             most_need, most_left = need if better else most_need, left if better else most_left
         share[head] = 1
-        state[np.uint32(members[head]), 0] -= WHOLE
-    load = np.empty(len(degree), np.int64)
+        state[np.uint32(members[head])] -= _WON
     for vertex in range(len(degree)):
-        load[vertex] = state[vertex, 0] // WHOLE + alpha
-    return share, load
-
-
-@kernel
-def pass_on_overload(edge_start: Ints, members: Ints, share: Ints, load: Ints, alpha: int) -> None:
-    """One pass in which a member above ``alpha`` takes an edge from a head with less load."""
-    for edge in range(len(edge_start) - 1):
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
-        for slot in range(first, end):
-            taker = np.uint32(members[slot])
-            if load[taker] <= alpha or share[slot]:
-                continue
-            for head in range(first, end):
-                if share[head] and load[members[head]] < load[taker]:
-                    share[head], share[slot] = 0, 1
-                    load[members[head]] += 1
-                    load[taker] -= 1
-                    break
+        state[vertex] = state[vertex] // _WON + alpha
+    return share, state
 
 
 @kernel
 def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tuple[Ints, Ints]:
     """Shares and loads of the orientation that treats all members of an edge alike."""
     share = np.empty(len(members), np.int32)
-    load = credit.astype(np.int64) * -unit
+    load = _loads_from(credit, unit)
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
@@ -118,15 +119,24 @@ def change_unit(
     edge_start: Ints, members: Ints, credit: Ints, share: Ints, old_unit: int, unit: int
 ) -> Ints:
     """Round the shares to a new unit, and return the loads. A zero share stays zero."""
-    load = credit.astype(np.int64) * -unit
+    load, ratio = _loads_from(credit, unit), unit / old_unit
     for edge in range(len(edge_start) - 1):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        if end - first == 2:
+            second = first + np.uint32(1)
+            part = unit if share[first] == old_unit else int(share[first] * ratio)
+            share[first], share[second] = part, unit - part
+            load[np.uint32(members[first])] += unit - part
+            load[np.uint32(members[second])] += part
+            continue
         # Rounding the running total keeps the sum; carrying whole units keeps a share within one.
-        old_total, total = np.int64(0), np.int64(0)
-        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
-            old_total += share[slot]
-            carry = np.int64(old_total >= old_unit)
+        old_total, total = 0, 0
+        for slot in range(first, end):
+            old_total += int(share[slot])
+            carry = int(old_total >= old_unit)
             old_total, total = old_total - carry * old_unit, total - carry * unit
-            part = np.int64(old_total / old_unit * unit) - total
+            part = int(old_total * ratio) - total
             total += part
             share[slot] = part
             load[np.uint32(members[slot])] += unit - part

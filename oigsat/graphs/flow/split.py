@@ -1,0 +1,114 @@
+"""Exact shares of the edges, and the passes that move them towards loads of α."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from oigsat.graphs.flow.peeling import Peeling
+from oigsat.graphs.flow.relaxation import Relaxation
+from oigsat.graphs.hypergraph import Hypergraph
+from oigsat.graphs.kernels import lists, pour, shares
+from oigsat.support.arrays import Bools
+
+_FINE_UNIT = 1 << 30
+_MOST_STUCK = 100
+
+
+class Split:
+    """Shares and loads, in a unit in which ``alpha`` is a whole number."""
+
+    def __init__(self, graph: Hypergraph, alpha: Fraction, start: Relaxation | None = None) -> None:
+        self.graph, self.alpha = graph, alpha
+        self._edges = graph.edge_start, graph.members
+        given = *self._edges, graph.credit, self.unit
+        if start:
+            self.share, self.load = start.rounded(self.unit)
+        elif graph.list_size == 1:
+            self.share, self.load = shares.split_evenly.sized(graph.size)(*given)
+        else:
+            self.share, self.load = lists.split_evenly.sized(graph.size)(*given, graph.list_size)
+
+    @property
+    def unit(self) -> int:
+        # Small graphs keep the denominator of α, which people can read.
+        parts = self.alpha.denominator
+        return parts * max(_FINE_UNIT // parts, 1) if self.graph.is_large else parts
+
+    @property
+    def allowed(self) -> int:
+        return int(self.alpha * self.unit)
+
+    @property
+    def balanced(self) -> bool:
+        return bool(self.load.max() <= self.allowed)
+
+    def aim_at(self, alpha: Fraction) -> None:
+        old_unit, self.alpha = self.unit, alpha
+        self.load = shares.change_unit.sized(self.graph.size)(
+            *self._edges, self.graph.credit, self.share, old_unit, self.unit
+        )
+
+    def smooth(self, passes: int) -> None:
+        for done in range(passes if self.graph.list_size == 1 else 0):
+            if self.balanced:
+                return
+            # The first pass is exact on a cube. Later ones converge sooner if they overshoot.
+            state = *self._edges, self.share, self.load, self.unit
+            if shares.smooth.sized(self.graph.size)(*state, done > 0) < 4 * self.unit:
+                return
+
+    def pour_inwards(self, peeling: Peeling) -> None:
+        """Follow the order of a peeling that has removed everything."""
+        graph = self.graph
+        pour.pour_along_order.sized(graph.size)(
+            *self._edges,
+            *graph.incidences,
+            self.share,
+            self.load,
+            self.allowed,
+            self.unit,
+            peeling.removed,
+            peeling.margin + graph.credit,
+        )
+
+
+class Tree:
+    """Links along which loads can be levelled exactly, in one sweep."""
+
+    def __init__(self, split: Split, level: Bools | None) -> None:
+        """It grows within the ``level`` set if there is one, else from the most loaded vertex."""
+        graph, self._split = split.graph, split
+        self._joined = np.zeros(graph.vertex_count, np.bool_)
+        if level is None:
+            level, root = ~self._joined, split.load.argmax()
+        else:
+            # A typical vertex has the most to give in both directions.
+            some = np.flatnonzero(level)[:: len(level) // 1000 + 1]
+            root = some[np.argsort(graph.degree[some] - graph.credit[some])[len(some) // 2]]
+        self._joined[root] = True
+        given = graph.edge_start, graph.members, split.share, split.unit
+        self.links = pour.grow_tree.sized(graph.size)(*given, self._joined, level)
+        self._others = graph.incidences_of(~self._joined)
+
+    def pour_in(self) -> Bools:
+        """Level the other vertices at the tree's cost. Returns all that could be filled."""
+        split, graph = self._split, self._split.graph
+        edges = graph.edge_start, graph.members, *self._others
+        state = split.share, split.load, split.allowed, split.unit
+        level = pour.pour_into_tree.sized(graph.size)
+        level(*edges, *state, self._joined, 1)
+        return ~level(*edges, *state, self._joined, -1)
+
+    def pour_to_root(self) -> None:
+        split = self._split
+        state = split.share, split.load, split.allowed, split.unit
+        pour.pour_along_tree.sized(len(self.links))(split.graph.members, *state, self.links)
+
+    def prunes(self) -> bool:
+        """If narrow links left a few vertices unlevelled, cut them off with their children."""
+        graph, stuck = self._split.graph, self._joined & (self._split.load != self._split.allowed)
+        if not 1 < np.count_nonzero(stuck) < _MOST_STUCK:
+            return False
+        pour.cut_off.sized(len(self.links))(graph.members, self.links, stuck, self._joined)
+        self._others = graph.incidences_of(~self._joined)
+        return True
