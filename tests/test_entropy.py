@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import product
 
 import brute
+import networkx as nx
 import numpy as np
 import pytest
 from leave_one_out import cases, names, text
@@ -19,7 +20,10 @@ from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
+from oigsat.questions.learners import dual_kernels
+from oigsat.questions.learners.dual import _Hessian
 from oigsat.questions.learners.prior import find_prior
+from oigsat.questions.learners.tiers import find_tiers, unsigned_edges
 from oigsat.support.deadline import Deadline
 
 PENDANT = ["00", "01", "10", "11", "20"]
@@ -175,6 +179,81 @@ def test_it_converges_when_the_weights_span_thousands_of_nats(digits):
     path = [(step // 2 + 1, (step + 1) // 2 + 1) for step in range(300)]
     rows = [(0, 0), (0, 1), (1, 0), *path]
     check_optimality(oigsat.entropy(rows, alpha=1 + Fraction(1, 10**digits)), *brute.graph(rows))
+
+
+@pytest.mark.parametrize("leaves", [300, 900, 2000])
+def test_it_converges_on_a_vertex_of_high_degree(leaves):
+    """At α = 1 the centre of a star loses each of its edges with probability 1/leaves."""
+    result = oigsat.entropy(f"ball:{leaves},1")
+    assert result.status == "converged"
+    expected = leaves * entr([1 / leaves, 1 - 1 / leaves]).sum()
+    assert result.entropy == pytest.approx(expected, abs=1e-7)
+
+
+def test_rounding_does_not_pile_up_over_equal_edges():
+    prior = oigsat.entropy("ball:32,4", fractional=True)._prior
+    assert prior.entropy == pytest.approx(math.fsum(entr(prior.chance)), abs=2e-10)
+
+
+@pytest.mark.parametrize("label_count", [2, 3, 5])
+def test_posteriors_survive_weights_that_underflow(kernel_mode, label_count):
+    graph = build_graph(oigsat.load(f"cube:3,{label_count}"), range(3))
+    rng = np.random.default_rng(label_count)
+    multiplier = rng.normal(size=graph.vertex_count) - 370 * graph.columns[0].astype(int) ** 2
+    multiplier[0] += 400
+    chance, gradient = np.empty(len(graph.members)), np.zeros(graph.vertex_count)
+    entropy = dual_kernels.posteriors.sized(1)(
+        *unsigned_edges(graph), multiplier, np.exp(multiplier - multiplier.max()), chance, gradient
+    )
+    expected = softmax(multiplier[graph.members].reshape(-1, label_count), axis=1).ravel()
+    assert chance == pytest.approx(expected, abs=1e-12)
+    assert gradient == pytest.approx(np.bincount(graph.members, expected - 1), abs=1e-12)
+    assert entropy == pytest.approx(entr(expected).sum(), abs=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_linear_solve_matches_the_dense_hessian(kernel_mode, seed):
+    graph, rng = (
+        build_graph(oigsat.load(f"random:3,6,90,{seed}"), range(3)),
+        np.random.default_rng(0),
+    )
+    count, sizes = graph.vertex_count, np.diff(graph.edge_start)
+    assert {2, 3, 4} <= set(sizes)
+    chances, dense = [rng.dirichlet(np.ones(size)) for size in sizes], 1e-3 * np.eye(count)
+    for edge, p in enumerate(chances):
+        dense[np.ix_(*[graph.edge_members(edge)] * 2)] += np.diag(p) - np.outer(p, p)
+    free, target = rng.random(count) < 0.8, rng.normal(size=count)
+    expected = np.zeros(count)
+    expected[free] = np.linalg.solve(dense[np.ix_(free, free)], target[free])
+    hessian = _Hessian(*unsigned_edges(graph), count)
+    found = hessian.solve(np.concatenate(chances), free, 1e-3, target * free, 1e-13)
+    assert found == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("fractional", [False, True])
+def test_tiers_are_the_generations_of_the_strong_components(kernel_mode, fractional):
+    most = 0
+    for seed in range(24):
+        family, agnostic = [("8,2,60", False), ("3,7,70", False), ("4,3,2", True), ("5,2,1", True)][
+            seed % 4
+        ]
+        hypotheses = oigsat.load(f"random:{family},{seed}")
+        graph = build_graph(hypotheses, range(len(hypotheses.points)), Setting(agnostic))
+        feasible = flow.optimize(graph, Setting(fractional=fractional)).learner
+        spare = np.flatnonzero(feasible.load < feasible.load.max())
+        arcs = nx.DiGraph([(v, "s") for v in range(graph.vertex_count)] + [("s", v) for v in spare])
+        for edge, shares in enumerate(np.split(feasible.share, graph.edge_start[1:-1])):
+            members = graph.edge_members(edge)
+            arcs.add_edges_from(product(members[shares > 0], members))
+        condensed, tiers = nx.condensation(arcs), find_tiers(feasible, feasible.value)
+        for tier, generation in enumerate(nx.topological_generations(condensed)):
+            for members in (condensed.nodes[each]["members"] for each in generation):
+                for v in members - {"s"}:
+                    assert (tiers.tier[v], tiers.slack[v]) == (tier, "s" in members)
+                    together = np.flatnonzero(tiers.component == tiers.component[v])
+                    assert set(together) == members - {"s"}
+        most = max(most, tiers.tier.max())
+    assert most >= 3
 
 
 def test_the_pendant_gets_an_exact_zero_and_still_wins_its_own_edge():

@@ -7,46 +7,47 @@ With the edges cut down to their earliest tiers, the minimum over λ of
 is attained. λ is at least 0 on the slack vertices, and free up to a shift in each other component.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.questions.learners import dual_kernels
-from oigsat.questions.learners.tiers import Tiers
-from oigsat.support.arrays import Bools, Floats
+from oigsat.questions.learners.tiers import Tiers, unsigned_edges
+from oigsat.support.arrays import Bools, Floats, Ints
 from oigsat.support.deadline import Deadline
 
 TOLERANCE = 1e-8
-# Steps go on a little past the tolerance, so that the result also meets it when recomputed.
-_AIM = TOLERANCE / 4
+# Steps go on a little past a tolerance, so that the result also meets it when recomputed.
+_MARGIN = 0.8
 # Added to the Hessian in proportion to the residual, as slack vertices can leave it singular.
 _DAMPING = 1e-6
 # Steps in a row that may lower neither the objective nor the residual.
 _PATIENCE = 8
-# Where a probability is near 0 or 1, Newton's model holds only for small changes of log odds.
-_LONGEST_CHANGE = 10.0
-_FINE_REDUCTION = 1e-5
+# Where a probability is near 0 or 1, Newton's model may hold only for small changes of log odds.
+_TRUSTED_CHANGE = 10.0
+_COARSE_REDUCTION, _FINE_REDUCTION = 0.3, 1e-5
 # Links visited in one linear solve at most: about a second, after which the clock is read.
 _SOLVE_BUDGET = 500_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Point:
-    """Multipliers λ, with the distribution on orientations that they give."""
+class Point(NamedTuple):
+    """Multipliers λ, with what the distribution on orientations that they give is worth."""
 
     multiplier: Floats
-    chance: Floats
-    entropy: float
     # α less each vertex's expected error.
     gradient: Floats
-
-    @cached_property
-    def gap(self) -> float:
-        """The dual objective less the entropy."""
-        return _dot(self.multiplier, self.gradient)
+    # The vertices that may move, their gradient, and its largest entry.
+    free: Bools
+    slope: Floats
+    residual: float
+    entropy: float
+    # The dual objective less the entropy.
+    gap: float
+    # How far rounding may move the objective.
+    noise: float
 
     @property
     def objective(self) -> float:
@@ -57,98 +58,140 @@ class Point:
         return max(0.0, -float(self.gradient.min()))
 
 
-def _dot(left: Floats, right: Floats) -> float:
-    # BLAS would start threads, and its sums would depend on their number.
-    return float((left * right).sum())
+class _Hessian:
+    """The links and hubs of some edges, and the room to solve a linear system on them."""
+
+    def __init__(self, edge_start: Ints, members: Ints, vertex_count: int) -> None:
+        self._members, self._size = members, len(members) + vertex_count
+        sizes = np.diff(edge_start)
+        hubs = np.flatnonzero(sizes > dual_kernels.LINKED)
+        self._hubs = np.column_stack((edge_start[hubs], edge_start[hubs + 1]))
+        sizes[hubs] = 0
+        count = int((sizes * (sizes - 1)).sum()) // 2
+        self._links = np.empty((count, 4), np.uint32)
+        dual_kernels.list_links.sized(2 * self._size)(
+            edge_start, members, np.zeros(vertex_count, np.int64), self._links
+        )
+        lower, upper = np.empty((2, count), np.uint32)
+        diagonal, pivot, inverse, direction, down, image = np.empty((6, vertex_count))
+        self._scratch = inverse, direction, down, image
+        self._factor = lower, upper, np.empty(count), diagonal, pivot
+
+    def solve(
+        self, chance: Floats, free: Bools, damping: float, target: Floats, reduction: float
+    ) -> Floats:
+        """The move of the free vertices that changes their gradient by ``target``, used up here."""
+        hubs = self._hubs, self._members, chance, free
+        lower, upper, ratio, diagonal, pivot = self._factor
+        kept = dual_kernels.factor_hessian.sized(3 * self._size)(
+            self._links, *hubs, damping, lower, upper, ratio, diagonal, pivot
+        )
+        factor, move = (lower, upper, ratio[:kept], diagonal, pivot), np.empty_like(target)
+        rounds = min(2 * len(free) + 10, _SOLVE_BUDGET // self._size + 20)
+        dual_kernels.solve_hessian.sized(20 * self._size)(
+            *factor, *hubs, reduction, rounds, target, move, *self._scratch
+        )
+        return move
 
 
 class Dual:
-    def __init__(self, graph: Graph, alpha: Fraction, tiers: Tiers) -> None:
-        edge_start, members, at_stake = dual_kernels.contests.sized(graph.size)(
-            graph.edge_start, graph.members, tiers.tier
-        )
-        self._edges = edge_start, members
-        self._size = len(members) + graph.vertex_count
-        self._demand = (at_stake - graph.credit) - float(alpha)
-        self._tiers = tiers
+    def __init__(
+        self, graph: Graph, alpha: Fraction, tiers: Tiers, tolerances: tuple[float, float]
+    ) -> None:
+        self._aim, self._gap_aim = (_MARGIN * each for each in tolerances)
+        start, members = unsigned_edges(graph)
+        at_stake, contested = graph.degree.copy(), graph.degree
+        if tiers.tier.any():
+            cut = np.zeros_like(start), np.empty_like(members)
+            edges = dual_kernels.contests.sized(graph.size)(
+                start, members, tiers.tier, *cut, at_stake
+            )
+            start, members = cut[0][: edges + 1], cut[1][: cut[0][edges]]
+            contested = np.bincount(members, minlength=graph.vertex_count)
+        self._edges, self._tiers, self._contested = (start, members), tiers, contested > 0
+        self._hessian = _Hessian(start, members, graph.vertex_count)
+        # The gradient of a vertex that wins all its contests.
+        self._allowance = float(alpha) - (at_stake - contested - graph.credit)
         self._floor = np.where(tiers.slack, 0.0, -np.inf)
-        self._component_size = np.bincount(tiers.component)[tiers.component]
-        self._alone = np.bincount(members, minlength=graph.vertex_count) == 0
-        self._links = dual_kernels.list_links.sized(self._size)(*self._edges, graph.vertex_count)
+        self._trusted = _TRUSTED_CHANGE
+        # The probabilities at the last point that was tried.
+        self._chance = np.empty(len(members))
 
     def minimize(self, deadline: Deadline) -> Point:
         """The optimum; or the last point, if the time or the precision of floats runs out."""
-        point = self._at(np.zeros(len(self._demand)))
+        point = self._at(np.zeros(len(self._floor)))
         least_residual, idle = np.inf, 0
         # Along a path, each step may lift only one more vertex off the floor.
-        for _ in range(1000 + len(self._demand)):
-            held = self._alone | ((point.multiplier <= self._floor) & (point.gradient > 0))
-            slope = np.where(held, 0.0, point.gradient)
-            residual = float(np.abs(slope).max())
-            if residual <= _AIM and abs(point.gap) <= _AIM:
+        for _ in range(1000 + len(self._floor)):
+            if point.residual <= self._aim and abs(point.gap) <= self._gap_aim:
                 break
-            idle = 0 if residual < least_residual / 2 else idle + 1
-            least_residual = min(residual, least_residual)
+            idle = 0 if point.residual < least_residual / 2 else idle + 1
+            least_residual = min(point.residual, least_residual)
             if idle > _PATIENCE or deadline.expired:
                 break
             before = point
-            point = self._search(point, self._direction(point, held, slope, residual, idle > 0))
-            if point.objective < before.objective - self._noise(before):
+            point = self._search(point, self._direction(point, idle > 0))
+            if point.objective < before.objective - before.noise:
                 idle = 0
         return point
 
     def _at(self, multiplier: Floats) -> Point:
-        chance = np.empty(len(self._edges[1]))
-        entropy, gradient = dual_kernels.posteriors.sized(4 * self._size)(
-            *self._edges, multiplier, self._demand, chance
+        gradient, weight = self._allowance.copy(), np.exp(multiplier - multiplier.max())
+        entropy = dual_kernels.posteriors.sized(4 * (len(self._chance) + len(weight)))(
+            *self._edges, multiplier, weight, self._chance, gradient
         )
-        return Point(multiplier, chance, float(entropy), gradient)
+        free, slope = np.empty_like(self._contested), np.empty_like(gradient)
+        residual, gap, size = dual_kernels.free_slope.sized(4 * len(free))(
+            multiplier, gradient, self._floor, self._contested, free, slope
+        )
+        noise = 1e-14 * (len(self._chance) + size)
+        return Point(
+            multiplier, gradient, free, slope, *map(float, (residual, entropy, gap, noise))
+        )
 
-    def _direction(
-        self, point: Point, held: Bools, slope: Floats, residual: float, stalled: bool
-    ) -> Floats:
-        start, upper, _ = self._links
-        component, slack = self._tiers.component, self._tiers.slack
-        # A tight component's gradient sums to 0. What rounding adds to that, no step can remove.
-        drift = np.bincount(component, slope)[component] / self._component_size
-        target = np.where(slack, 0.0, drift) - slope
-        hessian = dual_kernels.factor_hessian.sized(3 * self._size)(
-            *self._links, point.chance, held, _DAMPING * min(residual, 1e-2)
-        )
-        needed = _AIM / max(residual, abs(point.gap)) / 10
-        reduction = min(max(residual, needed), 0.1)
-        if stalled and residual <= _AIM:
+    def _direction(self, point: Point, stalled: bool) -> Floats:
+        target, residual, tiers = -point.slope, point.residual, self._tiers
+        if residual < 1e-3 and not tiers.slack.all():
+            # A tight component's gradient sums to 0. What rounding adds, no step can remove.
+            drift = np.bincount(tiers.component, target).take(tiers.component) / tiers.size
+            target -= drift * ~tiers.slack
+        needed = 0.1 / max(residual / self._aim, abs(point.gap) / self._gap_aim)
+        reduction = min(max(residual, needed), _COARSE_REDUCTION)
+        if stalled and residual <= self._aim:
             # Only the gap is left. Its part of the residual hides under that of rounding.
             reduction = min(reduction, _FINE_REDUCTION)
-        rounds = min(2 * len(start) + 10, _SOLVE_BUDGET // self._size + 20)
-        return dual_kernels.solve_hessian.sized(20 * self._size)(
-            start, upper, *hessian, target, reduction, rounds
-        )
+        damping = _DAMPING * min(residual, 1e-2)
+        return self._hessian.solve(self._chance, point.free, damping, target, reduction)
 
     def _search(self, point: Point, direction: Floats) -> Point:
         """Backtrack along the direction, bent at the floor, until the objective falls enough."""
-        length = 1.0
-        if np.ptp(direction) > _LONGEST_CHANGE:
+        trusted, self._trusted = self._trusted, _TRUSTED_CHANGE
+        longest = 1.0
+        if direction.max() - direction.min() > trusted:
             edge_start, members = self._edges
-            leader = np.repeat(members[edge_start[:-1]], np.diff(edge_start))
-            change = float(np.abs(direction[members] - direction[leader]).max())
-            length = _LONGEST_CHANGE / max(change, _LONGEST_CHANGE)
-        allowed = point.objective + self._noise(point)
+            changes = np.abs(np.diff(direction.take(members)))
+            changes[edge_start[1:-1] - 1] = 0
+            longest = trusted / max(float(changes.max()), trusted)
+        for length in self._lengths(point, direction, longest):
+            trial = self._at(np.maximum(point.multiplier + length * direction, self._floor))
+            # Not a dot product: BLAS would start threads, and its sum would depend on their number.
+            promised = -min(
+                float((point.gradient * (trial.multiplier - point.multiplier)).sum()), 0
+            )
+            fall = point.objective - trial.objective
+            if fall + point.noise >= promised / 10:
+                if length == longest and fall - point.noise > promised / 2:
+                    self._trusted = 3 * trusted if length < 1 else trusted
+                return trial
+        return self._at(point.multiplier)
+
+    def _lengths(self, point: Point, direction: Floats, longest: float) -> Iterator[float]:
+        yield longest
         # Where no vertex of a connected part is held, moving them all costs no curvature, and the
         # direction is nearly all such a move. Halving would only creep up to the floor, so one
         # trial lands on it, with room for the vertices that differ from the first by rounding.
         room = point.multiplier - self._floor
         falling = (room > 0) & (direction < 0)
-        landing = float(((room[falling] + _AIM) / -direction[falling]).min(initial=length))
-        lengths = {landing, *(length / 2**halvings for halvings in range(40))}
-        for length in sorted((each for each in lengths if each <= length), reverse=True):
-            trial = self._at(np.maximum(point.multiplier + length * direction, self._floor))
-            promised = _dot(point.gradient, trial.multiplier - point.multiplier)
-            if trial.objective <= allowed + min(promised, 0.0) / 10:
-                return trial
-        return point
-
-    @staticmethod
-    def _noise(point: Point) -> float:
-        """How far rounding may move the objective."""
-        return 1e-14 * (len(point.chance) + float(np.abs(point.multiplier).sum()))
+        landing = float(((room[falling] + self._aim) / -direction[falling]).min(initial=longest))
+        lengths = {landing, *(longest / 2**halvings for halvings in range(40))}
+        yield from sorted(lengths - {longest}, reverse=True)

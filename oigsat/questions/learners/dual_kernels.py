@@ -1,9 +1,11 @@
 """Kernels for the dual of the maximum-entropy program.
 
-The dual's Hessian is the Laplacian of a weighted graph. An edge of two vertices is one *link*
-between them, of weight p·(1 − p). A larger edge becomes a *hub* node with a link of weight p to
-each member: eliminating the hub gives the edge's block diag(p) − ppᵀ, at a cost linear in its size.
-Hubs are numbered before the vertices, and each link is listed under its lower end.
+An edge with the probabilities p adds the block diag(p) − ppᵀ to the dual's Hessian. For a small
+edge that is a *link* of weight p·p′ between each two members. A larger edge is a *hub*, whose block
+is applied as it stands, at a cost linear in its size.
+
+The caller allocates every array, as allocations are slow to compile. Conditional expressions stand
+for min and max, which would test for NaN.
 """
 
 import math
@@ -11,24 +13,27 @@ import math
 import numpy as np
 
 from oigsat.support.arrays import Bools, Floats, Ints
-from oigsat.support.jit import kernel
+from oigsat.support.jit import lean_kernel
+
+# The most members of an edge that is not a hub.
+LINKED = 3
+# An edge whose weights sum to less has them computed again, relative to its own heaviest.
+_TINY = 1e-150
 
 
-@kernel
-def contests(edge_start: Ints, members: Ints, tier: Ints) -> tuple[Ints, Ints, Ints]:
-    """The edges cut down to their earliest tier, without those that one vertex then has to itself.
+@lean_kernel
+def contests(
+    edge_start: Ints, members: Ints, tier: Ints, start: Ints, kept: Ints, at_stake: Ints
+) -> int:
+    """Cut the edges down to their earliest tier, and count those that still hold two vertices.
 
-    The third array counts, for each vertex, the edges that it does not have to itself.
+    ``at_stake`` starts as each vertex's degree, and loses the edges that it has to itself.
     """
-    start = np.zeros(len(edge_start), np.int32)
-    kept = np.empty(len(members), np.int32)
-    at_stake = np.zeros(len(tier), np.int32)
     edges = slots = 0
     for edge in range(len(edge_start) - 1):
         first, earliest = slots, tier[members[edge_start[edge]]]
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             vertex = members[slot]
-            at_stake[vertex] += 1
             if tier[vertex] < earliest:
                 slots, earliest = first, tier[vertex]
             if tier[vertex] == earliest:
@@ -40,186 +45,209 @@ def contests(edge_start: Ints, members: Ints, tier: Ints) -> tuple[Ints, Ints, I
         else:
             edges += 1
             start[edges] = slots
-    return start[: edges + 1], kept[:slots], at_stake
+    return edges
 
 
-@kernel
+@lean_kernel
 def posteriors(
-    edge_start: Ints, members: Ints, multiplier: Floats, demand: Floats, chance: Floats
-) -> tuple[float, Floats]:
-    """Fill in each slot's ``chance``; return the entropy and the gradient, wins less demand."""
-    gradient = -demand
-    entropy, partial, product = 0.0, 0.0, 1.0
-    for edge in range(len(edge_start) - 1):
-        first, end = edge_start[edge], edge_start[edge + 1]
-        if end - first == 2:
-            lead = multiplier[members[first]] - multiplier[members[first + 1]]
-            odds = math.exp(-abs(lead))
-            total = 1.0 + odds
-            likely = 1.0 / total
-            unlikely = odds * likely
-            chance[first] = likely if lead > 0 else unlikely
-            chance[first + 1] = unlikely if lead > 0 else likely
-            gradient[members[first]] += chance[first]
-            gradient[members[first + 1]] += chance[first + 1]
-            partial += unlikely * abs(lead)
-        else:
-            top, total = -math.inf, 0.0
-            for slot in range(first, end):
-                top = max(top, multiplier[members[slot]])
-            for slot in range(first, end):
-                chance[slot] = math.exp(multiplier[members[slot]] - top)
-                total += chance[slot]
-            for slot in range(first, end):
-                chance[slot] /= total
-                gradient[members[slot]] += chance[slot]
-                partial += chance[slot] * (top - multiplier[members[slot]])
-        # One logarithm serves hundreds of edges, and the sum in two stages rounds less.
-        product *= total
-        if product > 1e200:
-            entropy += partial + math.log(product)
-            partial, product = 0.0, 1.0
-    return entropy + partial + math.log(product), gradient
-
-
-@kernel
-def list_links(edge_start: Ints, members: Ints, vertex_count: int) -> tuple[Ints, Ints, Ints]:
-    """Where each node's links start, and each link's upper end and slot."""
-    hubs = 0
-    for edge in range(len(edge_start) - 1):
-        hubs += int(edge_start[edge + 1] - edge_start[edge] > 2)
-    start = np.zeros(hubs + vertex_count + 2, np.int64)
-    hub = 0
-    for edge in range(len(edge_start) - 1):
-        size = edge_start[edge + 1] - edge_start[edge]
-        if size > 2:
-            start[hub + 2] = size
-            hub += 1
-        else:
-            start[hubs + members[edge_start[edge]] + 2] += 1
-    start = np.cumsum(start)
-    upper = np.empty(start[-1], np.uint32)
-    slot_of = np.empty(start[-1], np.uint32)
-    hub = 0
-    for edge in range(len(edge_start) - 1):
-        first, end = edge_start[edge], edge_start[edge + 1]
-        if end - first > 2:
-            node = hub
-            hub += 1
-        else:
-            node = hubs + members[first]
-            first += 1
-        for slot in range(first, end):
-            upper[start[node + 1]], slot_of[start[node + 1]] = hubs + members[slot], slot
-            start[node + 1] += 1
-    return start[:-1].astype(np.uint32), upper, slot_of
-
-
-@kernel
-def factor_hessian(
-    start: Ints, upper: Ints, slot_of: Ints, chance: Floats, held: Bools, damping: float
-) -> tuple[Floats, Floats, Floats]:
-    """``(scale, diagonal, weight)``: the Hessian, scaled to make its incomplete pivots 1.
-
-    The factorization drops all fill, so it is exact on a path. Held vertices get the scale 0.
-    """
-    nodes = len(start) - 1
-    hubs = nodes - len(held)
-    weight = np.empty(len(upper))
-    diagonal = np.zeros(nodes)
-    eliminated = np.zeros(nodes)
-    scale = np.zeros(nodes)
-    for node in range(nodes):
-        row = 0.0
-        for link in range(start[node], start[node + 1]):
-            slot = slot_of[link]
-            weight[link] = chance[slot] if node < hubs else chance[slot] * chance[slot - 1]
-            row += weight[link]
-            diagonal[upper[link]] += weight[link]
-        diagonal[node] += row
-        if node >= hubs:
-            if held[node - hubs]:
-                continue
-            diagonal[node] += damping
-        pivot = diagonal[node] - eliminated[node]
-        # The Laplacian is singular, so a last pivot may vanish. Any positive one will do.
-        if pivot <= 1e-9 * diagonal[node]:
-            pivot = diagonal[node]
-        inverse = 1.0 / pivot
-        scale[node] = math.sqrt(inverse)
-        for link in range(start[node], start[node + 1]):
-            eliminated[upper[link]] += weight[link] * weight[link] * inverse
-    for node in range(nodes):
-        diagonal[node] *= scale[node] * scale[node]
-        for link in range(start[node], start[node + 1]):
-            weight[link] *= scale[node] * scale[upper[link]]
-    return scale, diagonal, weight
-
-
-@kernel
-def _sweep_up(start: Ints, upper: Ints, weight: Floats, values: Floats) -> None:
-    for node in range(len(values)):
-        value = values[node]
-        for link in range(start[node], start[node + 1]):
-            values[upper[link]] += weight[link] * value
-
-
-@kernel
-def _sweep_down(start: Ints, upper: Ints, weight: Floats, given: Floats, values: Floats) -> None:
-    for node in range(len(values) - 1, -1, -1):
-        value = given[node]
-        for link in range(start[node], start[node + 1]):
-            value += weight[link] * values[upper[link]]
-        values[node] = value
-
-
-@kernel
-def solve_hessian(
-    start: Ints,
-    upper: Ints,
-    scale: Floats,
-    diagonal: Floats,
+    edge_start: Ints,
+    members: Ints,
+    multiplier: Floats,
     weight: Floats,
-    target: Floats,
+    chance: Floats,
+    gradient: Floats,
+) -> float:
+    """Fill in each slot's ``chance``, take its loss off the ``gradient``, and return the entropy.
+
+    ``weight`` is in proportion to exp(``multiplier``), unless it has underflowed. A vertex's losses
+    sum to about α, so they round less than its wins would.
+    """
+    entropy, lost, partial, product = 0.0, 0.0, 0.0, 1.0
+    for edge in range(len(edge_start) - 1):
+        first, end = edge_start[edge], edge_start[edge + 1]
+        one, other = members[first], members[first + 1]
+        total = weight[one] + weight[other]
+        if end - first == 2 and total > _TINY:
+            left, right = weight[one] * (1.0 / total), weight[other] * (1.0 / total)
+            chance[first], chance[first + 1] = left, right
+            partial += (left if left < right else right) * abs(multiplier[one] - multiplier[other])
+            product *= left if left > right else right
+            gradient[one] -= right
+            gradient[other] -= left
+        else:
+            top, heaviest, total = -math.inf, 0.0, 0.0
+            for slot in range(first, end):
+                value, share = multiplier[members[slot]], weight[members[slot]]
+                top = value if value > top else top
+                heaviest = share if share > heaviest else heaviest
+                chance[slot] = share
+                total += share
+            if total <= _TINY:
+                heaviest, total = 1.0, 0.0
+                for slot in range(first, end):
+                    chance[slot] = math.exp(multiplier[members[slot]] - top)
+                    total += chance[slot]
+            for slot in range(first, end):
+                share = chance[slot] = chance[slot] * (1.0 / total)
+                partial += share * (top - multiplier[members[slot]])
+                gradient[members[slot]] -= 1.0 - share
+            product *= heaviest * (1.0 / total)
+        # One logarithm serves hundreds of edges. In a symmetric graph equal terms round the same
+        # way, so the parts are kept short and their sum is compensated (Kahan, 1965).
+        if edge % 256 == 255 or product < 1e-200:
+            partial += lost - math.log(product)
+            lost = partial - ((entropy + partial) - entropy)
+            entropy, partial, product = entropy + partial, 0.0, 1.0
+    return entropy + (partial + lost - math.log(product))
+
+
+@lean_kernel
+def free_slope(
+    multiplier: Floats, gradient: Floats, floor: Floats, movable: Bools, free: Bools, slope: Floats
+) -> tuple[float, float, float]:
+    """The gradient of the vertices that it does not press against the floor.
+
+    Return its largest entry, the duality gap, and the sum of the multipliers' sizes.
+    """
+    residual = gap = size = 0.0
+    for vertex in range(len(free)):
+        value, push = multiplier[vertex], gradient[vertex]
+        free[vertex] = movable[vertex] & ((value > floor[vertex]) | (push <= 0.0))
+        slope[vertex] = push * free[vertex]
+        residual = abs(slope[vertex]) if abs(slope[vertex]) > residual else residual
+        gap += value * push
+        size += abs(value)
+    return residual, gap, size
+
+
+@lean_kernel
+def list_links(edge_start: Ints, members: Ints, place: Ints, links: Ints) -> None:
+    """A row for each link: its lower end, by which they are sorted, its upper, and their slots."""
+    for filling in range(2):
+        for edge in range(len(edge_start) - 1):
+            first, end = edge_start[edge], edge_start[edge + 1]
+            if end - first > LINKED:
+                continue
+            for slot in range(first, end - 1):
+                lower = members[slot]
+                if not filling:
+                    place[lower] += end - 1 - slot
+                    continue
+                for later in range(slot + 1, end):
+                    link = place[lower] = place[lower] - 1
+                    links[link, 0], links[link, 1] = lower, members[later]
+                    links[link, 2], links[link, 3] = slot, later
+        if not filling:
+            for vertex in range(len(place) - 1):
+                place[vertex + 1] += place[vertex]
+
+
+@lean_kernel
+def factor_hessian(
+    links: Ints,
+    hubs: Ints,
+    members: Ints,
+    chance: Floats,
+    free: Bools,
+    damping: float,
+    lower: Ints,
+    upper: Ints,
+    ratio: Floats,
+    diagonal: Floats,
+    pivot: Floats,
+) -> int:
+    """An incomplete factorization, which drops all fill and so is exact on a path.
+
+    It lists and counts the links between free vertices, each with the ``ratio`` of its weight to
+    its lower end's ``pivot``. The ``diagonal`` leaves out the hubs.
+    """
+    for vertex in range(len(free)):
+        diagonal[vertex], pivot[vertex] = damping, 0.0
+    kept = np.uint64(0)
+    for link in range(len(links)):
+        one, other = links[link, 0], links[link, 1]
+        weight = chance[links[link, 2]] * chance[links[link, 3]]
+        diagonal[one] += weight
+        diagonal[other] += weight
+        lower[kept], upper[kept], ratio[kept] = one, other, weight
+        kept += np.uint64(free[one] & free[other])
+    for hub in range(len(hubs)):
+        for slot in range(hubs[hub, 0], hubs[hub, 1]):
+            pivot[members[slot]] += chance[slot] * (1.0 - chance[slot])
+    for vertex in range(len(free)):
+        pivot[vertex] += diagonal[vertex]
+    for link in range(kept):
+        weight = ratio[link]
+        ratio[link] = part = weight / pivot[lower[link]]
+        left = pivot[upper[link]] - weight * part
+        # The Hessian is singular, so a last pivot may vanish. Any positive one will do.
+        if left > 1e-9 * diagonal[upper[link]]:
+            pivot[upper[link]] = left
+    return int(kept)
+
+
+@lean_kernel
+def solve_hessian(
+    lower: Ints,
+    upper: Ints,
+    ratio: Floats,
+    diagonal: Floats,
+    pivot: Floats,
+    hubs: Ints,
+    members: Ints,
+    chance: Floats,
+    free: Bools,
     reduction: float,
     rounds: int,
-) -> Floats:
-    """Conjugate gradients on Hessian · x = target, until the residual shrinks by ``reduction``.
+    residual: Floats,
+    solution: Floats,
+    inverse: Floats,
+    direction: Floats,
+    down: Floats,
+    image: Floats,
+) -> None:
+    """Conjugate gradients on Hessian · solution = residual, until that shrinks by ``reduction``.
 
-    The two triangular sweeps of the preconditioner also do the product with the Hessian
-    (Eisenstat, 1981).
+    The two triangular sweeps of the preconditioner also do the product with the links
+    (Eisenstat, 1981). The four arrays after ``solution`` are scratch space.
     """
-    nodes = len(scale)
-    hubs = nodes - len(target)
-    residual, solution = np.zeros(nodes), np.zeros(nodes)
-    down, image = np.empty(nodes), np.empty(nodes)
-    for node in range(hubs, nodes):
-        residual[node] = scale[node] * target[node - hubs]
-    _sweep_up(start, upper, weight, residual)
-    direction = residual.copy()
-    norm = 0.0
-    for node in range(nodes):
-        norm += residual[node] * residual[node]
+    for link in range(len(ratio)):
+        residual[upper[link]] += ratio[link] * residual[lower[link]]
+    norm = keep = 0.0
+    for vertex in range(len(free)):
+        inverse[vertex] = free[vertex] / pivot[vertex]
+        solution[vertex] = direction[vertex] = 0.0
+        norm += residual[vertex] * residual[vertex] * inverse[vertex]
     enough = norm * reduction * reduction
     for _ in range(rounds):
-        _sweep_down(start, upper, weight, direction, down)
-        for node in range(nodes):
-            image[node] = direction[node] + (diagonal[node] - 2.0) * down[node]
-        _sweep_up(start, upper, weight, image)
+        for vertex in range(len(free)):
+            step = residual[vertex] * inverse[vertex] + keep * direction[vertex]
+            down[vertex] = direction[vertex] = step
+        for done in range(len(ratio)):
+            back = np.uint64(len(ratio) - 1 - done)
+            down[lower[back]] += ratio[back] * down[upper[back]]
+        for vertex in range(len(free)):
+            step = direction[vertex] - 2.0 * down[vertex]
+            image[vertex] = pivot[vertex] * step + diagonal[vertex] * down[vertex]
+        for hub in range(len(hubs)):
+            mean = 0.0
+            for slot in range(hubs[hub, 0], hubs[hub, 1]):
+                mean += chance[slot] * down[members[slot]]
+            for slot in range(hubs[hub, 0], hubs[hub, 1]):
+                image[members[slot]] += chance[slot] * (down[members[slot]] - mean)
+        for link in range(len(ratio)):
+            image[upper[link]] += ratio[link] * image[lower[link]]
         curvature = 0.0
-        for node in range(nodes):
-            image[node] += down[node]
-            curvature += image[node] * direction[node]
+        for vertex in range(len(free)):
+            image[vertex] += pivot[vertex] * down[vertex]
+            curvature += image[vertex] * direction[vertex]
         if curvature <= 0.0:
             break
         length, previous, norm = norm / curvature, norm, 0.0
-        for node in range(nodes):
-            solution[node] += length * down[node]
-            residual[node] -= length * image[node]
-            norm += residual[node] * residual[node]
+        for vertex in range(len(free)):
+            solution[vertex] += length * down[vertex]
+            residual[vertex] -= length * image[vertex]
+            norm += residual[vertex] * residual[vertex] * inverse[vertex]
         if norm <= enough:
             break
         keep = norm / previous
-        for node in range(nodes):
-            direction[node] = residual[node] + keep * direction[node]
-    return solution[hubs:] * scale[hubs:]

@@ -75,16 +75,20 @@ class Prior:
         return np.repeat(operation.reduceat(values, start[:-1]), np.diff(start))
 
 
-def find_prior(feasible: Orientation[Graph], alpha: Fraction, deadline: Deadline) -> Prior:
-    """The prior at α, given any orientation that meets α."""
+def find_prior(
+    feasible: Orientation[Graph],
+    alpha: Fraction,
+    deadline: Deadline,
+    tolerances: tuple[float, float] = (TOLERANCE, TOLERANCE),
+) -> Prior:
+    """The prior at α, given any orientation that meets α, to a violation and a gap this small."""
     graph = feasible.graph
     # From n on, α binds nothing, and a larger one might not fit in a float.
     alpha = min(alpha, Fraction(len(graph.sample) + 1))
     tiers = find_tiers(feasible, alpha)
-    point = Dual(graph, alpha, tiers).minimize(deadline)
+    point = Dual(graph, alpha, tiers, tolerances).minimize(deadline)
     # Components that share a tier never compete, so how they divide it is our choice: by size.
-    size = np.bincount(tiers.component)[tiers.component]
-    part = size / np.bincount(tiers.tier)[tiers.tier]
+    part = tiers.size / np.bincount(tiers.tier).take(tiers.tier)
     log_weight = _normalized(point.multiplier, tiers.component) + np.log(part)
     error = float(alpha) - point.gradient
     return Prior(
