@@ -119,7 +119,7 @@ class Dual:
 
     def minimize(self, deadline: Deadline) -> Point:
         """The optimum; or the last point, if the time or the precision of floats runs out."""
-        point = self._at(np.zeros(len(self._floor)))
+        point = self._at(np.zeros(len(self._floor)), 0.0)
         least_residual, idle = np.inf, 0
         # Along a path, each step may lift only one more vertex off the floor.
         for _ in range(1000 + len(self._floor)):
@@ -135,8 +135,8 @@ class Dual:
                 idle = 0
         return point
 
-    def _at(self, multiplier: Floats) -> Point:
-        gradient, weight = self._allowance.copy(), np.exp(multiplier - multiplier.max())
+    def _at(self, multiplier: Floats, top: float) -> Point:
+        gradient, weight = self._allowance.copy(), np.exp(multiplier - top)
         entropy = dual_kernels.posteriors.sized(4 * (len(self._chance) + len(weight)))(
             *self._edges, multiplier, weight, self._chance, gradient
         )
@@ -151,7 +151,7 @@ class Dual:
 
     def _direction(self, point: Point, stalled: bool) -> Floats:
         target, residual, tiers = -point.slope, point.residual, self._tiers
-        if residual < 1e-3 and not tiers.slack.all():
+        if residual < 1e-5 and not tiers.slack.all():
             # A tight component's gradient sums to 0. What rounding adds, no step can remove.
             drift = np.bincount(tiers.component, target).take(tiers.component) / tiers.size
             target -= drift * ~tiers.slack
@@ -173,17 +173,17 @@ class Dual:
             changes[edge_start[1:-1] - 1] = 0
             longest = trusted / max(float(changes.max()), trusted)
         for length in self._lengths(point, direction, longest):
-            trial = self._at(np.maximum(point.multiplier + length * direction, self._floor))
-            # Not a dot product: BLAS would start threads, and its sum would depend on their number.
-            promised = -min(
-                float((point.gradient * (trial.multiplier - point.multiplier)).sum()), 0
+            moved = np.empty_like(direction)
+            promised, top = dual_kernels.advance.sized(2 * len(moved))(
+                point.multiplier, point.gradient, self._floor, direction, length, moved
             )
+            trial, promised = self._at(moved, top), max(promised, 0.0)
             fall = point.objective - trial.objective
             if fall + point.noise >= promised / 10:
                 if length == longest and fall - point.noise > promised / 2:
                     self._trusted = 3 * trusted if length < 1 else trusted
                 return trial
-        return self._at(point.multiplier)
+        return self._at(point.multiplier, point.multiplier.max())
 
     def _lengths(self, point: Point, direction: Floats, longest: float) -> Iterator[float]:
         yield longest

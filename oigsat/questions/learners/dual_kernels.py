@@ -49,6 +49,25 @@ def contests(
 
 
 @lean_kernel
+def advance(
+    multiplier: Floats,
+    gradient: Floats,
+    floor: Floats,
+    direction: Floats,
+    length: float,
+    moved: Floats,
+) -> tuple[float, float]:
+    """A step, bent at the floor. Return the fall that the gradient promises, and the top λ."""
+    promised, top = 0.0, -math.inf
+    for vertex in range(len(floor)):
+        value = multiplier[vertex] + length * direction[vertex]
+        value = moved[vertex] = value if value > floor[vertex] else floor[vertex]
+        promised += gradient[vertex] * (multiplier[vertex] - value)
+        top = value if value > top else top
+    return promised, top
+
+
+@lean_kernel
 def posteriors(
     edge_start: Ints,
     members: Ints,

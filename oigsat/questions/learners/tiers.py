@@ -55,7 +55,8 @@ def find_tiers(feasible: Orientation[Graph], alpha: Fraction) -> Tiers:
 
 def unsigned_edges(graph: Graph) -> tuple[Ints, Ints]:
     """``(edge_start, members)`` in a type that spares numba a test on every read."""
-    return graph.edge_start.astype(np.uint32), graph.members.astype(np.uint32)
+    start, members = (np.asarray(each, np.int32) for each in (graph.edge_start, graph.members))
+    return start.view(np.uint32), members.view(np.uint32)
 
 
 @lean_kernel
