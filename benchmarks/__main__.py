@@ -5,9 +5,9 @@ A suite's tables replace those under the heading that ends with its name.
 
 import re
 import sys
-from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
+
+from benchmarks.harness import tables
 
 ROOT = Path(__file__).parents[1]
 PAGE, RESULT = ROOT / "docs/benchmarks.md", ROOT / "build/benchmarks.md"
@@ -17,22 +17,6 @@ def sections() -> dict[str, str]:
     """The page's text, by the suite that its heading names."""
     parts = re.split(r"(?m)^(?=## )", PAGE.read_text("utf-8"))
     return {(re.findall(r"\A.*: `(\w+)`\n", part) or [part])[0]: part for part in parts}
-
-
-def measure(name: str, sender) -> None:
-    sender.send([table.markdown() for table in import_module(f"benchmarks.{name}").run()])
-
-
-def tables(name: str) -> list[str]:
-    """In a new process, so that no suite inherits another's memory or warm solver."""
-    context = get_context("spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    context.Process(target=measure, args=(name, sender)).start()
-    sender.close()
-    try:
-        return receiver.recv()
-    except EOFError:
-        raise SystemExit(f"the suite {name} failed") from None
 
 
 def main(names: list[str]) -> None:

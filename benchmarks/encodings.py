@@ -1,14 +1,14 @@
-"""Cardinality encodings and solvers against the defaults, and where each engine stops.
-
-A setting's score is its total time on the questions, with a time-out counted twice (PAR-2).
-"""
+"""Cardinality encodings and solvers against the defaults, and where each engine stops."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
 
 import oigsat
-from benchmarks.harness import Row, agree, seconds, times
+from benchmarks.harness import agree
+from benchmarks.report import Table, seconds, times
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
@@ -97,44 +97,47 @@ def _start(solver: SatSolver) -> None:
     solver.decide(model, 0, Deadline())
 
 
-def settings() -> Iterator[Row]:
+def settings() -> Iterator[Table]:
     questions = [_sample(*row) for row in SAMPLES] + [_learner(*row) for row in LEARNERS]
 
-    def score(run: Run) -> tuple[float, str]:
-        with SatSolver(run) as solver:
+    @cache
+    def score(**setting: str) -> tuple[float, int]:
+        with SatSolver(Run(**setting)) as solver:
             durations = [question.duration(solver, LIMIT) for question in questions]
-        total = sum(duration or 2 * LIMIT for duration in durations)
-        decided = len(durations) - durations.count(None)
-        return total, f"{seconds(total)}, {decided} of {len(durations)} decided"
+        return sum(each or 2 * LIMIT for each in durations), len(durations) - durations.count(None)
 
-    default = Run()
-    ours, shown = score(default)
-    others = [replace(default, cardinality=name) for name in CARDINALITY_ENCODINGS]
-    others += [replace(default, solver=name) for name in SOLVERS.values()]
-    for run in (run for run in others if run != default):
-        peer, theirs = score(run)
-        case = f"The defaults against {run.solver} with {run.cardinality}"
-        yield Row(case, shown, theirs, times(peer / ours))
+    default = {"cardinality": Run().cardinality, "solver": Run().solver}
+    for heading, field, choices in (
+        ("Encoding", "cardinality", {name: name for name in CARDINALITY_ENCODINGS}),
+        ("Solver", "solver", SOLVERS),
+    ):
+        table = Table(heading, "Total", "Decided", "Against the default")
+        scores = [(*score(**default | {field: value}), name) for name, value in choices.items()]
+        for total, decided, name in sorted(scores):
+            is_default = choices[name] == default[field]
+            ratio = "the default" if is_default else times(total / score(**default)[0])
+            table.add(f"`{name}`", seconds(total), decided, ratio)
+        yield table
 
 
-def frontiers() -> Iterator[Row]:
+def frontiers() -> Table:
     def reach(
-        solver: SatSolver | None, family: str, acyclic: bool, sizes: range, holds: bool
+        solver: SatSolver | None, holds: bool, family: str, acyclic: bool, sizes: range
     ) -> str:
         for size in sizes:
             question = _sample(family.format(size), False, acyclic, holds)
             if question.duration(solver, LADDER_LIMIT) is None:
-                return f"stops at N = {size}"
-        return f"passes N = {sizes[-1]}"
+                return str(size)
+        return f"over {sizes[-1]}"
 
+    table = Table("Family", "`sat`, yes", "`sat`, no", "`ilp`, yes", "`ilp`, no")
     with SatSolver(Run()) as solver:
         for family, acyclic, sizes in LADDERS:
-            for holds in (True, False):
-                asked = f"{'acyclic ' * acyclic}`{family.format('N')}`, {'yes' if holds else 'no'}"
-                by_sat, by_ilp = (reach(s, family, acyclic, sizes, holds) for s in (solver, None))
-                yield Row(f"Within {LADDER_LIMIT:g} s: {asked}", f"SAT {by_sat}", f"ILP {by_ilp}")
+            asked = product((solver, None), (True, False))
+            stops = [reach(*each, family, acyclic, sizes) for each in asked]
+            table.add(f"`{family.format('N')}`{', acyclic' * acyclic}", *stops)
+    return table
 
 
-def run() -> Iterator[Row]:
-    yield from settings()
-    yield from frontiers()
+def run() -> Iterator[Table]:
+    yield from (*settings(), frontiers())

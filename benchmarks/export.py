@@ -13,11 +13,12 @@ from pysat.card import CardEnc, EncType
 from pysat.formula import CNF
 
 import oigsat
-from benchmarks.harness import Row, agree, mean_ratio, peak_memory, seconds, timed, versus
-from oigsat.graphs.one_inclusion import Graph, build_graph
+from benchmarks import peers
+from benchmarks.harness import agree, peak_memory, timed
+from benchmarks.report import Speedup, Table, seconds
+from oigsat.graphs.one_inclusion import build_graph
 from oigsat.model import linear
-from oigsat.model.cnf import Cnf
-from oigsat.model.formats import dimacs, mps
+from oigsat.model.formats import mps
 from oigsat.questions.sample.encoding import orientation_model
 from oigsat.support.deadline import Deadline
 
@@ -26,23 +27,16 @@ PROGRAMS = (("cube:7", 3), ("ball:20,4", 3), ("cube:11", 5))
 LARGE = ("cube:17", 9)
 
 
-def _ours(graph: Graph, alpha: int, path: Path) -> int:
-    cnf = Cnf.of(orientation_model(graph), alpha, "seqcounter", Deadline())
-    with path.open("wb") as stream:
-        stream.writelines(dimacs(cnf))
-    return cnf.clause_count
-
-
-def _peer(graph: Graph, alpha: int, path: Path) -> int:
+def _peer(rows, alpha: int, path: Path) -> int:
+    count, edge, vertex = peers.incidences(rows)
     clauses: list[list[int]] = []
-    starts = graph.edge_start.tolist()
-    for first, last in pairwise(starts):
+    for first, last in pairwise([0, *np.cumsum(np.bincount(edge)).tolist()]):
         heads = range(first + 1, last + 1)
         clauses.append(list(heads))
         clauses += ([-one, -other] for one, other in combinations(heads, 2))
-    losses = (-1 - np.argsort(graph.members, kind="stable")).tolist()
+    losses = (-1 - np.argsort(vertex, kind="stable")).tolist()
     top, first = len(losses), 0
-    for degree in graph.degree.tolist():
+    for degree in np.bincount(vertex, minlength=count).tolist():
         if degree > alpha:
             group = losses[first : first + degree]
             counter = CardEnc.atmost(group, alpha, top_id=top, encoding=EncType.seqcounter)
@@ -55,20 +49,28 @@ def _peer(graph: Graph, alpha: int, path: Path) -> int:
     return len(clauses)
 
 
-def _comparisons(path: Path) -> Iterator[Row]:
-    ratios = []
+def _formulas(path: Path) -> Table:
+    table = Table("Question", "Clauses", "oigsat", "The script", "Ratio")
     for name, alpha in CASES:
-        hypotheses = oigsat.load(name)
-        graph = build_graph(hypotheses, hypotheses.sample_indices(None))
-        ours, count = timed(partial(_ours, graph, alpha, path))
-        peer, theirs = timed(partial(_peer, graph, alpha, path))
+        rows = oigsat.load(name).columns.T.astype(np.int64)
+        ours, written = timed(partial(oigsat.export, rows, alpha, output=path))
+        peer, count = timed(partial(_peer, rows, alpha, path), 2)
         # Both are the same counter, so they have the same number of clauses.
-        agree(name, count, theirs)
-        ratios.append(peer / ours)
-        yield versus(f"`{name}`, α = {alpha}, {count:,} clauses", ours, peer, 5)
-        whole, _ = timed(partial(oigsat.export, hypotheses, alpha, output=path))
-        yield versus("… all of `export`: graph, class and variable map too", whole, peer)
-    yield mean_ratio("Geometric mean, clauses only", ratios, 5)
+        agree(name, written.constraints, count)
+        figures = seconds(ours), seconds(peer), Speedup(peer / ours)
+        table.add(f"`{name}`, α = {alpha}", f"{count:,}", *figures)
+    return table
+
+
+def _memory(path: Path) -> Table:
+    table, (name, alpha) = Table("Question", "Clauses", "Peak memory"), LARGE
+    memory, printed = peak_memory(
+        "-m", "oigsat", "export", name, "--alpha", alpha, "-o", path, "--json"
+    )
+    table.add(
+        f"`{name}`, α = {alpha}", f"{json.loads(printed)['constraints']:,}", f"{memory:.2f} GB"
+    )
+    return table
 
 
 def _our_mps(model, alpha: int, path: Path) -> None:
@@ -91,29 +93,19 @@ def _pulp_mps(model, alpha: int, path: Path) -> None:
     problem.writeMPS(str(path))
 
 
-def _programs(path: Path) -> Iterator[Row]:
-    """What the ilp engine would pay for letting PuLP build and write its file."""
+def _programs(path: Path) -> Table:
+    table = Table("Question", "Our writer", "PuLP", "Ratio", "All of `check --engine ilp`")
     for name, alpha in PROGRAMS:
         hypotheses = oigsat.load(name)
         model = orientation_model(build_graph(hypotheses, hypotheses.sample_indices(None)))
-        ours, peer = (
-            timed(partial(write, model, alpha, path))[0] for write in (_our_mps, _pulp_mps)
-        )
+        ours, peer = (timed(partial(w, model, alpha, path))[0] for w in (_our_mps, _pulp_mps))
         whole, _ = timed(partial(oigsat.check, hypotheses, alpha, engine="ilp"), 1)
-        yield versus(
-            f"MPS of `{name}`, α = {alpha}; the whole check takes {seconds(whole)}", ours, peer
-        )
+        figures = seconds(ours), seconds(peer), Speedup(peer / ours), seconds(whole)
+        table.add(f"`{name}`, α = {alpha}", *figures)
+    return table
 
 
-def run() -> Iterator[Row]:
+def run() -> Iterator[Table]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "f.cnf")
-        yield from _comparisons(path)
-        yield from _programs(path.with_suffix(".mps"))
-        name, alpha = LARGE
-        command = ("-m", "oigsat", "export", name, "--alpha", alpha, "-o", path, "--json")
-        memory, printed = peak_memory(*command)
-        count = json.loads(printed)["constraints"]
-        case = f"Peak memory of `export {name} --alpha {alpha}`, {count:,} clauses"
-        met = count >= 10**7 and memory < 1
-        yield Row(case, f"{memory:.2f} GB", target="10⁷ clauses in < 1 GB", met=met)
+        yield from (_formulas(path), _memory(path), _programs(path.with_suffix(".mps")))

@@ -1,14 +1,6 @@
-"""Questions about every class, against a plain CP-SAT model.
+"""Questions about every class, against a plain CP-SAT model."""
 
-The model has a variable for each labelling and no symmetry breaking of its own. Both sides get one
-thread, and the times are processor time, child processes included. A peer's run is stopped after
-``CAP`` seconds of it; its ratio is then marked ≥.
-"""
-
-import resource
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
@@ -16,7 +8,8 @@ from itertools import combinations, product
 from ortools.sat.python import cp_model
 
 import oigsat
-from benchmarks.harness import Row, agree, capped, mean_ratio, timed, versus
+from benchmarks.harness import agree, capped, timed
+from benchmarks.report import Speedup, Table, seconds
 
 CAP = 15
 # Points, labels, the most Natarajan dimension, and the quantity to maximize.
@@ -31,15 +24,12 @@ QUESTIONS = (
     (3, 5, 1, "ds>=3"),
     (3, 6, 1, "ds>=3"),
 )
-
-
-def _processor_time() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+ASKED = {"size": "most size", "alpha": "most α\\*", "acyclic": "most acyclic α", "ds>=3": "DS ≥ 3"}
+ENGINES = ("auto", "sat", "ilp")
+BY_ENGINE = ((2, 5, 1, "size"), (3, 3, 1, "size"), (2, 4, 1, "alpha"))
 
 
 def _plain(n: int, k: int, d: int, goal: str) -> Fraction | str:
-    resource.setrlimit(resource.RLIMIT_CPU, (CAP, CAP))
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
     solver.parameters.num_workers = 1
     has = {row: model.new_bool_var("") for row in product(range(k), repeat=n)}
@@ -81,24 +71,27 @@ def _plain(n: int, k: int, d: int, goal: str) -> Fraction | str:
     return "none" if infeasible else Fraction(round(solver.objective_value))
 
 
-def _ours(n: int, k: int, d: int, goal: str) -> Fraction | str:
+def _ours(n: int, k: int, d: int, goal: str, **options) -> Fraction | str:
     where = [f"natarajan<={d}"]
     if goal.isalpha():
-        return oigsat.extremal(points=n, labels=k, where=where, maximize=goal).value
-    return oigsat.extremal(points=n, labels=k, where=[*where, goal]).status
+        return oigsat.extremal(points=n, labels=k, where=where, maximize=goal, **options).value
+    return oigsat.extremal(points=n, labels=k, where=[*where, goal], **options).status
 
 
-def run() -> Iterator[Row]:
-    ratios = []
+def run() -> Iterator[Table]:
+    columns = "N", "K", "Natarajan at most", "Question", "Answer"
+    table = Table(*columns, "oigsat", "CP-SAT", "Ratio")
     for question in QUESTIONS:
-        ours, answer = timed(partial(_ours, *question), clock=_processor_time)
-        peer, theirs = CAP, None
-        # The kernel ends the peer at its cap, which closes the pipe.
-        with suppress(EOFError):
-            peer, theirs = capped(partial(_plain, *question), 100 * CAP, clock=_processor_time)
-        case = "N = {}, K = {}, Natarajan ≤ {}: {}".format(*question) + f" ({answer})"
-        if theirs is not None:
-            agree(case, answer, theirs)
-        ratios.append(peer / ours)
-        yield versus(case, ours, peer, stopped=theirs is None)
-    yield mean_ratio("Geometric mean", ratios, 10)
+        ours, answer = timed(partial(_ours, *question))
+        peer, theirs = capped(partial(_plain, *question), CAP)
+        if not (stopped := theirs is None):
+            agree(str(question), answer, theirs)
+        figures = seconds(ours), "≥ " * stopped + seconds(peer), Speedup(peer / ours, stopped)
+        table.add(*question[:3], ASKED[question[3]], answer, *figures)
+    yield table
+    table = Table(*columns, *(f"`{engine}`" for engine in ENGINES))
+    for question in BY_ENGINE:
+        runs = [timed(partial(_ours, *question, engine=engine), 1) for engine in ENGINES]
+        agree(str(question), len({answer for _, answer in runs}), 1)
+        table.add(*question[:3], ASKED[question[3]], runs[0][1], *(seconds(t) for t, _ in runs))
+    yield table

@@ -2,11 +2,15 @@
 
 import math
 import multiprocessing
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 from typing import TypeVar
+
+from oigsat.support.jit import Kernel
 
 Answer = TypeVar("Answer")
 Clock = Callable[[], float]
@@ -15,7 +19,7 @@ Clock = Callable[[], float]
 def timed(
     call: Callable[[], Answer], repeats: int = 3, clock: Clock = time.perf_counter
 ) -> tuple[float, Answer]:
-    """The least time of a few runs, and the answer. A run of over five seconds is the last."""
+    """The least time of a few runs, and the answer. Over five seconds, two runs are enough."""
     best = math.inf
     for repeat in range(repeats):
         start = clock()
@@ -69,8 +73,33 @@ _MEASURE = (
 def peak_memory(*python_arguments: object) -> tuple[float, str]:
     """The peak resident memory of a Python command in GB, and what it printed."""
     # Through a small parent, because a child's peak starts at that of the process that forked it.
-    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, python_arguments)]
-    *printed, peak = subprocess.run(
-        command, check=True, capture_output=True, text=True
-    ).stdout.splitlines()
+    *printed, peak = printed_by("-c", _MEASURE, sys.executable, *python_arguments).splitlines()
     return int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9, "\n".join(printed)
+
+
+def printed_by(*python_arguments: object, **environment: str) -> str:
+    command, environment = [sys.executable, *map(str, python_arguments)], os.environ | environment
+    return subprocess.run(
+        command, check=True, capture_output=True, text=True, env=environment
+    ).stdout
+
+
+def _send_tables(suite: str, sender) -> None:
+    # So that no case is interpreted for being small, or the first.
+    Kernel.interpreter_allowance = Kernel.patience = 0
+    sender.send([table.markdown() for table in import_module(f"benchmarks.{suite}").run()])
+
+
+def tables(suite: str) -> list[str]:
+    """In a new process, so that no suite inherits another's memory or running solver."""
+    context = multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_send_tables, args=(suite, sender))
+    child.start()
+    sender.close()
+    try:
+        return receiver.recv()
+    except EOFError:
+        raise SystemExit(f"the suite {suite} failed") from None
+    finally:
+        child.join()

@@ -23,7 +23,6 @@ from oigsat.questions.learners.dual import TOLERANCE
 from oigsat.questions.learners.prior import Prior, find_prior
 from oigsat.support.arrays import Floats
 from oigsat.support.deadline import Deadline
-from oigsat.support.jit import Kernel
 
 ACCURACY = 1e-5
 CAP = 10
@@ -175,8 +174,6 @@ def _large() -> Table:
 
 
 def run() -> Iterator[Table]:
-    # Or the first cases would be interpreted.
-    Kernel.interpreter_allowance = Kernel.patience = 0
     with threadpool_limits(1):
         yield _compared()
         yield _large()

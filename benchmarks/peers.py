@@ -71,6 +71,14 @@ def least_alpha(count, edge, vertex, credit=0, fractional=False, at_least=0, lis
         alpha = Fraction(int(margin[dense].sum()) - int(touched), int(dense.sum()))
 
 
+def of_graph(graph):
+    """The least α of a graph that oigsat built."""
+    edge = np.repeat(np.arange(graph.edge_count, dtype=np.int32), np.diff(graph.edge_start))
+    return least_alpha(
+        graph.vertex_count, edge, graph.members, graph.credit, list_size=graph.list_size
+    )
+
+
 def sweep(rows, samples, fractional):
     """The most over samples. Each starts from the best so far, which saves most second flows."""
     best = Fraction(0)

@@ -1,8 +1,4 @@
-"""Checking a refutation, against the time that CaDiCaL takes to find it.
-
-Both are CPU times. Ours runs from the model and the DRAT text to the verdict. CaDiCaL's is its
-search alone, with the proof being logged.
-"""
+"""Checking a refutation, against the time that CaDiCaL takes to find it."""
 
 import time
 from collections.abc import Iterator
@@ -10,14 +6,14 @@ from collections.abc import Iterator
 from pysat.solvers import Solver
 
 import oigsat
-from benchmarks.harness import Row, agree, seconds
+from benchmarks.harness import agree
+from benchmarks.report import Cost, Table, seconds
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.model.cnf import Cnf
 from oigsat.questions.sample.encoding import orientation_model
 from oigsat.solvers.proofs import Proof, rejection
 from oigsat.support.deadline import NEVER
-from oigsat.support.jit import Kernel
 from oigsat.support.run import SOLVERS
 
 # A class, its setting, an α that is too small, and the solver.
@@ -32,10 +28,9 @@ QUESTIONS = (
     ("random:10,2,500,1", Setting(), 2, "cadical"),
     ("thresholds:7", Setting(agnostic=True), 0, "cadical"),
 )
-MOST = 5
 
 
-def _row(name: str, setting: Setting, alpha: int, solver: str) -> Row:
+def _row(name: str, setting: Setting, alpha: int, solver: str) -> tuple[object, ...]:
     case = f"`{name}`{', acyclic' * setting.acyclic}{', agnostic' * setting.agnostic}, α = {alpha}"
     hypotheses = oigsat.load(name)
     graph = build_graph(hypotheses, hypotheses.sample_indices(None), setting)
@@ -52,13 +47,13 @@ def _row(name: str, setting: Setting, alpha: int, solver: str) -> Row:
         began = time.process_time()
         agree(case, rejection(model, proof, NEVER), None)
         durations.append(time.process_time() - began)
-    cost = min(durations) / finding
-    case += f", `{solver}`, {len(text) / 1e6:.2g} MB"
-    ours, peers = seconds(min(durations)), seconds(finding)
-    return Row(case, ours, peers, f"costs {cost:.2f}×", f"≤ {MOST}×", cost <= MOST)
+    case += f", `{solver}`" * (solver != "cadical")
+    ours = min(durations)
+    return case, f"{len(text) / 1e6:.2g} MB", seconds(ours), seconds(finding), Cost(ours / finding)
 
 
-def run() -> Iterator[Row]:
-    Kernel.interpreter_allowance = Kernel.patience = 0
+def run() -> Iterator[Table]:
+    table = Table("Refuted question", "Proof", "The check", "CaDiCaL", "Cost")
     for question in QUESTIONS:
-        yield _row(*question)
+        table.add(*_row(*question))
+    yield table

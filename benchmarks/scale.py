@@ -1,8 +1,6 @@
 """The whole command, and its growth."""
 
 import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +10,8 @@ import numpy as np
 
 import oigsat
 from benchmarks import peers
-from benchmarks.harness import Row, agree, peak_memory, seconds, timed, times, versus
+from benchmarks.harness import agree, peak_memory, printed_by, timed
+from benchmarks.report import Speedup, Table, seconds, times
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 
@@ -27,52 +26,40 @@ GROWTH = (
 )
 
 
-def printed_by(*arguments):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def memory_row(case, gigabytes, most):
-    return Row(case, f"{gigabytes:.2f} GB", target=f"≤ {most} GB", met=gigabytes <= most)
-
-
-def from_file(kind):
-    with tempfile.TemporaryDirectory() as folder:
-        rows = np.random.default_rng(0).permutation(oigsat.load(MILLION).columns.T)
-        np.save(path := Path(folder, "rows.npy"), rows.astype(kind))
-        command = "-m", "oigsat", "solve", path, "--json"
-        ours, answer = timed(partial(printed_by, *command))
-        theirs, alpha = timed(partial(printed_by, peers.__file__, path))
+def from_files() -> Table:
+    table = Table("Cells", "oigsat", "Memory", "The script", "Ratio", summarized=False)
+    rows = np.random.default_rng(0).permutation(oigsat.load(MILLION).columns.T)
+    for kind in ("uint8", "int64"):
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(path := Path(folder, "rows.npy"), rows.astype(kind))
+            command = "-m", "oigsat", "solve", path, "--json"
+            ours, answer = timed(partial(printed_by, *command))
+            theirs, alpha = timed(partial(printed_by, peers.__file__, path), 1)
+            memory = f"{peak_memory(*command)[0]:.2f} GB"
         agree(MILLION, json.loads(answer)["alpha"], alpha.strip())
-        case = f"`solve` on 10⁶ shuffled rows of 21 points, `.npy` of {kind}"
-        yield versus(f"{case}, against NumPy + OR-Tools", ours, theirs, 5)
-        yield memory_row("its peak memory", peak_memory(*command)[0], 2)
+        table.add(f"`{kind}`", seconds(ours), memory, seconds(theirs), Speedup(theirs / ours))
+    return table
 
 
 def measure(case):
     """Incidences; seconds from the class to the checked answer; the whole command's memory."""
     family, *flags = case.split()
-    hypotheses = oigsat.load(family)
-    incidences = len(
-        build_graph(hypotheses, range(len(hypotheses.points)), Setting(bool(flags))).members
-    )
-    took, result = timed(partial(oigsat.solve, hypotheses, agnostic=Setting(bool(flags))))
+    hypotheses, setting = oigsat.load(family), Setting(bool(flags))
+    incidences = len(build_graph(hypotheses, range(len(hypotheses.points)), setting).members)
+    took, result = timed(partial(oigsat.solve, hypotheses, agnostic=setting.agnostic), 5)
     agree(case, result.status, "optimal")
     return np.array([incidences, took, peak_memory("-m", "oigsat", "solve", *case.split())[0]])
 
 
-def run() -> Iterator[Row]:
-    for kind in ("uint8", "int64"):
-        yield from from_file(kind)
+def growth() -> Table:
+    table = Table("From", "To", "Incidences", "Time", "Memory")
     for small, large in GROWTH:
         before, after = measure(small), measure(large)
-        size, time, memory = after / before
-        # The targets are for a factor of ten, and scale with the factor at hand.
-        yield Row(
-            f"`{small}` to `{large}`: {times(size)} the incidences",
-            f"{seconds(before[1])} to {seconds(after[1])}; {before[2]:.2f} to {after[2]:.2f} GB",
-            ratio=f"{times(time)} time, {times(memory)} memory",
-            target=f"≤ {times(1.5 * size)}, {times(size)}",
-            met=time <= 1.5 * size and memory <= size,
-        )
-    yield memory_row("an agnostic graph of 2²² vertices", after[2], 4)
+        size, time, memory = map(times, after / before)
+        figures = f"{seconds(after[1])}, {time}", f"{after[2]:.2f} GB, {memory}"
+        table.add(f"`{small}`", f"`{large}`", size, *figures)
+    return table
+
+
+def run() -> Iterator[Table]:
+    yield from (from_files(), growth())

@@ -7,9 +7,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import highspy
@@ -18,7 +18,8 @@ from scipy import sparse
 
 import oigsat
 from benchmarks import peers
-from benchmarks.harness import Row, agree, capped, mean_ratio, seconds, timed, times, versus
+from benchmarks.harness import agree, capped, timed
+from benchmarks.report import Cost, Speedup, Table, seconds
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
@@ -37,12 +38,10 @@ LOSSES = (
     ("random:6,4,2000,0", False, "squared"),
     ("random:7,3,30,0", True, "absolute"),
 )
-OPTIMA = {"integer": {}, "fractional": {"fractional": True}, "acyclic": {"acyclic": True}}
+OPTIMA = {"Integer": {}, "Fractional": {"fractional": True}, "Acyclic": {"acyclic": True}}
 PLAIN = ("cube:20", "random:13,3,797161,0")
 # The last release without these settings.
 BEFORE = "d388b16"
-# Two runs of one program differ by up to this factor.
-NOISE = 1.1
 # Seconds after which OR-Tools is stopped; its ratio is then a lower bound.
 CAP = 30
 
@@ -50,40 +49,23 @@ CAP = 30
 cpu_timed = partial(timed, clock=time.process_time)
 
 
-def at_most(case, ours, other, factor):
-    cost = ours / other
-    return Row(case, seconds(ours), seconds(other), times(cost), f"≤ {factor}×", cost <= factor)
-
-
 def graph_of(hypotheses, setting):
     return build_graph(hypotheses, range(len(hypotheses.points)), setting)
 
 
-def list_costs(family, agnostic, size):
-    """``solve`` on a loaded class, with and without lists."""
-    solve = partial(oigsat.solve, oigsat.load(family), agnostic=agnostic)
-    for name, optimum in OPTIMA.items():
-        ours, answer = cpu_timed(partial(solve, list_size=size, **optimum))
+def with_lists(family, agnostic, size):
+    hypotheses, setting, costs = oigsat.load(family), Setting(agnostic, list_size=size), []
+    solve = partial(oigsat.solve, hypotheses, agnostic=agnostic)
+    for optimum in OPTIMA.values():
+        ours, answer = cpu_timed(partial(solve, list_size=size, **optimum), 2)
         agree(family, answer.status, "optimal")
-        plain, _ = cpu_timed(partial(solve, **optimum))
-        case = f"`{family}`{' agnostic' * agnostic}, lists of {size}, {name}: the plain question"
-        yield at_most(case, ours, plain, 2)
-
-
-def against_ortools(family, agnostic, size):
-    """With the graph in hand, as in the orientation suite."""
-    setting = Setting(agnostic, list_size=size)
-    graph = graph_of(oigsat.load(family), setting)
-    _ = graph.incidences
-    ours, bounds = cpu_timed(partial(flow.optimize, graph, setting))
-    agree(family, bounds.lower, bounds.upper)
-    edge = np.repeat(np.arange(graph.edge_count, dtype=np.int32), np.diff(graph.edge_start))
-    peer = partial(peers.least_alpha, graph.vertex_count, edge, graph.members, graph.credit)
-    theirs, alpha = capped(partial(peer, list_size=size), CAP, clock=time.process_time)
-    if alpha is not None:
-        agree(family, bounds.lower, alpha)
-    case = f"`{family}`{' agnostic' * agnostic}, {graph.vertex_count:,} vertices: OR-Tools"
-    return theirs / ours, versus(case, ours, theirs, 25, stopped=alpha is None)
+        costs.append(Cost(ours / cpu_timed(partial(solve, **optimum), 2)[0]))
+    graph = graph_of(hypotheses, setting)
+    ours, bounds = cpu_timed(lambda: flow.optimize(replace(graph), setting))
+    theirs, alpha = capped(partial(peers.of_graph, graph), CAP, clock=time.process_time)
+    agree(family, bounds.lower, bounds.upper if alpha is None else alpha)
+    name, ratio = f"`{family}`{', agnostic' * agnostic}", Speedup(theirs / ours, alpha is None)
+    return name, f"{graph.vertex_count:,}", size, *costs, seconds(ours), ratio
 
 
 def loss_program(graph, losses):
@@ -125,11 +107,9 @@ def against_highs(family, agnostic, loss):
     program = loss_program(graph, setting.costs(hypotheses).steps)
     theirs, value = min(cpu_timed(partial(highs_value, program, m), 2) for m in ("simplex", "ipm"))
     agree(family, abs(answer.alpha - Fraction(value)) < 1e-4, True)
-    case = (
-        f"`{family}`{' agnostic' * agnostic}, {loss}, {graph.vertex_count:,} vertices, "
-        f"a {len(str(answer.alpha.denominator))}-digit denominator: HiGHS, inexact"
-    )
-    return at_most(case, ours, theirs, 3)
+    name, digits = f"`{family}`{', agnostic' * agnostic}", len(str(answer.alpha.denominator))
+    figures = seconds(ours), seconds(theirs), Cost(ours / theirs)
+    return name, loss, f"{graph.vertex_count:,}", digits, *figures
 
 
 _TIME_SOLVE = """
@@ -160,21 +140,24 @@ def against_the_last_release():
             print(json.dumps(question), file=version.stdin, flush=True)
             return float(version.stdout.readline())
 
-        for family, (name, optimum) in product(PLAIN, OPTIMA.items()):
-            turns = [[time_in(each, family, optimum) for each in versions] for _ in range(2)]
-            case = f"`{family}`, plain, {name}: the last release"
-            yield at_most(case, *np.min(turns, axis=0), NOISE)
+        def cost(*question):
+            turns = [[time_in(each, *question) for each in versions] for _ in range(2)]
+            return Cost(np.divide(*np.min(turns, axis=0)))
+
+        table = Table("Class", *OPTIMA, summarized=False)
+        for family in PLAIN:
+            table.add(f"`{family}`", *(cost(family, optimum) for optimum in OPTIMA.values()))
+    return table
 
 
-def run() -> Iterator[Row]:
+def run() -> Iterator[Table]:
+    table = Table("Class", "Vertices", "List", *OPTIMA, "oigsat", "OR-Tools")
     for case in LISTS:
-        yield from list_costs(*case)
-    ratios = []
-    for case in LISTS:
-        ratio, row = against_ortools(*case)
-        ratios.append(ratio)
-        yield row
-    yield mean_ratio("OR-Tools on lists, geometric mean", ratios, 25)
+        table.add(*with_lists(*case))
+    yield table
+    table = Table(
+        "Class", "Loss", "Vertices", "Digits in α's denominator", "oigsat", "HiGHS", "Cost"
+    )
     for case in LOSSES:
-        yield against_highs(*case)
-    yield from against_the_last_release()
+        table.add(*against_highs(*case))
+    yield from (table, against_the_last_release())

@@ -1,13 +1,7 @@
-"""The maximum over samples.
+"""The maximum over samples, against a loop with NumPy and OR-Tools."""
 
-The loop is ``peers.sweep``. Where it would take many minutes, it is timed on random samples and
-scaled, starting from the true maximum, which is its best case. It must then agree on our worst
-sample and find none worse; on the smaller case it runs to the end.
-"""
-
+import json
 import random
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from fractions import Fraction
@@ -20,78 +14,88 @@ import numpy as np
 
 import oigsat
 from benchmarks import peers
-from benchmarks.harness import Row, agree, seconds, timed, versus
+from benchmarks.harness import agree, printed_by, timed
+from benchmarks.report import Speedup, Table, seconds
+from benchmarks.tables import categories, models, symptoms
 
-TIMED_SAMPLES = 20_000
+TIMED_SAMPLES = 10_000
 STRUCTURED = ("intervals:40", "ball:30,3", "cantor:12")
-MOST_SOLVED = 100_000
 
 
 def sparse_rows(points):
     return (np.random.default_rng(0).random((200, points)) < 0.3).astype(np.int64)
 
 
-def worst_row(rows, n, **options):
-    (row,) = oigsat.hall(rows, n, distinct=True, fractional=True, **options).results
+def family_rows(family):
+    return oigsat.load(family).columns.T.astype(np.int64)
+
+
+IN_FULL = (
+    ("symptoms", symptoms(), 3),
+    ("categories", categories(), 4),
+    ("classifiers", models(points=25), 5),
+    ("random, 2 labels", sparse_rows(18), 8),
+    ("random, 3 labels", family_rows("random:20,3,200,1"), 6),
+)
+SCALED = (("symptoms", symptoms(), 5), ("random, 2 labels", sparse_rows(30), 8))
+
+
+def worst_row(rows, n):
+    (row,) = oigsat.hall(rows, n, distinct=True, fractional=True, threads=1).results
     return row
 
 
-def in_full():
-    rows, n = sparse_rows(18), 8
-    ours, row = timed(partial(worst_row, rows, n))
-    samples = map(list, combinations(range(18), n))
-    theirs, alpha = timed(partial(peers.sweep, rows, samples, fractional=True), 1)
-    agree("18 points", row.alpha, alpha)
-    return versus(f"200 random rows on 18 points, n = 8: {comb(18, n):,} samples", ours, theirs, 30)
+def described(name, rows, n):
+    return f"{name}, {len(rows)} × {rows.shape[1]}", n, f"{comb(rows.shape[1], n):,}"
 
 
-def scaled():
-    rows, n, rng = sparse_rows(30), 8, random.Random(0)
-    ours, row = timed(partial(worst_row, rows, n))
-    worst = [int(point[1:]) - 1 for point in row.sample]
-    agree("the worst sample", row.alpha, peers.sweep(rows, [worst], fractional=True))
-    samples = [sorted(rng.sample(range(30), n)) for _ in range(TIMED_SAMPLES)]
-    took, alpha = timed(partial(peers.sweep, rows, [worst, *samples], fractional=True), 1)
-    agree("30 points", row.alpha, alpha)
-    each = took / TIMED_SAMPLES
-    theirs = each * comb(30, n)
-    case = f"on 30 points: {comb(30, n):,} samples, the loop at {each * 1e6:.0f} µs each"
-    yield versus(case, ours, theirs, 300)
-    yield versus("the same on one thread", timed(partial(worst_row, rows, n, threads=1))[0], theirs)
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(path := Path(folder, "rows.npy"), rows)
-        command = [
-            sys.executable,
-            "-m",
-            "oigsat",
-            "hall",
-            path,
-            "-n8",
-            "--distinct",
-            "--fractional",
-        ]
-        whole, _ = timed(partial(subprocess.run, command, check=True, capture_output=True))
-    yield versus("the same as a command, with start-up", whole, theirs, 300)
+def in_full() -> Table:
+    table = Table("Table", "n", "Samples", "oigsat", "The loop", "Ratio", "As commands")
+    start_up, _ = timed(partial(printed_by, "-c", "import numpy, ortools.graph.python.max_flow"))
+    for name, rows, n in IN_FULL:
+        ours, row = timed(partial(worst_row, rows, n))
+        samples = map(list, combinations(range(rows.shape[1]), n))
+        theirs, alpha = timed(partial(peers.sweep, rows, samples, fractional=True), 1)
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(path := Path(folder, "rows.npy"), rows)
+            flags = "--distinct", "--fractional", "--threads=1", "--json"
+            whole, printed = timed(
+                partial(printed_by, "-m", "oigsat", "hall", path, "-n", n, *flags)
+            )
+        agree(name, {row.alpha, Fraction(json.loads(printed)["results"][0]["alpha"])}, {alpha})
+        ratios = Speedup(theirs / ours), Speedup((theirs + start_up) / whole)
+        table.add(*described(name, rows, n), seconds(ours), seconds(theirs), *ratios)
+    return table
 
 
-def shuffled(family):
-    rng, columns = np.random.default_rng(0), oigsat.load(family).columns
-    return rng.permutation(rng.permutation(columns).T)
+def scaled() -> Table:
+    table = Table("Table", "n", "Samples", "oigsat", "The loop, scaled", "Ratio", summarized=False)
+    for name, rows, n in SCALED:
+        rng, points = random.Random(0), range(rows.shape[1])
+        ours, row = timed(partial(worst_row, rows, n), 2)
+        worst = [int(point[1:]) - 1 for point in row.sample]
+        samples = [worst, *(sorted(rng.sample(points, n)) for _ in range(TIMED_SAMPLES))]
+        took, alpha = timed(partial(peers.sweep, rows, samples, fractional=True), 1)
+        agree(name, row.alpha, alpha)
+        theirs = took / len(samples) * comb(len(points), n)
+        table.add(*described(name, rows, n), seconds(ours), seconds(theirs), Speedup(theirs / ours))
+    return table
 
 
-def values(table) -> list[Fraction]:
-    return [row.alpha for row in table.results]
-
-
-def run() -> Iterator[Row]:
-    yield in_full()
-    yield from scaled()
+def structured() -> Table:
+    table = Table("Class", "Time", "Most samples solved for one n")
+    hall, rng = (
+        partial(oigsat.hall, n="1..12", fractional=True, threads=1),
+        np.random.default_rng(0),
+    )
     for family in STRUCTURED:
-        for fractional in (False, True):
-            hall = partial(oigsat.hall, n="1..12", fractional=fractional)
-            took, table = timed(partial(hall, shuffled(family)), 1)
-            agree(family, values(table), values(hall(family)))
-            most = max(row.samples_solved for row in table.results)
-            case = f"`{family}` shuffled, n = 1..12{', fractional' * fractional}"
-            ours = f"{seconds(took)}; at most {most:,} samples solved"
-            yield Row(case, ours, target=f"< {MOST_SOLVED:,}", met=most < MOST_SOLVED)
+        shuffled = rng.permutation(rng.permutation(oigsat.load(family).columns).T)
+        expected = [row.alpha for row in hall(family).results]
+        took, rows = timed(lambda rows=shuffled: hall(rows).results, 2)
+        agree(family, [row.alpha for row in rows], expected)
+        table.add(f"`{family}`", seconds(took), f"{max(row.samples_solved for row in rows):,}")
+    return table
+
+
+def run() -> Iterator[Table]:
+    yield from (in_full(), scaled(), structured())

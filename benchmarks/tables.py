@@ -1,8 +1,4 @@
-"""Branch and bound on tables, against ``--exhaustive``.
-
-Where the exhaustive search does not finish within its cap, its time is scaled from the samples that
-it solved by then. TABLES may name a folder of further tables, with no column of names.
-"""
+"""Branch and bound on tables, against ``--exhaustive``."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import oigsat
-from benchmarks.harness import Row, agree, seconds, timed, times
+from benchmarks.harness import agree, timed
+from benchmarks.report import Speedup, Table, seconds
 
 LIMIT, EXHAUSTIVE_CAP = 60, 3
 
@@ -50,7 +47,7 @@ GENERATED = (
     ("symptoms", symptoms, 6, {"fractional": True}),
     ("symptoms", symptoms, 8, {"acyclic": True}),
     ("categories", categories, 8, {}),
-    ("models", models, 5, {"fractional": True}),
+    ("classifiers", models, 5, {"fractional": True}),
     ("`random:16,2,230,1`", lambda: "random:16,2,230,1", 12, {"agnostic": True}),
     ("`random:26,2,200,1`", lambda: "random:26,2,200,1", 8, {"fractional": True, "distinct": True}),
     ("`random:20,3,200,1`", lambda: "random:20,3,200,1", 6, {"fractional": True, "distinct": True}),
@@ -64,29 +61,36 @@ def _samples(points: int, n: int, options) -> int:
     return comb(points, n) + filled * (not options.get("distinct"))
 
 
-def _compared(name: str, source, n: int, options) -> Row:
+def further_tables() -> list[Path]:
+    folder = os.environ.get("TABLES")
+    return sorted(Path(folder).glob("*.csv")) if folder else []
+
+
+def _compared(name: str, source, n: int, options) -> tuple[object, ...]:
     hypotheses = oigsat.load(source)
-    hall = partial(oigsat.hall, hypotheses, n, **options)
+    hall = partial(oigsat.hall, hypotheses, n, threads=1, **options)
     ours, (row,) = timed(lambda: hall(time_limit=LIMIT).results, 2)
     theirs, (plain,) = timed(lambda: hall(exhaustive=True, time_limit=EXHAUSTIVE_CAP).results, 1)
     agree(name, max(row.lower, plain.lower) <= min(row.upper, plain.upper), True)
-    scale = _samples(len(hypotheses.points), n, options) / max(plain.samples_solved, 1)
     scaled = "enumeration" not in plain.upper_rests_on
-    theirs *= scale if scaled else 1
-    value = f"{row.lower} to {row.upper}" if row.alpha is None else row.alpha
-    shape = f"{len(hypotheses):,} × {len(hypotheses.points):,}"
-    case = f"{name}, {shape}, n = {n}{''.join(f', {key}' for key in options)}: {value}"
-    work = f"{seconds(ours)}, {row.bounds_computed:,} bounds, {row.samples_solved:,} solved"
-    ratio = times(theirs / ours) if theirs < 1e5 * ours else f"{theirs / ours:.0e}×"
-    return Row(
-        case, work, seconds(theirs) + ", scaled" * scaled, ratio if row.alpha is not None else ""
+    if scaled:
+        theirs *= _samples(len(hypotheses.points), n, options) / max(plain.samples_solved, 1)
+    return (
+        f"{name}, {len(hypotheses):,} × {len(hypotheses.points):,}",
+        ", ".join((f"n = {n}", *options)),
+        f"{row.lower} to {row.upper}" if row.alpha is None else row.alpha,
+        seconds(ours),
+        f"{row.bounds_computed:,}",
+        f"{row.samples_solved:,}",
+        "" if row.alpha is None else f"{Speedup(theirs / ours)}{', scaled' * scaled}",
     )
 
 
-def run() -> Iterator[Row]:
+def run() -> Iterator[Table]:
+    table = Table("Table", "Question", "π", "oigsat", "Bounds", "Solved", "`--exhaustive`")
     for name, make, n, options in GENERATED:
-        yield _compared(name, make(), n, options)
-    folder = os.environ.get("TABLES")
-    for path in sorted(Path(folder).glob("*.csv")) if folder else ():
+        table.add(*_compared(name, make(), n, options))
+    for path in further_tables():
         for n, options in (8, {}), (12, {}), (5, {"fractional": True}), (8, {"acyclic": True}):
-            yield _compared(path.name, path, n, options)
+            table.add(*_compared(path.name, path, n, options))
+    yield table

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from oigsat.graphs.kernels import build
+from oigsat.graphs.kernels.shares import PRIORITIES
 from oigsat.support.arrays import Bools, Ints
 
 LARGE = 20_000
@@ -71,5 +72,5 @@ class Hypergraph:
         return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]
 
     def tie_breaks(self) -> Ints:
-        """Numbers below ``shares.PRIORITIES``, best if they differ within every edge."""
-        return np.zeros(self.vertex_count, np.uint16)
+        """Numbers below ``PRIORITIES``, best if they differ within every edge."""
+        return np.random.default_rng(0).integers(PRIORITIES, size=len(self.credit), dtype=np.uint16)

@@ -65,9 +65,7 @@ class Graph(Hypergraph):
             sums = self.columns.sum(axis=0, dtype=np.uint16)
         elif labels == 2:
             # The credits follow the parity too, so that it would heap the overload in one region.
-            return np.random.default_rng(0).integers(
-                PRIORITIES, size=len(self.credit), dtype=np.uint16
-            )
+            return super().tie_breaks()
         else:
             sums = np.zeros(1, np.uint16)
             for _ in self.sample:
