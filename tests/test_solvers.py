@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import models
@@ -18,7 +19,7 @@ from outside_tools import PACKAGES, program, run_tool, script
 import oigsat
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Groups
-from oigsat.solvers import backends, ilp
+from oigsat.solvers import backends, ilp, seats
 from oigsat.solvers.sat import SatSolver
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.run import SOLVERS, Run
@@ -39,8 +40,10 @@ def scratch(tmp_path, monkeypatch):
     folder = tmp_path / "with space"
     folder.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    seats.close_idle()
     before = set(psutil.Process().children())
     yield folder
+    seats.close_idle()
     assert set(psutil.Process().children()) <= before
     assert not list(folder.iterdir())
 
@@ -124,6 +127,122 @@ def test_one_child_without_numpy_serves_many_models():
         assert "pysolvers" in loaded and "numpy" not in loaded
 
 
+@pytest.fixture
+def started(monkeypatch):
+    """The processes that the test starts."""
+    processes, popen = [], subprocess.Popen
+
+    def noted(*arguments, **options):
+        processes.append(popen(*arguments, **options))
+        return processes[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", noted)
+    return processes
+
+
+def ask_a_tiny_question(holes=2):
+    with SatSolver(Run()) as solver:
+        assert solver.decide(models.pigeons(2 * holes, holes), 2, NEVER) is not None
+        assert solver.decide(models.pigeons(2 * holes + 1, holes), 2, NEVER) is None
+
+
+def test_all_questions_share_one_child(started, tmp_path):
+    keep = {"engine": "sat", "certificate": tmp_path / "c.json"}
+    assert oigsat.check("cube:3", 1, proof=tmp_path / "p.drat").status == "fails"
+    assert oigsat.solve("ball:2,1", require=["?=1,0", "0,?=1"], enumerate=3, **keep).alpha == 2
+    assert oigsat.hall("cube:3", 2, solver="glucose", **keep).results[0].alpha == 1
+    assert oigsat.synthesize(["001", "010", "100", "111"], 2, "erm", explain=True).alpha == 2
+    largest = oigsat.extremal(points=2, labels=3, where="natarajan<=1", maximize="size", **keep)
+    assert largest.status == "optimal"
+    assert len(started) == 1
+
+
+def test_solvers_in_one_child_keep_their_own_formulas(started):
+    one, other = models.pigeons(4, 2), models.pigeons(3, 3)
+    with SatSolver(Run()) as first, SatSolver(Run()) as second:
+        assert first.decide(one, 2, NEVER) is not None
+        assert second.decide(other, 2, NEVER) is not None
+        assert first.decide(one, 1, NEVER) is None
+        assert second.decide(other, 1, NEVER) is not None
+        assert len(started) == 1
+        with pytest.raises(OutOfTime):
+            first.decide(*hopeless_for_sat(), Deadline.after(0.2))
+        assert second.decide(other, 0, NEVER) is None
+    ask_a_tiny_question()
+    assert len(started) == 2
+
+
+def test_a_child_outlives_the_thread_that_started_it(started):
+    for _ in range(3):
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(ask_a_tiny_question).result()
+    ask_a_tiny_question()
+    assert len(started) == 1
+
+
+def test_threads_do_not_mix_their_questions(started, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(ask_a_tiny_question, [1, 2, 3, 4] * 15))
+    assert 1 <= len(started) <= 3
+
+
+@pytest.mark.parametrize("mishap", ["killed while idle", "Ctrl-C", "a large formula"])
+def test_a_child_is_replaced_after(mishap, started):
+    ask_a_tiny_question()
+    if mishap == "killed while idle":
+        started[0].kill()
+        started[0].wait()
+    elif mishap == "Ctrl-C":
+        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt), SatSolver(Run()) as solver:
+            solver.decide(*hopeless_for_sat(), NEVER)
+        signal.signal(signal.SIGINT, previous)
+    else:
+        model = models.blank(2000)
+        model.add_clauses(Groups.of_rows(np.tile(np.arange(1, 2001), (600, 1))))
+        with SatSolver(Run()) as solver:
+            assert solver.decide(model, 0, NEVER).any()
+    assert started[0].poll() is not None
+    ask_a_tiny_question()
+    assert len(started) == 2
+
+
+_FORKS = """
+import os, sys, oigsat, psutil
+
+def ask():
+    assert oigsat.solve("cube:3", engine="sat").alpha == 2
+    (child,) = psutil.Process().children()
+    return child.pid
+
+first = ask()
+if not os.fork():
+    print(own := ask(), flush=True)
+    sys.exit(own == first)
+assert os.wait()[1] == 0 and ask() == first
+print(first, flush=True)
+if sys.argv[1] == "killed":
+    if not os.fork():
+        sys.stdin.read()
+        os._exit(0)
+    os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.mark.parametrize(("ending", "status"), [("exit", 0), ("killed", -9)])
+def test_a_fork_has_its_own_child_and_none_is_left_behind(ending, status):
+    command = [sys.executable, "-W", "error::ResourceWarning", "-c", _FORKS, ending]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as parent:
+        pids = [int(parent.stdout.readline()) for _ in range(2)]
+        assert parent.wait() == status
+        for pid in pids:
+            eventually(lambda pid=pid: pid not in psutil.pids() or is_gone(psutil.Process(pid)))
+        assert parent.communicate() == ("", "")
+
+
 def test_variables_that_the_solver_never_saw_get_values():
     model = models.blank(9)
     model.add_clauses(Groups.of_rows(np.array([[2]], np.int64)))
@@ -198,6 +317,7 @@ _NO_ORDER = ["check", "cube:7", "--alpha=6", "--acyclic"]
         ("ilp", "SIGINT"),
         ("outside", "SIGINT"),
         ("outside", "SIGTERM"),
+        ("outside", "SIGKILL"),
         ("sat", "SIGKILL"),
         ("ilp", "SIGKILL"),
     ],

@@ -1,12 +1,8 @@
 """The two ways to a SAT solver: PySAT in a child process, and any program that reads DIMACS."""
 
-import pickle
 import shutil
-import subprocess
-import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +10,8 @@ from oigsat.errors import EngineError, InputError
 from oigsat.model.cnf import Cnf
 from oigsat.model.formats import dimacs
 from oigsat.solvers.outputs import Report, read_report
-from oigsat.solvers.process import Child, run_to_end, workspace
+from oigsat.solvers.process import run_to_end, workspace
+from oigsat.solvers.seats import Seat
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.files import read_bytes
@@ -30,35 +27,27 @@ class Embedded:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._child: Child | None = None
+        self._seat: Seat | None = None
         self._has_empty_clause = self._has_clause = False
 
     @property
     def extendable(self) -> bool:
         """Whether the formula of the last ``start`` is still there, and may be added to."""
-        return self._alive and not self.name.startswith(_ONE_SHOT)
-
-    @property
-    def _alive(self) -> bool:
-        return self._child is not None and self._child.process.poll() is None
+        return bool(self._seat and self._seat.usable) and not self.name.startswith(_ONE_SHOT)
 
     def start(self, with_proof: bool = False) -> None:
-        if not self._alive:
-            self.close()
-            worker = Path(__file__).with_name("pysat_worker.py")
-            command = [sys.executable, "-P", str(worker)]
-            self._child = Child(command, subprocess.PIPE, subprocess.PIPE)
+        self.close()
         self._has_empty_clause = self._has_clause = False
-        self._send("start", self.name, with_proof)
+        self._seat = Seat(self.name, with_proof)
 
     def solve(self, cnf: Cnf, primary: int, deadline: Deadline) -> Ints | None:
         """Add the clauses; then the first ``primary`` variables of a solution, if there is one."""
-        assert self._child is not None
-        with self._child.until(deadline):
+        assert self._seat is not None
+        with self._seat.until(deadline):
             for table in cnf.tables():
                 if table.size:
                     self._has_clause = True
-                    self._send("add", table.shape[1], table.tobytes())
+                    self._seat.add(table)
                 else:
                     self._has_empty_clause = True
             # Some of the solvers crash on an empty clause or an empty formula.
@@ -66,34 +55,21 @@ class Embedded:
                 return None
             if not self._has_clause:
                 return np.zeros(primary + 1, np.int8)
-            reply = self._send("solve", primary, answered=True)
+            reply = self._seat.ask("solve", primary)
         return None if reply is None else np.frombuffer(reply, np.int8)
 
     def proof(self, deadline: Deadline) -> str:
         """The DRAT refutation after an unsatisfiable ``solve``, ending in its one empty clause."""
-        assert self._child is not None
-        with self._child.until(deadline):
-            logged = [] if self._has_empty_clause else self._send("proof", answered=True)
+        assert self._seat is not None
+        with self._seat.until(deadline):
+            logged = [] if self._has_empty_clause else self._seat.ask("proof")
         lines = [*(line.strip() for line in logged), "0"]
         return "\n".join(lines[: lines.index("0") + 1]) + "\n"
 
-    def _send(self, *request: object, answered: bool = False) -> Any:
-        assert self._child is not None
-        requests, replies = self._child.process.stdin, self._child.process.stdout
-        assert requests is not None and replies is not None
-        try:
-            pickle.dump(request, requests)
-            if not answered:
-                return None
-            requests.flush()
-            return pickle.load(replies)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            raise EngineError(f"the solver {self.name} failed ({self._child.ending()})") from None
-
     def close(self) -> None:
-        child, self._child = self._child, None
-        if child is not None:
-            child.close()
+        seat, self._seat = self._seat, None
+        if seat is not None:
+            seat.leave()
 
 
 class Outside:

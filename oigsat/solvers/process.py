@@ -1,15 +1,14 @@
 """Child processes that end at the deadline, take their own children along, and die with us."""
 
-import ctypes
+import io
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -17,24 +16,26 @@ from oigsat.errors import EngineError
 from oigsat.support import backstop
 from oigsat.support.deadline import Deadline, OutOfTime
 
-_PR_SET_PDEATHSIG = 1
+if sys.platform == "linux":
+    import fcntl
 
-
-@cache
-def _die_with_parent() -> Callable[[], object] | None:
-    """What a child calls so that even our SIGKILL does not orphan it. Only Linux offers that."""
-    if sys.platform == "linux":
-        return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL))
-    return None
+_children: set["Child"] = set()
 
 
 class Child:
-    """A program, run without a shell in a process group of its own."""
+    """A program, run without a shell in a process group of its own.
+
+    On Linux even our SIGKILL does not orphan it: it holds a pipe whose other end only we hold, and
+    the system kills the group when that closes. ``PR_SET_PDEATHSIG`` would kill it as soon as the
+    thread that started it ends.
+    """
 
     def __init__(
         self, command: Sequence[str], stdin: int, stdout: int | IO[bytes], cwd: Path | None = None
     ) -> None:
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
+        theirs, ours = os.pipe()
+        self._lifeline = io.FileIO(ours, "w")
         try:
             self.process = subprocess.Popen(
                 command,
@@ -43,12 +44,26 @@ class Child:
                 stderr=self._complaints,
                 cwd=cwd,
                 start_new_session=True,
-                preexec_fn=_die_with_parent(),
+                pass_fds=[theirs] * (sys.platform == "linux"),
             )
+            if sys.platform == "linux":
+                # The program may be over already.
+                with suppress(ProcessLookupError):
+                    fcntl.fcntl(theirs, fcntl.F_SETOWN, -self.process.pid)
+                fcntl.fcntl(theirs, fcntl.F_SETSIG, signal.SIGKILL)
+                fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
         except OSError as error:
             self._complaints.close()
+            self._lifeline.close()
             raise EngineError(f"cannot run {command[0]}: {error.strerror}") from None
+        finally:
+            os.close(theirs)
+        _children.add(self)
         backstop.cleanups.add(self._kill)
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
 
     def _kill(self) -> None:
         if sys.platform == "win32":
@@ -58,13 +73,19 @@ class Child:
                 os.killpg(self.process.pid, signal.SIGKILL)
 
     def close(self) -> None:
-        self._kill()
+        if self in _children:
+            self._kill()
+            self.process.wait()
+            self._let_go()
+
+    def _let_go(self) -> None:
+        _children.discard(self)
         backstop.cleanups.discard(self._kill)
-        self.process.wait()
+        self._lifeline.close()
         for stream in (self.process.stdin, self.process.stdout, self._complaints):
+            # Closing beneath the buffer sends nothing that is still in it, and takes no lock.
             if stream is not None:
-                with suppress(BrokenPipeError):
-                    stream.close()
+                getattr(stream, "raw", stream).close()
 
     def ending(self) -> str:
         """Wait for the end, and say how it came: the status and the last line of complaint."""
@@ -101,6 +122,17 @@ class Child:
             watcher.join()
         if killed.is_set():
             raise OutOfTime
+
+
+def _disown_children() -> None:
+    """A fork must neither use its parent's children, nor kill them, nor keep them alive."""
+    for child in list(_children):
+        child.process.returncode = 0
+        child._let_go()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_children)
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """The child process in which PySAT runs, where it can be killed and may crash.
 
-It is run as a script and imports nothing of oigsat, nor NumPy. Requests are pickled tuples.
+It is run as a script and imports nothing of oigsat, nor NumPy. Its arguments are the folders of
+PySAT. Requests are pickled tuples, and each solver has a number, its seat.
 """
 
 import os
 import pickle
 import sys
+import tempfile
 from array import array
 from collections import deque
 from typing import Any, BinaryIO
@@ -23,32 +25,36 @@ def _truth(model: list[int], count: int) -> bytearray:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     from pysat.solvers import Solver
 
-    solver: Any = None
+    solvers: dict[int, Any] = {}
     while True:
         reply: object
         match pickle.load(requests):
-            case ("start", name, with_proof):
-                if solver is not None:
-                    solver.delete()
-                solver = Solver(name=name, **({"with_proof": True} if with_proof else {}))
+            case ("start", seat, name, with_proof, folder):
+                tempfile.tempdir = folder
+                solvers[seat] = Solver(name=name, **({"with_proof": True} if with_proof else {}))
                 continue
-            case ("add", length, packed):
-                literals = iter(array("i", packed))
+            case ("keep", seats):
+                for seat in solvers.keys() - seats:
+                    solvers.pop(seat).delete()
+                continue
+            case ("add", seat, length, packed):
+                literals, add = iter(array("i", packed)), solvers[seat].solver.add_clause
                 # No Python loop here: this line is most of the time that a large formula takes.
-                deque(map(solver.solver.add_clause, zip(*[literals] * length, strict=True)), 0)
+                deque(map(add, zip(*[literals] * length, strict=True)), 0)
                 continue
-            case ("solve", count):
-                satisfiable = solver.solve()
+            case ("solve", seat, count):
+                satisfiable = solvers[seat].solve()
                 if satisfiable is None:
                     sys.exit("it stopped without an answer")
-                reply = _truth(solver.get_model() or [], count) if satisfiable else None
-            case ("proof",):
-                reply = solver.get_proof() or []
+                reply = _truth(solvers[seat].get_model() or [], count) if satisfiable else None
+            case ("proof", seat):
+                reply = solvers[seat].get_proof() or []
         pickle.dump(reply, replies)
         replies.flush()
 
 
 if __name__ == "__main__":
+    sys.path += sys.argv[1:]
     # Some solvers print, which must not end up among the replies.
     private = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
