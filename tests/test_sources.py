@@ -54,8 +54,13 @@ def test_who_found_each_bound(command, line, expected):
 
 def test_synthesize_credits_no_flow_that_gave_nothing(command):
     line = ["synthesize", "cantor:6", "-n3", "--learner=erm", "--json"]
-    assert command(*line).json["engine"] == "auto"
+    assert command(*line).json["engine"] == "none"
     assert command(*line, "--engine=flow").json["alpha"] == "3"
+
+
+def test_a_size_based_value_names_its_sources_too(command):
+    told = command("synthesize", "cantor:6", "-n2..3", "--learner=global").out
+    assert "size-based global at 2" in told
 
 
 def test_flow_alone_gives_bounds_where_a_solver_is_needed():

@@ -11,11 +11,12 @@ from brute_learners import HIERARCHY, KINDS, SEPARATIONS, least, rows_in, serves
 from outside_tools import drup_accepts, run_tool
 
 import oigsat
+from oigsat.questions.synthesis import bounds, clashes, race
 from oigsat.questions.synthesis.cases import build_cases
-from oigsat.questions.synthesis.encoding import contests_of
+from oigsat.questions.synthesis.contests import contests_of
 from oigsat.questions.synthesis.kinds import kind_named
 from oigsat.questions.synthesis.walk import Walk
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import Deadline, OutOfTime
 
 KNOWN = {case["name"]: case for case in brute.KNOWN if case.get("learners")}
 # No witness settles `local` at n = 2 here, so the "no" has to be a DRAT proof.
@@ -264,7 +265,98 @@ def test_the_walk_achieves_what_it_says(kind, kernel_mode):
     for rows, n in product(map(tiny, range(6)), (2, 3)):
         cases = build_cases(oigsat.load(rows), n, Deadline()).for_kind(kind_named(kind))
         if best := least(rows, kind, n):
-            walk = Walk(kind_named(kind), cases, contests_of(kind_named(kind), cases, Deadline()))
+            walk = Walk(contests_of(kind_named(kind), cases, Deadline()))
             assert not walk.reach(best - 1, 500, Deadline())
             assert walk.reach(best, 100_000, Deadline())
             assert walk.rule().mistakes(cases) == best
+
+
+def unaided(monkeypatch):
+    """Leave every gap to the solver."""
+    monkeypatch.setattr(Walk, "reach", lambda *_: False)
+    monkeypatch.setattr(bounds, "_popular_orders", lambda *_: ())
+    monkeypatch.setattr(bounds.AllGraphs, "witness", lambda _: None)
+    for name in ("best_weights", "find_hollow"):
+        monkeypatch.setattr(bounds, name, lambda *_: None)
+
+
+@pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
+def test_the_race_agrees_with_brute_force(kind, kernel_mode, monkeypatch, tmp_path):
+    unaided(monkeypatch)
+    monkeypatch.setattr(race, "_FIRST_CASES", 2)
+    monkeypatch.setattr(race, "_FIRST_CONFLICTS", 1)
+    monkeypatch.setattr(clashes, "_PAIR_STEPS", 0)
+    path, sources = tmp_path / "c.json", set()
+    for rows, n in product([*map(tiny, range(8)), tuple(map(tuple, NEEDS_PROOF))], (2, 3)):
+        result = oigsat.synthesize(rows, n, kind, certificate=path)
+        assert result.alpha == least(rows, kind, n) == errors(rows, result.learner, n)
+        assert oigsat.verify(path, rows)
+        sources.add(result.rows[0].lower_from)
+    assert "sat" in sources
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"),
+    [
+        *(("random:6,2,16,1", kind) for kind in ("proper", "erm", "local")),
+        ("random:6,2,10,2", "global"),
+        ("random:5,3,24,2", "local"),
+        ("random:5,4,70,3", "local"),
+    ],
+)
+def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch, tmp_path):
+    expected = oigsat.synthesize(source, 4, kind, engine="sat").alpha
+    unaided(monkeypatch)
+    monkeypatch.setattr(race, "_FIRST_CASES", 2)
+    result = oigsat.synthesize(source, 4, kind, alpha=expected, certificate=tmp_path / "c.json")
+    assert (result.status, result.rows[0].upper_from) == ("holds", "sat")
+    assert oigsat.verify(tmp_path / "c.json")
+
+
+def test_a_proof_is_only_as_good_as_its_clashes(tmp_path):
+    oigsat.synthesize(NEEDS_PROOF, "1..2", "local", certificate=tmp_path / "c.json")
+    assert "given alpha <= 1" in oigsat.verify(tmp_path / "c.json").claims[-1]
+    oigsat.synthesize(NEEDS_PROOF, 2, "local", certificate=tmp_path / "c.json")
+    stored = json.loads((tmp_path / "c.json").read_text())
+    assert oigsat.verify(stored)
+    statement = stored["statements"][0]
+    true = statement["lower"]["clashes"]
+    for wrong, reason in [
+        ([*true, [0]], "do not clash"),
+        ([*true, list(range(max(map(max, true))))], "do not clash"),
+        ([], "proof"),
+        *((each, "not lists of slots") for each in (None, [[]], [[-1]], [[10**30]], [["0"]], [0])),
+    ]:
+        statement["lower"]["clashes"] = wrong
+        assert reason in oigsat.verify(stored).reason
+    statement["lower"] |= {"clashes": [], "cases": []}
+    assert "proof fails" in oigsat.verify(stored).reason
+    statement["question"]["learner"] = "optimal"
+    statement |= {"claim": "at least"}
+    del statement["upper"]
+    assert "for local learners" in oigsat.verify(stored).reason
+
+
+def test_a_hard_row_leaves_the_others_their_walks(monkeypatch):
+    def undecided(_prover, conflicts):
+        if conflicts > 10**6:
+            monkeypatch.setattr(Deadline, "expired", True)
+            raise OutOfTime
+
+    walked = oigsat.synthesize("random:7,2,20,1", 5, "erm", engine="flow")
+    monkeypatch.setattr(race.Prover, "solve", undecided)
+    monkeypatch.setattr(bounds.Heuristics, "_descend", lambda _: None)
+    rows = oigsat.synthesize("random:7,2,20,1", "4..5", "erm").rows
+    assert (rows[0].status, rows[1].upper) == ("unknown", walked.upper)
+
+
+def test_the_size_of_a_piece_changes_no_formula(monkeypatch, tmp_path):
+    def exported():
+        for kind in KINDS:
+            oigsat.export("random:5,3,14,1", 1, output=tmp_path / "f.cnf", n=3, learner=kind)
+            yield (tmp_path / "f.cnf").read_bytes()
+
+    whole = list(exported())
+    for module in ("runs", "cases"):
+        monkeypatch.setattr(f"oigsat.questions.synthesis.{module}.PIECE", 7)
+    assert list(exported()) == whole

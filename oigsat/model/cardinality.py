@@ -248,7 +248,8 @@ def _at_most(size: int, bound: int, encoding: str, deadline: Deadline) -> Templa
     if bound < 0:
         return at_least_one(0)
     draft, inputs = _Draft(size, deadline), range(1, size + 1)
-    if bound == 0 or bound >= size - 1 or (bound == 1 and size <= _PAIRWISE_SIZE):
+    few = bound == 0 or bound >= size - 1 or (bound == 1 and size <= _PAIRWISE_SIZE)
+    if few or encoding == "direct":
         for too_many in combinations(inputs, bound + 1):
             draft.implies(too_many)
     else:

@@ -23,6 +23,9 @@ from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
+# Up to here, forbidding each excess takes at most 35 clauses.
+_DIRECT_SIZE = 7
+
 
 @dataclass(frozen=True)
 class _Stamps:
@@ -62,11 +65,36 @@ class _Stamps:
                     yield stamped.reshape(count * len(part), part.shape[1])
 
 
+@dataclass(frozen=True)
+class _Copies:
+    """The groups that begin at ``starts``, each as a clause."""
+
+    literals: Ints
+    starts: Ints
+    size: int
+    fresh = 0
+
+    @property
+    def clause_count(self) -> int:
+        return len(self.starts)
+
+    @property
+    def literal_count(self) -> int:
+        return len(self.starts) * self.size
+
+    def tables(self) -> Iterator[Ints]:
+        for batch in batches(len(self.starts), self.size):
+            table = self.literals[self.starts[batch, None] + np.arange(self.size)]
+            yield table.astype(np.int32, copy=False)
+
+
 def _alike(keys: Ints) -> Iterator[Ints]:
     """The indices of each key, by increasing key."""
-    order = np.argsort(keys, kind="stable")
+    order = keys.argsort(kind="stable")
     if len(order):
-        yield from np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+        keys = keys[order]
+        cuts = ((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()
+        yield from (order[first:end] for first, end in pairwise([0, *cuts, len(order)]))
 
 
 class Cnf:
@@ -83,7 +111,7 @@ class Cnf:
         self.variable_count = used
         self.clause_count = self.literal_count = 0
         self._deadline = deadline
-        self._parts: list[_Stamps | Triangles] = []
+        self._parts: list[_Stamps | _Copies | Triangles] = []
         deadline.check()
         for constraint in constraints:
             if isinstance(constraint, Order):
@@ -91,12 +119,15 @@ class Cnf:
             elif isinstance(constraint, WeightedSum):
                 self._weighted(constraint, alpha)
             elif isinstance(constraint, AtMost):
-                self._at_most(constraint.groups, constraint.bounds_at(alpha), encoding)
+                self._at_most(
+                    constraint.groups, constraint.bounds_at(alpha), encoding, constraint.direct
+                )
             else:
                 groups = constraint.groups
                 sizes = groups.sizes
                 for chosen in _alike(sizes):
-                    self._stamp(cardinality.at_least_one(int(sizes[chosen[0]])), groups, chosen)
+                    size = int(sizes[chosen[0]])
+                    self._append(_Copies(groups.literals, groups.start[chosen], size))
                 if isinstance(constraint, ExactlyOne):
                     self._at_most(groups, np.ones_like(sizes), encoding)
 
@@ -104,12 +135,13 @@ class Cnf:
     def of(cls, model: Model, alpha: int, encoding: str, deadline: Deadline) -> "Cnf":
         return cls(model.constraints, model.variable_count, alpha, encoding, deadline)
 
-    def _at_most(self, groups: Groups, bounds: Ints, encoding: str) -> None:
+    def _at_most(self, groups: Groups, bounds: Ints, encoding: str, direct: bool = False) -> None:
         sizes = groups.sizes.astype(np.int64)
-        bounds = np.clip(bounds, -1, sizes)
+        bounds = np.minimum(np.maximum(bounds, -1), sizes)
         for chosen in _alike((sizes << 32) + bounds):
             size, bound = int(sizes[chosen[0]]), int(bounds[chosen[0]])
-            self._stamp(cardinality.at_most(size, bound, encoding, self._deadline), groups, chosen)
+            name = "direct" if direct and size <= _DIRECT_SIZE else encoding
+            self._stamp(cardinality.at_most(size, bound, name, self._deadline), groups, chosen)
 
     def _weighted(self, sums: WeightedSum, alpha: int) -> None:
         # Groups share a template if their weights, choices and bounds agree.
@@ -131,7 +163,7 @@ class Cnf:
         size = int(groups.start[chosen[0] + 1] - starts[0])
         self._append(_Stamps(template, groups.literals, starts, size, self.variable_count))
 
-    def _append(self, part: _Stamps | Triangles) -> None:
+    def _append(self, part: _Stamps | _Copies | Triangles) -> None:
         self._deadline.check()
         self._parts.append(part)
         self.variable_count += part.fresh

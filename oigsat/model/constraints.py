@@ -7,6 +7,7 @@ leaves one number open, α, which ``at_most`` rows may add to their bound.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Groups:
 
     @property
     def sizes(self) -> Ints:
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     def __len__(self) -> int:
         return len(self.start) - 1
@@ -85,6 +86,8 @@ class AtMost:
     groups: Groups
     bounds: Ints
     plus_alpha: bool
+    # Whether a CNF may simply forbid each excess of a small group, whatever the encoding.
+    direct: bool = field(default=False, kw_only=True)
 
     def bounds_at(self, alpha: int) -> Ints:
         # No group counts as much as the cap, and a larger α would overflow.
@@ -133,6 +136,8 @@ class Model:
     encoder: int = 1
     # Keys of its own that the question may store in a proof.
     proof_keys: tuple[str, ...] = ()
+    # Gives the model with the constraints that a stored proof adds, or raises ``InputError``.
+    completed: Callable[[dict[str, Any]], "Model"] | None = None
 
     def add_variables(self, name: str, count: int, meaning: Callable[[int], str]) -> Ints:
         first = self.variable_count + 1

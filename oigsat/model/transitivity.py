@@ -77,7 +77,8 @@ class Triangles:
 
     def tables(self) -> Iterator[Ints]:
         for stars in self._stars:
-            first, second = np.triu_indices(stars.shape[1] - 1, 1)
+            places = np.arange(stars.shape[1] - 1)
+            first, second = (places[:, None] < places).nonzero()
             for batch in batches(len(stars), 6 * len(first)):
                 around = stars[batch, 1:]
                 spokes = self._before(stars[batch, :1], around)

@@ -1,6 +1,7 @@
 """The two ways to a SAT solver: PySAT in a child process, and any program that reads DIMACS."""
 
 import shutil
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from oigsat.errors import EngineError, InputError
 from oigsat.model.cnf import Cnf
 from oigsat.model.formats import dimacs
+from oigsat.solvers.drat import from_binary
 from oigsat.solvers.outputs import Report, read_report
 from oigsat.solvers.process import run_to_end, workspace
 from oigsat.solvers.seats import Seat
@@ -25,8 +27,8 @@ _DECIDED = (10, 20)
 class Embedded:
     """One of PySAT's solvers. After any exception, ``close`` it; ``start`` then revives it."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, **options: int) -> None:
+        self.name, self._options = name, options
         self._seat: Seat | None = None
         self._has_empty_clause = self._has_clause = False
 
@@ -38,13 +40,19 @@ class Embedded:
     def start(self, with_proof: bool = False) -> None:
         self.close()
         self._has_empty_clause = self._has_clause = False
-        self._seat = Seat(self.name, with_proof)
+        self._seat = Seat(self.name, with_proof, self._options)
 
     def solve(self, cnf: Cnf, primary: int, deadline: Deadline) -> Ints | None:
         """Add the clauses; then the first ``primary`` variables of a solution, if there is one."""
+        return self.attempt(cnf.tables(), primary, deadline)[1]
+
+    def attempt(
+        self, tables: Iterable[Ints], primary: int, deadline: Deadline, conflicts: int | None = None
+    ) -> tuple[bool, Ints | None]:
+        """Whether it was decided within that many conflicts, and what ``solve`` gives."""
         assert self._seat is not None
         with self._seat.until(deadline):
-            for table in cnf.tables():
+            for table in tables:
                 if table.size:
                     self._has_clause = True
                     self._seat.add(table)
@@ -52,19 +60,22 @@ class Embedded:
                     self._has_empty_clause = True
             # Some of the solvers crash on an empty clause or an empty formula.
             if self._has_empty_clause:
-                return None
+                return True, None
             if not self._has_clause:
-                return np.zeros(primary + 1, np.int8)
-            reply = self._seat.ask("solve", primary)
-        return None if reply is None else np.frombuffer(reply, np.int8)
+                return True, np.zeros(primary + 1, np.int8)
+            reply = self._seat.ask("solve", primary, conflicts)
+        return reply is not None, np.frombuffer(reply, np.int8) if reply else None
 
     def proof(self, deadline: Deadline) -> str:
         """The DRAT refutation after an unsatisfiable ``solve``, ending in its one empty clause."""
         assert self._seat is not None
         with self._seat.until(deadline):
             logged = [] if self._has_empty_clause else self._seat.ask("proof")
-        lines = [*(line.strip() for line in logged), "0"]
-        return "\n".join(lines[: lines.index("0") + 1]) + "\n"
+        text = (
+            from_binary(logged) if isinstance(logged, bytes) else "\n".join(map(str.strip, logged))
+        )
+        steps = f"\n{text}\n".partition("\n0\n")[0].strip()
+        return f"{steps}\n0\n".lstrip()
 
     def close(self) -> None:
         seat, self._seat = self._seat, None

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from oigsat.errors import EngineError
+from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.cnf import Cnf
-from oigsat.model.constraints import Model
+from oigsat.model.constraints import Clauses, Model
 from oigsat.model.formats import dimacs
 from oigsat.solvers import drat, lrat, trimming
 from oigsat.solvers.backends import Embedded, backend
@@ -56,12 +56,20 @@ class Proof:
 def rejection(model: Model, proof: Proof, deadline: Deadline) -> str | None:
     """Why the proof does not refute the model at its α, or None if it does."""
     cnf = Cnf.of(model, proof.alpha, proof.cardinality, deadline)
-    ended = (np.pad(table, ((0, 0), (0, 1))).ravel() for table in cnf.tables())
-    formula = np.concatenate([np.empty(0, np.int32), *ended])
+    return _rejection(cnf.tables(), cnf.variable_count, proof.drat, deadline)
+
+
+def _rejection(tables: Iterable[Ints], variables: int, text: str, deadline: Deadline) -> str | None:
+    ended = [np.empty(0, np.int32)]
+    for table in tables:
+        padded = np.zeros((len(table), table.shape[1] + 1), np.int32)
+        padded[:, :-1] = table
+        ended.append(padded.ravel())
+    formula = np.concatenate(ended)
     formula.flags.writeable = False
-    reason = _fault(formula, cnf.variable_count, proof.drat, deadline)
+    reason = _fault(formula, variables, text, deadline)
     # Where propagation alone refutes the formula, a solver may write no steps at all.
-    return reason if reason and _fault(formula, cnf.variable_count, "0", deadline) else None
+    return reason if reason and _fault(formula, variables, "0", deadline) else None
 
 
 def _fault(formula: Ints, variable_count: int, text: str, deadline: Deadline) -> str | None:
@@ -75,18 +83,59 @@ def _fault(formula: Ints, variable_count: int, text: str, deadline: Deadline) ->
     return "the hints that were found for the proof are wrong, which is a bug in oigsat"
 
 
+class Prover:
+    """One search that ends in a solution of the model at α, or in a checked proof. ``close`` it."""
+
+    def __init__(self, model: Model, alpha: int, run: Run, solver: Embedded) -> None:
+        self._model, self._alpha, self._run, self._solver = model, alpha, run, solver
+        self._unsent = [Cnf.of(model, alpha, run.cardinality, run.deadline)]
+        self._variables = self._unsent[0].variable_count
+        self._sent: list[Ints] = []
+        self._started = False
+
+    @property
+    def unsent(self) -> int:
+        """The literals that the next ``solve`` will have to pass to the solver."""
+        return sum(cnf.literal_count for cnf in self._unsent)
+
+    def add(self, clauses: Clauses) -> None:
+        run = self._run
+        self._unsent.append(Cnf([clauses], self._variables, 0, run.cardinality, run.deadline))
+
+    def hand_over(self, solver: Embedded) -> None:
+        """Unless it is the one at work, that solver starts afresh on the clauses so far."""
+        if solver.name != self._solver.name:
+            self.close()
+            self._solver, self._started = solver, False
+
+    def solve(self, conflicts: int | None = None) -> Ints | Proof | None:
+        """None if that many more conflicts did not decide it."""
+        solver, deadline = self._solver, self._run.deadline
+        tables = [table for cnf in self._unsent for table in cnf.tables()]
+        self._sent, self._unsent = self._sent + tables, []
+        if not self._started:
+            solver.start(with_proof=True)
+            self._started, tables = True, self._sent
+        decided, values = solver.attempt(tables, self._model.variable_count, deadline, conflicts)
+        if not decided or values is not None:
+            return values
+        text = solver.proof(deadline)
+        self.close()
+        if reason := _rejection(self._sent, self._variables, text, deadline):
+            raise EngineError(f"the solver {solver.name} wrote a proof that fails: {reason}")
+        return Proof(self._alpha, self._run.cardinality, text, self._model.encoder)
+
+    def close(self) -> None:
+        self._solver.close()
+
+
 def refute(model: Model, alpha: int, run: Run) -> Proof | None:
     """A checked proof that the model has no solution at α, or None if it has one."""
     name = backend(run.solver).name
-    cnf = Cnf.of(model, alpha, run.cardinality, run.deadline)
-    with closing(Embedded(name if name in _PROOF_LOGGERS else DEFAULT_SOLVER)) as solver:
-        solver.start(with_proof=True)
-        if solver.solve(cnf, 0, run.deadline) is not None:
-            return None
-        proof = Proof(alpha, run.cardinality, solver.proof(run.deadline), model.encoder)
-    if reason := rejection(model, proof, run.deadline):
-        raise EngineError(f"the solver {solver.name} wrote a proof that fails: {reason}")
-    return proof
+    solver = Embedded(name if name in _PROOF_LOGGERS else DEFAULT_SOLVER)
+    with closing(Prover(model, alpha, run, solver)) as prover:
+        outcome = prover.solve()
+    return outcome if isinstance(outcome, Proof) else None
 
 
 def check_proof(model: Model, stored: dict[str, Any], deadline: Deadline = NEVER) -> str | None:
@@ -104,6 +153,12 @@ def check_proof(model: Model, stored: dict[str, Any], deadline: Deadline = NEVER
         return "the proof names no known cardinality encoding"
     if not isinstance(stored.get("drat"), str):
         return "the proof has no DRAT text"
+    try:
+        model = model.completed(stored) if model.completed else model
+    except LimitError:
+        raise
+    except InputError as error:
+        return str(error)
     proof = Proof(int(alpha), stored["cardinality"], stored["drat"], encoder)
     return rejection(model, proof, deadline)
 

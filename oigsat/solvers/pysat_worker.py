@@ -25,13 +25,17 @@ def _truth(model: list[int], count: int) -> bytearray:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     from pysat.solvers import Solver
 
+    # CaDiCaL's proofs stay binary: spelling them here would take a fifth as long as the search.
+    Solver._proof_bin2text = staticmethod(bytes)
     solvers: dict[int, Any] = {}
     while True:
         reply: object
         match pickle.load(requests):
-            case ("start", seat, name, with_proof, folder):
+            case ("start", seat, name, with_proof, options, folder):
                 tempfile.tempdir = folder
                 solvers[seat] = Solver(name=name, **({"with_proof": True} if with_proof else {}))
+                if options:
+                    solvers[seat].configure(options)
                 continue
             case ("keep", seats):
                 for seat in solvers.keys() - seats:
@@ -42,11 +46,14 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
                 # No Python loop here: this line is most of the time that a large formula takes.
                 deque(map(add, zip(*[literals] * length, strict=True)), 0)
                 continue
-            case ("solve", seat, count):
-                satisfiable = solvers[seat].solve()
-                if satisfiable is None:
+            case ("solve", seat, count, conflicts):
+                solver = solvers[seat]
+                if conflicts:
+                    solver.conf_budget(conflicts)
+                satisfiable = solver.solve_limited() if conflicts else solver.solve()
+                if satisfiable is None and not conflicts:
                     sys.exit("it stopped without an answer")
-                reply = _truth(solvers[seat].get_model() or [], count) if satisfiable else None
+                reply = _truth(solver.get_model() or [], count) if satisfiable else satisfiable
             case ("proof", seat):
                 reply = solvers[seat].get_proof() or []
         pickle.dump(reply, replies)

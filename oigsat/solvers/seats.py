@@ -105,9 +105,9 @@ if sys.platform != "win32":
 class Seat:
     """A new solver in this thread's child. Talk to it inside ``until``, and ``leave`` it."""
 
-    def __init__(self, name: str, with_proof: bool) -> None:
+    def __init__(self, name: str, with_proof: bool, options: dict[str, int]) -> None:
         self._name, self._number, self._thread = name, next(_numbers), threading.current_thread()
-        self._opening: tuple[object, ...] = (name, with_proof, tempfile.gettempdir())
+        self._opening: tuple[object, ...] = (name, with_proof, options, tempfile.gettempdir())
         self._literals, self._seconds = 0, 0.0
         self._worker = _pool.take(self._thread, self._number)
 

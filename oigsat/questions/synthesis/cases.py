@@ -5,18 +5,19 @@ training set, a test point and the right label. Training sets that only one hypo
 left out, because every kind of learner can answer with that hypothesis.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import chain, combinations, islice
 from math import comb
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import InputError
-from oigsat.questions.synthesis.kinds import PROPER, Key, Kind
-from oigsat.support.arrays import Bools, Ints, lexicographic_keys
+from oigsat.questions.synthesis.kinds import ACYCLIC, PROPER, Key, Kind
+from oigsat.questions.synthesis.runs import PIECE, distinct, lengths, opens, owners
+from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
@@ -41,13 +42,33 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Trainings:
+    """A row of points and labels for each, and the hypotheses that fit, end to end."""
+
+    points: Ints
+    labels: Ints
+    size: Ints
+    members: Ints
+
+    @cached_property
+    def start(self) -> Ints:
+        return offsets(self.size)
+
+    def __getitem__(self, index: int) -> Training:
+        points, labels = self.points[index].tolist(), self.labels[index].tolist()
+        fitting = self.members[self.start[index] : self.start[index + 1]]
+        return Training(tuple(points), tuple(labels), fitting)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Cases:
     """Slots in the order of their training set, test point and label; and the cases they serve."""
 
     hypotheses: HypothesisClass
     n: int
-    trainings: list[Training]
-    samples: list[Key]
+    trainings: Trainings
+    # A row of points for each.
+    samples: Ints
     # By slot. A slot is contested if a fitting hypothesis gets it wrong.
     training: Ints
     point: Ints
@@ -59,6 +80,7 @@ class Cases:
     truth: Ints
     # Whether no case of this size has been left out.
     whole: bool = True
+    _keys: dict[Kind, tuple[list[Key], Ints]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -70,14 +92,28 @@ class Cases:
 
     def starts(self, by_point: bool) -> Ints:
         """Where the slots of each training set begin; or those of each edge. Then the end."""
-        keys = self.training.astype(np.int64) * len(self.hypotheses.points)
-        changes = np.diff(keys + self.point * by_point, prepend=-1)
-        return np.append(np.flatnonzero(changes), len(keys))
+        return self._starts[by_point]
 
-    def runs(self, by_point: bool) -> Iterator[tuple[Training, int, slice]]:
-        """Each training set, or each edge, with its first test point and its slots."""
-        for first, end in pairwise(self.starts(by_point).tolist()):
-            yield self.trainings[self.training[first]], int(self.point[first]), slice(first, end)
+    @cached_property
+    def _starts(self) -> tuple[Ints, Ints]:
+        new_training = opens(self.training)
+        return new_training.nonzero()[0], (new_training | opens(self.point)).nonzero()[0]
+
+    def keys(self, kind: Kind) -> tuple[list[Key], Ints]:
+        """The keys of the kind's table, as they first appear; and the one for each contest."""
+        if kind not in self._keys:
+            first = self.starts(kind.sees_test_point)[:-1]
+            training, point = self.training[first], self.point[first, None]
+            if kind is ACYCLIC:
+                rows = self.samples[self.sample[self.case[first]]]
+            else:
+                known = [self.trainings.points[training], self.trainings.labels[training]]
+                rows = np.hstack(known * (not kind.ordered) + [point[:, : kind.sees_test_point]])
+            numbers: Ints = np.arange(len(rows))
+            if kind.ordered:
+                rows, numbers = _by_first_appearance(rows)
+            self._keys[kind] = list(map(tuple, rows.tolist())), numbers
+        return self._keys[kind]
 
     def for_kind(self, kind: Kind) -> "Cases":
         """Only a learner that may pick an inconsistent hypothesis can miss an uncontested slot."""
@@ -99,18 +135,19 @@ class Cases:
         return self.only(np.array([name in wanted for name in self.names()], np.bool_))
 
     def names(self) -> list[CaseName]:
-        samples = (self.samples[sample] for sample in self.sample.tolist())
+        samples = map(tuple, self.samples[self.sample].tolist())
         return list(zip(samples, self.truth.tolist(), strict=True))
 
     def _with_slots(self, kept: Bools) -> "Cases":
-        cases, renumbered = np.unique(self.case[kept], return_inverse=True)
+        case, cases = self.case[kept], np.zeros(len(self), np.bool_)
+        cases[case] = True
         return replace(
             self,
             training=self.training[kept],
             point=self.point[kept],
             label=self.label[kept],
             contested=self.contested[kept],
-            case=renumbered,
+            case=(cases.cumsum() - 1)[case],
             sample=self.sample[cases],
             truth=self.truth[cases],
         )
@@ -127,47 +164,69 @@ def require_enumerable(hypotheses: HypothesisClass, n: int) -> None:
 def build_cases(hypotheses: HypothesisClass, n: int, deadline: Deadline) -> Cases:
     """Raises ``OutOfTime`` at the deadline."""
     require_enumerable(hypotheses, n)
-    columns, every_point = hypotheses.columns, range(len(hypotheses.points))
-    radix = len(hypotheses.labels)
-    trainings: list[Training] = []
-    samples: dict[Key, int] = {}
-    parts, slots = [np.empty((5, 0), np.int32)], 0
-    for points in combinations(every_point, n - 1):
+    columns, radix = hypotheses.columns, len(hypotheses.labels)
+    point_count, test_count = len(columns), len(columns) - n + 1
+    subsets = combinations(range(point_count), n - 1)
+    trainings, slots, samples = [], [], []
+    training_count = slot_count = sample_count = 0
+    while batch := list(islice(subsets, max(PIECE // (len(hypotheses) * point_count), 1))):
         deadline.check()
-        groups = _ambiguous(columns[list(points)])
-        if not groups:
-            continue
-        tests = np.array([point for point in every_point if point not in points])
-        joined = (tuple(sorted((*points, test))) for test in tests.tolist())
-        sample_of = np.array([samples.setdefault(sample, len(samples)) for sample in joined])
-        members = np.concatenate(groups)
-        group_of = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-        edges = group_of * len(tests) + np.arange(len(tests))[:, None]
-        keys, first = np.unique(edges * radix + columns[tests[:, None], members], return_index=True)
-        group, test = np.divmod(keys // radix, len(tests))
-        slots += len(keys)
-        require_within("max_graph_size", slots * _CELLS_PER_SLOT, "the set of all predictions")
-        truth = members[first % len(members)]
-        fields = (group + len(trainings), tests[test], keys % radix, sample_of[test], truth)
-        parts.append(np.array(fields, np.int32))
-        for fitting in groups:
-            labels = tuple(columns[list(points), fitting[0]].tolist())
-            trainings.append(Training(points, labels, fitting))
-    training, point, label, sample, truth = np.concatenate(parts, axis=1)
-    names, case = np.unique(sample.astype(np.int64) * len(hypotheses) + truth, return_inverse=True)
-    contested = np.zeros(slots, np.bool_)
-    same_edge = (np.diff(training) == 0) & (np.diff(point) == 0)
-    contested[1:] |= same_edge
-    contested[:-1] |= same_edge
-    by_slot = (training, point, label, contested, case)
-    return Cases(
-        hypotheses, n, trainings, list(samples), *by_slot, *np.divmod(names, len(hypotheses))
-    )
+        seen = np.fromiter(chain.from_iterable(batch), np.int32).reshape(len(batch), n - 1)
+        subset, size, members = _ambiguous(columns[seen.T])
+        # From here on, only the subsets that have such a training set.
+        is_new = opens(subset)[:-1]
+        seen, subset = seen[subset[is_new]], is_new.cumsum() - 1
+        unseen = np.ones((len(seen), point_count), np.bool_)
+        unseen[np.arange(len(seen))[:, None], seen] = False
+        tests = unseen.nonzero()[1].astype(np.int32).reshape(-1, test_count)
+        joined = np.hstack((seen.repeat(test_count, axis=0), tests.reshape(-1, 1)))
+        samples.append(np.sort(joined))
+
+        group = owners(size)
+        labels = columns[tests[subset[group]], members[:, None]]
+        keys = ((group[:, None] * test_count + np.arange(test_count)) * radix + labels).ravel()
+        first = distinct(keys)[0]
+        slot_count += len(first)
+        require_within("max_graph_size", slot_count * _CELLS_PER_SLOT, "the set of all predictions")
+        member, test = np.divmod(first, test_count)
+        group, label = group[member], labels.ravel()[first]
+        place = subset[group] * test_count + test
+        fields = (group + training_count, tests.ravel()[place], label, place + sample_count)
+        slots.append(np.array((*fields, members[member]), np.int32))
+        points = seen[subset]
+        trainings.append(
+            (points, columns[points, members[size.cumsum() - size, None]], size, members)
+        )
+        training_count, sample_count = training_count + len(size), sample_count + len(joined)
+    training, point, label, place, truth = np.concatenate(slots, axis=1)
+    rows, sample_at = _by_first_appearance(np.concatenate(samples))
+    sample = sample_at[place]
+    first, case = distinct(sample * len(hypotheses) + truth)
+    new_edge = opens(training) | opens(point)
+    by_slot = (training, point, label, ~(new_edge[1:] & new_edge[:-1]), case)
+    every = Trainings(*map(np.concatenate, zip(*trainings, strict=True)))
+    return Cases(hypotheses, n, every, rows, *by_slot, sample[first], truth[first])
 
 
-def _ambiguous(columns: Ints) -> list[Ints]:
-    """The sets of two or more hypotheses that agree on these columns."""
-    keys = lexicographic_keys(columns)
-    order = np.argsort(keys, kind="stable")
-    starts = np.append(np.flatnonzero(np.diff(keys[order], prepend=-1)), len(keys))
-    return [order[starts[i] : starts[i + 1]].copy() for i in np.flatnonzero(np.diff(starts) > 1)]
+def _ambiguous(labels: Ints) -> tuple[Ints, Ints, Ints]:
+    """The sets of two or more hypotheses that agree on a subset: its number, their size, and they.
+
+    ``labels`` is indexed by a position in the subset, the subset and the hypothesis.
+    """
+    width, subsets, count = labels.shape
+    keys = lexicographic_keys(labels.reshape(width, subsets * count)).reshape(subsets, count)
+    order = keys.argsort(kind="stable")
+    new = opens(keys[np.arange(subsets)[:, None], order].ravel())
+    new[::count] = True
+    start = new.nonzero()[0]
+    size = lengths(start)
+    return start[:-1][size > 1] // count, size[size > 1], order.ravel()[~(new[1:] & new[:-1])]
+
+
+def _by_first_appearance(rows: Ints) -> tuple[Ints, Ints]:
+    """The distinct rows, and the number of each row among them."""
+    if not len(rows):
+        return rows, np.empty(0, np.int64)
+    first, numbers = distinct(lexicographic_keys(rows.T))
+    order = first.argsort()
+    return rows[first[order]], order.argsort()[numbers]

@@ -7,58 +7,25 @@
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, shown_as
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups, Model, Order
-from oigsat.questions.synthesis.cases import Cases, Training
-from oigsat.questions.synthesis.kinds import PROPER, WORST_ERM, Key, Kind
-from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
+from oigsat.questions.synthesis.cases import Cases
+from oigsat.questions.synthesis.clashes import ClashModel
+from oigsat.questions.synthesis.contests import Contests, contests_of
+from oigsat.questions.synthesis.kinds import WORST_ERM, Key, Kind
+from oigsat.questions.synthesis.runs import lengths, pieces, ranges
+from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
 # The preferred hypotheses under each key.
 Picks = dict[Key, list[int]]
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """One choice. ``hits[i, j]`` says that ``options[i]`` is right on the ``j``-th of ``slots``.
-
-    Options with the same ``effect`` are right on the same slots.
-    """
-
-    key: Key
-    training: Training
-    slots: slice
-    options: Ints
-    hits: Bools
-    effect: Ints
-
-
-def contests_of(kind: Kind, cases: Cases, deadline: Deadline) -> list[Contest]:
-    columns, everyone = cases.hypotheses.columns, np.arange(len(cases.hypotheses))
-    contests, kept_cells = [], 0
-    for training, point, slots in cases.runs(kind.sees_test_point):
-        deadline.check()
-        options = everyone if kind is PROPER else training.fitting
-        cells = len(options) * (slots.stop - slots.start)
-        require_within("max_graph_size", kept_cells + cells, "the table of the learner's options")
-        hits = columns[cases.point[slots, None], options] == cases.label[slots, None]
-        effect = lexicographic_keys(np.packbits(hits, axis=0))
-        if not kind.spans_sizes:
-            # One option for each useful effect is enough where no other contest ranks them.
-            kept = np.sort(np.unique(effect, return_index=True)[1])
-            kept = kept[hits[:, kept].any(axis=0)]
-            options, hits, effect = options[kept], hits[:, kept], effect[kept]
-        kept_cells += hits.size
-        key = kind.key(training.points, training.labels, point)
-        contests.append(Contest(key, training, slots, options, hits.T, effect))
-    return contests
 
 
 class LearnerModel:
@@ -69,7 +36,7 @@ class LearnerModel:
     ) -> None:
         self.model, self._kind, self._deadline = Model(), kind, deadline
         self._hypotheses = demands[0][0].hypotheses
-        self._picks: list[tuple[Contest, Ints]] = []
+        self._picks: list[tuple[Contests, Ints]] = []
         self._orders: dict[Key, Order] = {}
         for cases, bound in demands:
             if len(cases):
@@ -83,11 +50,11 @@ class LearnerModel:
             self._rank()
 
     def _count_mistakes(self, cases: Cases, bound: int | None) -> Ints:
-        hypotheses = self._hypotheses
+        hypotheses, after = self._hypotheses, _after(cases)
 
         def meaning(slot: int) -> str:
             answer = _pairs(hypotheses, [cases.point[slot]], [cases.label[slot]])
-            return f"{_after(hypotheses, cases.trainings[cases.training[slot]])} predicts {answer}"
+            return f"{after(cases.training[slot])} predicts {answer}"
 
         right = self.model.add_variables(f"right at n={cases.n}", len(cases.case), meaning)
         by_case = Groups(offsets(cases.slot_count), -right[np.argsort(cases.case, kind="stable")])
@@ -95,42 +62,40 @@ class LearnerModel:
         return right
 
     def _pick(self, cases: Cases, right: Ints) -> None:
-        hypotheses = self._hypotheses
+        hypotheses, after = self._hypotheses, _after(cases)
         contests = contests_of(self._kind, cases, self._deadline)
-        start = offsets(np.array([len(contest.options) for contest in contests]))
 
         def meaning(index: int) -> str:
-            number = int(start.searchsorted(index, side="right")) - 1
-            contest = contests[number]
-            at = f" at {hypotheses.points[cases.point[contest.slots.start]]}"
-            option = _row(hypotheses, int(contest.options[index - start[number]]))
-            where = _after(hypotheses, contest.training) + at * self._kind.sees_test_point
-            return f"{where} picks {option}"
+            slot = cases.starts(self._kind.sees_test_point)[contests.contest[index]]
+            at = f" at {hypotheses.points[cases.point[slot]]}" * self._kind.sees_test_point
+            option = _row(hypotheses, int(contests.hypothesis[index]))
+            return f"{after(cases.training[slot])}{at} picks {option}"
 
-        pick = self.model.add_variables(f"pick at n={cases.n}", int(start[-1]), meaning)
-        self.model.exactly_one(Groups(start, pick))
-        picks = list(zip(contests, np.split(pick, start[1:-1]), strict=True))
-        self._picks += picks
-        literals, sizes = [], []
-        for contest, variables in picks:
-            self._deadline.check()
-            slot, option = np.nonzero(contest.hits.T)
-            supporters = np.bincount(slot)
-            firsts = offsets(supporters)[:-1]
-            literals.append(np.insert(variables[option], firsts, -right[contest.slots]))
-            sizes.append(supporters + 1)
-        self.model.add_clauses(Groups(offsets(np.concatenate(sizes)), np.concatenate(literals)))
+        pick = self.model.add_variables(f"pick at n={cases.n}", len(contests.contest), meaning)
+        self.model.exactly_one(Groups(contests.start, pick))
+        self._picks.append((contests, pick))
+        slot = np.concatenate((np.arange(len(right)), contests.slot))
+        literals = np.concatenate((-right, pick[contests.option]))[slot.argsort(kind="stable")]
+        self.model.add_clauses(Groups(offsets(np.bincount(slot)), literals))
 
     def _rank(self) -> None:
         hypotheses = self._hypotheses
-        pairs = sum(len(contest.options) ** 2 for contest, _ in self._picks)
+        pairs = sum(int((lengths(contests.start) ** 2).sum()) for contests, _ in self._picks)
         require_within("max_formula_size", 2 * pairs, "the formula")
         duels = defaultdict(list)
-        for contest, variables in self._picks:
-            self._deadline.check()
-            winner, rival = np.nonzero(contest.effect[:, None] != contest.effect)
-            options = contest.options.astype(np.int32)
-            duels[contest.key].append((variables[winner], options[winner], options[rival]))
+        for contests, variables in self._picks:
+            keys, key_of = contests.cases.keys(self._kind)
+            rivals, key_of = lengths(contests.start)[contests.contest], key_of[contests.contest]
+            by_key = np.split(key_of.argsort(kind="stable"), np.bincount(key_of).cumsum()[:-1])
+            items = contests.hypothesis.astype(np.int32)
+            for key, own in zip(keys, by_key, strict=True):
+                for options in (own[piece] for piece in pieces(rivals[own])):
+                    self._deadline.check()
+                    winner = options.repeat(rivals[options])
+                    rival = ranges(contests.start[contests.contest[options]], rivals[options])
+                    differ = contests.effect[winner] != contests.effect[rival]
+                    winner, rival = winner[differ], rival[differ]
+                    duels[key].append((variables[winner], items[winner], items[rival]))
         clauses = [np.empty((0, 2), np.int32)]
         for key, parts in duels.items():
             self._deadline.check()
@@ -148,11 +113,15 @@ class LearnerModel:
     def table(self, values: Ints) -> Picks:
         """The learner in an assignment of the variables (index 0 is unused)."""
         table: Picks = {}
-        for contest, variables in self._picks:
-            picked = contest.options[values[variables] != 0].tolist()
-            if len(picked) != 1:
+        for contests, variables in self._picks:
+            picked = values[variables] != 0
+            keys, key_of = contests.cases.keys(self._kind)
+            if not np.array_equal(contests.contest[picked], np.arange(len(key_of))):
                 raise EngineError("the solver's learner does not pick exactly one hypothesis")
-            table.setdefault(contest.key, []).extend(picked)
+            for key, pick in zip(
+                key_of.tolist(), contests.hypothesis[picked].tolist(), strict=True
+            ):
+                table.setdefault(keys[key], []).append(pick)
         for key, order in self._orders.items():
             depth = order.depths(values)
             if depth.min() < 0:
@@ -170,9 +139,21 @@ def _pairs(hypotheses: HypothesisClass, points: Sequence[int], labels: Sequence[
     return ",".join(f"{hypotheses.points[point]}={label}" for point, label in spelled)
 
 
-def _after(hypotheses: HypothesisClass, training: Training) -> str:
-    return f"after {{{_pairs(hypotheses, training.points, training.labels)}}}"
+def _after(cases: Cases) -> Callable[[int], str]:
+    """Puts a training set, given by its number, into words."""
+
+    @cache
+    def words(number: int) -> str:
+        training = cases.trainings[number]
+        return f"after {{{_pairs(cases.hypotheses, training.points, training.labels)}}}"
+
+    return words
 
 
-# Every released version stays, since stored proofs and exports name theirs.
-ENCODERS = {1: LearnerModel}
+# Every released version stays, since stored proofs and exports name theirs. Only ``auto`` uses the
+# second, whose formula is not known before it is solved.
+BY_PICKS, BY_CLASHES = 1, 2
+ENCODERS: dict[int, type[LearnerModel | ClashModel]] = {
+    BY_PICKS: LearnerModel,
+    BY_CLASHES: ClashModel,
+}

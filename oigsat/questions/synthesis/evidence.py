@@ -4,14 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import ceil
 from typing import Any
 
 import numpy as np
 
+from oigsat.model.constraints import Groups
 from oigsat.questions.synthesis.cases import CaseName, Cases, Training
-from oigsat.questions.synthesis.encoding import Contest, Picks
+from oigsat.questions.synthesis.contests import Contests
+from oigsat.questions.synthesis.encoding import Picks
 from oigsat.questions.synthesis.kinds import PROPER, Key, Kind
+from oigsat.questions.synthesis.runs import lengths, owners, pieces, ranges
 from oigsat.solvers.proofs import Proof
 from oigsat.support.arrays import Ints
 
@@ -56,11 +60,36 @@ class Rule:
 
     def mistakes(self, cases: Cases) -> int:
         """The most on any of the cases."""
-        by_point = self.kind.sees_test_point
-        picks = [self.pick(training, point) for training, point, _ in cases.runs(by_point)]
-        picked = np.repeat(np.array(picks, np.int64), np.diff(cases.starts(by_point)))
+        start = cases.starts(self.kind.sees_test_point)
+        picked = self._picks(cases, cases.training[start[:-1]]).repeat(lengths(start))
         wrong = cases.hypotheses.columns[cases.point, picked] != cases.label
         return int(np.bincount(cases.case[wrong]).max(initial=0))
+
+    def _picks(self, cases: Cases, training: Ints) -> Ints:
+        """What ``pick`` gives in each contest."""
+        trainings, count = cases.trainings, len(cases.hypotheses)
+        first, sizes = trainings.start[training], trainings.size[training]
+        picks = trainings.members[first]
+        if not self.table:
+            return picks
+        keys, key_of = cases.keys(self.kind)
+        lists = [self.table.get(key, ()) for key in keys]
+        listed = np.fromiter(chain.from_iterable(lists), np.int64)
+        length = np.fromiter(map(len, lists), np.int64)
+        if self.kind is PROPER:
+            picks[length > 0] = listed[(length.cumsum() - length)[length > 0]]
+            return picks
+        entries = np.append(owners(length) * count + listed, len(keys) * count)
+        places = entries.argsort(kind="stable")
+        entries = entries[places]
+        for piece in pieces(sizes):
+            fitting = trainings.members[ranges(first[piece], sizes[piece])]
+            wanted = key_of[piece].repeat(sizes[piece]) * count + fitting
+            at = entries.searchsorted(wanted)
+            place = np.where(entries[at] == wanted, places[at], len(listed))
+            best = np.minimum.reduceat(place, sizes[piece].cumsum() - sizes[piece])
+            picks[piece][best < len(listed)] = listed[best[best < len(listed)]]
+        return picks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,14 +133,19 @@ def stored_names(names: Iterable[CaseName]) -> list[list[Any]]:
 class Weights:
     """Some case gets at least the weighted mean of mistakes, which each contest bounds."""
 
-    cases: Cases
-    contests: list[Contest]
+    contests: Contests
     weights: Ints
+
+    @property
+    def cases(self) -> Cases:
+        return self.contests.cases
 
     @cached_property
     def value(self) -> Fraction:
-        by_slot = self.weights[self.cases.case]
-        saved = sum(int((each.hits @ by_slot[each.slots]).max()) for each in self.contests)
+        contests, by_slot = self.contests, self.weights[self.cases.case]
+        worth = np.zeros(len(contests.contest), np.int64)
+        np.add.at(worth, contests.option, by_slot[contests.slot])
+        saved = int(np.maximum.reduceat(worth, contests.start[:-1]).sum())
         return Fraction(ceil(Fraction(int(by_slot.sum()) - saved, int(self.weights.sum()))))
 
     def names(self) -> list[CaseName]:
@@ -134,7 +168,7 @@ class Core:
 
     @cached_property
     def value(self) -> Fraction:
-        sizes = np.diff(self.cases.starts(by_point=True))
+        sizes = lengths(self.cases.starts(by_point=True))
         shared = self.cases.case[np.repeat(sizes > 1, sizes)]
         return Fraction(int(np.bincount(shared, minlength=len(self.cases)).min()))
 
@@ -186,6 +220,8 @@ class Refuted:
 
     proof: Proof
     parts: tuple[Cases, ...]
+    # If the model is that of ``clashes``, those that it was given.
+    clashes: tuple[Groups, ...] = ()
 
     @property
     def value(self) -> Fraction:
@@ -195,7 +231,8 @@ class Refuted:
         return [name for cases in self.parts for name in cases.names()]
 
     def to_json(self) -> dict[str, Any]:
-        return self.proof.to_json() | {"cases": stored_names(self.names())}
+        stored = self.proof.to_json() | {"cases": stored_names(self.names())}
+        return stored | ({"clashes": list(chain(*self.clashes))} if self.clashes else {})
 
     def __str__(self) -> str:
         return str(self.proof)

@@ -44,7 +44,8 @@ _QUICKLY_LISTED = 300_000
 
 def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        return proofs.check_proof(restored_question(hypotheses, question).model(), evidence)
+        restored = replace(restored_question(hypotheses, question), encoder=evidence["encoder"])
+        return proofs.check_proof(restored.model(), evidence)
 
     statements = []
     for step in steps:
@@ -59,12 +60,13 @@ def _row(step: Step, run: Run) -> Row:
     least = answer.lower if answer.closed else None
     # Where rules and heuristics gave both bounds, no engine may take the credit.
     unaided = answer.engine == "flow" and "flow" not in (fields["lower_from"], fields["upper_from"])
+    idle = "none" if run.engine == "auto" else run.engine
     return Row(
         learner=step.kind.name,
         n=step.n,
         status=step.status,
         alpha=least if step.goal is None else Fraction(step.goal),
-        engine=run.engine if unaided else answer.engine,
+        engine=idle if unaided else answer.engine,
         lower_evidence=answer.lower_evidence,
         **fields,
     )

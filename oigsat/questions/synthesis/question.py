@@ -11,7 +11,8 @@ from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Model
 from oigsat.questions.synthesis.bounds import UNCOUPLED, cheap_bounds
 from oigsat.questions.synthesis.cases import CaseName, Cases, build_cases
-from oigsat.questions.synthesis.encoding import ENCODERS, LearnerModel
+from oigsat.questions.synthesis.clashes import ClashModel
+from oigsat.questions.synthesis.encoding import BY_CLASHES, BY_PICKS, ENCODERS, LearnerModel
 from oigsat.questions.synthesis.evidence import Replay, Rule
 from oigsat.questions.synthesis.kinds import WORST_ERM, Kind, kind_named
 from oigsat.questions.synthesis.uncoupled import worst_erm
@@ -36,7 +37,7 @@ class LearnerQuestion:
     known: Bounds[Replay] | None = None
     # For building the model.
     deadline: Deadline = NEVER
-    encoder: int = max(ENCODERS)
+    encoder: int = BY_PICKS
 
     fractional = by_lp = False
     step = 1
@@ -76,11 +77,12 @@ class LearnerQuestion:
         return self._encoding.model
 
     @cached_property
-    def _encoding(self) -> LearnerModel:
+    def _encoding(self) -> LearnerModel | ClashModel:
         bounds = [*(bound for _, bound in self.given), None]
         demands = list(zip(self.parts, bounds, strict=True))
         encoding = ENCODERS[self.encoder](self.kind, demands, self.deadline)
         encoding.model.encoder, encoding.model.proof_keys = self.encoder, ("cases",)
+        encoding.model.proof_keys += ("clashes",) * (self.encoder == BY_CLASHES)
         return encoding
 
     def read(self, values: Ints, unit: int = 1) -> Replay:

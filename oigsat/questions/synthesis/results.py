@@ -107,7 +107,7 @@ class Synthesis(Result):
     def engine(self) -> str:
         """The solver, if any row needed one."""
         return max(
-            (row.engine for row in self.rows), key=lambda name: (name != "auto", name != "flow")
+            (row.engine for row in self.rows), key=lambda name: (name != "none", name != "flow")
         )
 
     @property
@@ -180,10 +180,12 @@ class Synthesis(Result):
             lines.append(f"{' and '.join(shared)}: the same orders serve every size{least}")
             lines.append("size-based: the orders may change with n")
         by_sources: dict[str, dict[str, list[str]]] = {}
-        for row in self.rows:
+        named = [(row.learner, row) for row in self.rows]
+        named += [(f"size-based {kind}", row.size_based) for kind, row in named if row.size_based]
+        for kind, row in named:
             evidence = f" ({row.lower_evidence})" * (row.lower_from in ("sat", "ilp"))
             kinds = by_sources.setdefault(row._sources_text() + evidence, {})
-            kinds.setdefault(row.learner, []).append(str(row.n))
+            kinds.setdefault(kind, []).append(str(row.n))
         for sources, kinds in by_sources.items():
             where = (f"{kind} at {','.join(sizes)}" for kind, sizes in kinds.items())
             lines.append(f"{sources}: {'; '.join(where)}")

@@ -7,10 +7,12 @@ from fractions import Fraction
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Answer, Engine
+from oigsat.questions.synthesis.bounds import Heuristics, is_uncoupled
 from oigsat.questions.synthesis.cases import Cases, build_cases
 from oigsat.questions.synthesis.evidence import Refuted, Replay
 from oigsat.questions.synthesis.kinds import Kind
 from oigsat.questions.synthesis.question import LearnerQuestion
+from oigsat.questions.synthesis.race import close_gap
 from oigsat.solvers.proofs import Proof
 from oigsat.support.bounds import Bound, Bounds, Verdict
 from oigsat.support.deadline import OutOfTime
@@ -44,6 +46,7 @@ class Steps:
         self._hypotheses, self._engine, self._deadline = hypotheses, engine, engine.run.deadline
         self._cases: dict[int, Cases] = {}
         self._questions: dict[tuple[Kind, int], LearnerQuestion] = {}
+        self._unfinished: dict[tuple[Kind, int], Heuristics] = {}
 
     def prepare(self, kind: Kind, n: int) -> LearnerQuestion | None:
         """The question at one size with its cheap bounds, unless the time has run out."""
@@ -53,7 +56,12 @@ class Steps:
                     self._cases[n] = build_cases(self._hypotheses, n, self._deadline)
                 cases = self._cases[n].for_kind(kind)
                 question = LearnerQuestion(kind, cases, deadline=self._deadline)
-                known = question.kernel_bounds(self._deadline)
+                if self._engine.run.engine != "auto" or is_uncoupled(kind, cases):
+                    known = question.kernel_bounds(self._deadline)
+                else:
+                    search = Heuristics(kind, cases, self._deadline)
+                    if not (known := search.bounds).closed:
+                        self._unfinished[kind, n] = search
                 self._questions[kind, n] = replace(question, known=known)
         return self._questions.get((kind, n))
 
@@ -61,7 +69,14 @@ class Steps:
         question = self.prepare(kind, n)
         if question is None:
             return Step(kind, n, goal, None, Answer())
-        return self._ask(question, goal)
+        if (search := self._unfinished.get((kind, n))) is None:
+            return self._ask(question, goal)
+        others = [other for other in self._unfinished.values() if other is not search]
+        close_gap(search, None if goal is None else min(goal, n), self._engine.run, others)
+        below, above = search.bounds.below, search.bounds.above
+        by_sat = "sat" in (below.source, above and above.source)
+        answer = Answer(below, above, "sat" if by_sat else "flow")
+        return Step(kind, n, goal, replace(question, known=search.bounds), answer)
 
     def together(self, separate: Sequence[Step]) -> Iterator[Step]:
         """One learner for these sizes: each step keeps the bounds of the steps before it.

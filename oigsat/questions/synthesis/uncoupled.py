@@ -7,9 +7,11 @@ from oigsat.graphs.evidence import VertexSet
 from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.encoding import Picks, contests_of
+from oigsat.questions.synthesis.contests import contests_of
+from oigsat.questions.synthesis.encoding import Picks
 from oigsat.questions.synthesis.evidence import Core, EveryChoice, Replay, Rule, Weights
 from oigsat.questions.synthesis.kinds import ACYCLIC, OPTIMAL, WORST_ERM, Kind
+from oigsat.questions.synthesis.runs import lengths
 from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
@@ -20,7 +22,7 @@ class AllGraphs:
 
     def __init__(self, cases: Cases, acyclic: bool, deadline: Deadline) -> None:
         self._cases, self._acyclic = cases, acyclic
-        self._sizes = np.diff(cases.starts(by_point=True))
+        self._sizes = lengths(cases.starts(by_point=True))
         self._shared = np.repeat(self._sizes > 1, self._sizes)
         edge_start = offsets(self._sizes[self._sizes > 1]).astype(np.int32)
         members = cases.case[self._shared].astype(np.int32)
@@ -38,13 +40,13 @@ class AllGraphs:
         part = cases.only(found.inside & (cases.sample == worst))
         if self._acyclic:
             return Core(part)
-        return Weights(part, contests_of(OPTIMAL, part, Deadline()), np.ones(len(part), np.int64))
+        return Weights(contests_of(OPTIMAL, part, Deadline()), np.ones(len(part), np.int64))
 
     def _densest(self, inside: Bools) -> int:
         part = self._cases.only(inside)
         starts = part.starts(by_point=True)
         vertices = np.bincount(part.sample)
-        excess = np.bincount(part.sample[part.case[starts[:-1]]], np.diff(starts) - 1)
+        excess = np.bincount(part.sample[part.case[starts[:-1]]], lengths(starts) - 1)
         return int((excess / np.maximum(vertices, 1)).argmax())
 
     def rule(self) -> Rule:
@@ -58,11 +60,8 @@ class AllGraphs:
             return Rule(ACYCLIC, table)
         heads: Ints = cases.case[cases.starts(by_point=True)[:-1]]
         heads[self._sizes > 1] = orientation.heads
-        for (training, point, _), truth in zip(
-            cases.runs(by_point=True), cases.truth[heads].tolist(), strict=True
-        ):
-            table[OPTIMAL.key(training.points, training.labels, point)] = [truth]
-        return Rule(OPTIMAL, table)
+        picks = cases.truth[heads, None].tolist()
+        return Rule(OPTIMAL, dict(zip(cases.keys(OPTIMAL)[0], picks, strict=True)))
 
 
 def worst_erm(cases: Cases) -> EveryChoice:

@@ -6,17 +6,17 @@ moving an entry to just before the one that is picked there. Cases that keep nee
 more and more, which pushes the walk out of local minima (Morris's breakout method, 1993).
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.encoding import Contest
+from oigsat.questions.synthesis.contests import Contests
 from oigsat.questions.synthesis.evidence import Rule
-from oigsat.questions.synthesis.kinds import Key, Kind
+from oigsat.questions.synthesis.runs import distinct
 from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.deadline import Deadline
-from oigsat.support.jit import kernel
+from oigsat.support.jit import inline_kernel, lean_kernel
 
 # Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
 _FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
@@ -51,7 +51,7 @@ class _Score(NamedTuple):
     weight: Ints  # by case
 
 
-@kernel
+@inline_kernel
 def _worth(hits: _Lists, option: int, score: _Score, alpha: int) -> int:
     """The weight of the cases that the option keeps from an overload, or from a worse one."""
     case_of, right, load, weight = score
@@ -62,7 +62,7 @@ def _worth(hits: _Lists, option: int, score: _Score, alpha: int) -> int:
     return worth
 
 
-@kernel
+@lean_kernel
 def _best_move(
     case: int,
     slots: _Lists,
@@ -95,7 +95,7 @@ def _best_move(
     return best, best_gain, steps
 
 
-@kernel
+@lean_kernel
 def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, score: _Score) -> None:
     """Move the option's entry to just before the pick of its contest."""
     contest_of, entry_of, rank_of, ranked, pick = learner
@@ -118,7 +118,7 @@ def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, scor
     ranked[rank], rank_of[entry] = entry, rank
 
 
-@kernel
+@lean_kernel
 def _repair(
     slots: _Lists,
     supporters: _Lists,
@@ -151,29 +151,27 @@ def _repair(
 class Walk:
     """A learner for the contests that improves on request. ``size`` counts their right answers."""
 
-    def __init__(self, kind: Kind, cases: Cases, contests: list[Contest]) -> None:
-        numbers: dict[Key, int] = {}
-        key_of = np.array([numbers.setdefault(each.key, len(numbers)) for each in contests])
-        first_option = offsets(np.array([len(each.options) for each in contests]))
-        contest = np.repeat(np.arange(len(contests)), np.diff(first_option))
-        hypothesis = np.concatenate([each.options for each in contests])
-        names, entry = np.unique(
-            key_of[contest] * len(cases.hypotheses) + hypothesis, return_inverse=True
+    def __init__(self, contests: Contests) -> None:
+        cases, contest, option, slot = (
+            contests.cases,
+            contests.contest,
+            contests.option,
+            contests.slot,
         )
-        self._kind, self._keys, self._luck = kind, list(numbers), 1
-        self._key, self._hypothesis = np.divmod(names, len(cases.hypotheses))
-        option, slot = np.concatenate(
-            [
-                np.argwhere(each.hits) + np.array([first, each.slots.start])
-                for each, first in zip(contests, first_option, strict=False)
-            ]
-        ).T
+        self._contests, self._luck, first_option = contests, 1, contests.start
+        # Without orders, each contest has a key of its own.
+        key = cases.keys(contests.kind)[1][contest] if contests.kind.ordered else contest
+        names, entry = distinct(key * len(cases.hypotheses) + contests.hypothesis)
+        self._key, self._hypothesis = key[names], contests.hypothesis[names]
         self.size = len(slot)
 
         # At first, the hypotheses that are right most often come first.
         ranked = np.lexsort((-np.bincount(entry[option], minlength=len(names)), self._key))
         rank = np.argsort(ranked)
-        pick = np.lexsort((rank[entry], contest))[first_option[:-1]]
+        pick = np.minimum.reduceat(
+            rank[entry] * len(entry) + np.arange(len(entry)), first_option[:-1]
+        )
+        pick %= len(entry)
         right = np.zeros(len(cases.case), np.bool_)
         right[slot[pick[contest[option]] == option]] = True
         load = np.bincount(cases.case[~right], minlength=len(cases))
@@ -188,19 +186,30 @@ class Walk:
             _Lists.of(option, slot, len(entry)),
         )
 
+    @property
+    def trouble(self) -> Ints:
+        """By case, a number that grows when a repair gains nothing."""
+        return self._score.weight
+
+    @property
+    def mistakes(self) -> int:
+        return int(self._score.load.max())
+
     def rule(self) -> Rule:
-        starts = offsets(np.bincount(self._key))[1:-1]
-        lists = np.split(self._hypothesis[self._learner.ranked], starts)
-        kept = slice(None if self._kind.ordered else 1)
-        table = {key: each[kept].tolist() for key, each in zip(self._keys, lists, strict=True)}
-        return Rule(self._kind, table)
+        kind, ranked = self._contests.kind, self._hypothesis[self._learner.ranked]
+        start = offsets(np.bincount(self._key))
+        if kind.ordered:
+            lists = [ranked[first:end].tolist() for first, end in pairwise(start.tolist())]
+        else:
+            lists = ranked[start[:-1], None].tolist()
+        return Rule(kind, dict(zip(self._contests.cases.keys(kind)[0], lists, strict=True)))
 
     def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
         """Whether no case has more than α mistakes within about that many inner-loop steps."""
         score, length = self._score, _FIRST_SLICE
-        while score.load.max() > alpha and steps > 0 and not deadline.expired:
+        while self.mistakes > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
             repair = _repair.sized(length)
             self._luck = repair(*self._lists, self._learner, score, alpha, self._luck, length)
             steps -= length
-        return bool(score.load.max() <= alpha)
+        return self.mistakes <= alpha

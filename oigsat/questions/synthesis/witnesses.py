@@ -3,32 +3,50 @@
 import numpy as np
 
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.encoding import Contest
+from oigsat.questions.synthesis.contests import Contests
 from oigsat.questions.synthesis.evidence import Hollow, Weights
-from oigsat.support.arrays import Floats
+from oigsat.questions.synthesis.runs import lengths, ranges
+from oigsat.support.arrays import Floats, offsets
 from oigsat.support.deadline import Deadline
 
 _LARGEST_WEIGHT = 1000
 _STEP = 0.3
+_RECENT = 6
 # Intersections that the search for a hollow labelling may try, for each slot.
 _HOLLOW_EFFORT = 50
 
 
 def best_weights(
-    cases: Cases, contests: list[Contest], rounds: int, enough: int, deadline: Deadline
-) -> Weights:
-    """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss."""
-    best = Weights(cases, contests, np.ones(len(cases), np.int64))
+    contests: Contests, rounds: int, least: int, enough: int, deadline: Deadline
+) -> Weights | None:
+    """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss.
+
+    None if they prove no more than ``least``.
+    """
+    cases, options = contests.cases, len(contests.contest)
+    case, first_hit = (
+        cases.case[contests.slot],
+        offsets(np.bincount(contests.option, minlength=options)),
+    )
+    hit_count, reverse = lengths(first_hit), np.arange(options)[::-1]
+    best, means = None, [0.0]
     logs: Floats = np.zeros(len(cases))
-    weights = best.weights
+    weights = np.ones(len(cases), np.int64)
     for done in range(rounds):
-        if best.value >= enough or deadline.expired:
+        worth = np.bincount(contests.option, weights[case], options).astype(np.int64)
+        reply = reverse[
+            np.maximum.reduceat(worth * options + reverse, contests.start[:-1]) % options
+        ]
+        hits = case[ranges(first_hit[reply], hit_count[reply])]
+        mistakes = cases.slot_count - np.bincount(hits, minlength=len(cases))
+        missed, total = int(weights @ mistakes), int(weights.sum())
+        if missed > least * total:
+            best, least = Weights(contests, weights), -(-missed // total)
+        means.append(max(means[-1], missed / total))
+        # The gain slows down, so give up once its recent pace would not be enough.
+        pace = (means[-1] - means[max(done + 1 - _RECENT, 0)]) / _RECENT
+        if least >= enough or means[-1] + pace * (rounds - done) < least or deadline.expired:
             break
-        by_slot = weights[cases.case]
-        right = [each.hits[(each.hits @ by_slot[each.slots]).argmax()] for each in contests]
-        mistakes = np.bincount(cases.case[~np.concatenate(right)], minlength=len(cases))
-        if int(weights @ mistakes) > best.value * int(weights.sum()):
-            best = Weights(cases, contests, weights)
         logs += _STEP / np.sqrt(done + 1) * mistakes
         weights = (_LARGEST_WEIGHT * np.exp(logs - logs.max())).astype(np.int64)
     return best

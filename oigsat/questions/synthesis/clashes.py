@@ -1,0 +1,204 @@
+"""A ``local`` learner as a model with no orders in it, which grows as solutions prove false.
+
+A slot's *supporters* fit its training set and give its label; its *opponents* fit and give
+another. Slots at one test point *clash* if each supporter of any of them opposes one of them:
+whichever of those hypotheses comes first is wrong somewhere. A set of slots with no clash in it can
+all be right, by ranking first the hypotheses that oppose none, and so on with the slots left.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from oigsat.errors import EngineError, InputError
+from oigsat.model.constraints import AtMost, Clauses, Groups, Model
+from oigsat.questions.synthesis.cases import Cases
+from oigsat.questions.synthesis.kinds import LOCAL, Key, Kind
+from oigsat.questions.synthesis.runs import lengths, owners, ranges
+from oigsat.support.arrays import Ints, offsets
+from oigsat.support.deadline import Deadline
+from oigsat.support.jit import inline_kernel, lean_kernel
+from oigsat.support.limits import require_within
+
+# Sets of hypotheses are rows of words of this many bits.
+_BITS = 60
+# The clashes that one solution gives at each point.
+_CLASHES = 40
+# Clashing pairs are listed from the start at a point where that takes at most this many steps.
+_PAIR_STEPS = 4_000_000
+
+
+@inline_kernel
+def _ones(word: int) -> int:
+    word -= word >> 1 & 0x555555555555555
+    word = (word & 0x333333333333333) + (word >> 2 & 0x333333333333333)
+    return ((word + (word >> 4)) & 0xF0F0F0F0F0F0F0F) % 255
+
+
+@lean_kernel
+def _peel(slots: Ints, supporters: Ints, opponents: Ints, opposed: Ints, rank: Ints) -> int:
+    """Move to the front the slots that no order gets right, which clash, and count them.
+
+    A hypothesis's ``rank`` grows for each round in which it has to wait.
+    """
+    count, before = len(slots), 0
+    while count and count != before:
+        opposed[:] = 0
+        for slot in slots[:count]:
+            for word in range(len(opposed)):
+                opposed[word] |= opponents[slot, word]
+        for hypothesis in range(len(rank)):
+            rank[hypothesis] += opposed[hypothesis // _BITS] >> hypothesis % _BITS & 1
+        count, before = 0, count
+        for at in range(before):
+            free = 0
+            for word in range(len(opposed)):
+                free |= supporters[slots[at], word] & ~opposed[word]
+            if not free:
+                slots[count], slots[at] = slots[at], slots[count]
+                count += 1
+    return count
+
+
+@lean_kernel
+def _small_clashes(
+    stuck: Ints, supporters: Ints, opponents: Ints, words: Ints, trial: Ints, found: Ints
+) -> None:
+    """Row ``i`` of ``found`` gets a length and a minimal clash, grown from ``stuck[i]``."""
+    backed, opposed = words[0], words[1]
+    for row in range(len(found)):
+        clash, size, best = found[row, 1:], 0, stuck[row]
+        backed[:], opposed[:] = 0, 0
+        while best >= 0:
+            clash[size] = best
+            size += 1
+            for word in range(len(opposed)):
+                backed[word] |= supporters[best, word]
+                opposed[word] |= opponents[best, word]
+            # Add the slot that leaves the fewest supporters unopposed.
+            best, fewest = -1, _BITS * len(opposed) + 1
+            for slot in stuck:
+                helps, left = 0, 0
+                for word in range(len(opposed)):
+                    helps |= opponents[slot, word] & backed[word] & ~opposed[word]
+                    against = opposed[word] | opponents[slot, word]
+                    left += _ones((backed[word] | supporters[slot, word]) & ~against)
+                if helps and left < fewest:
+                    best, fewest = slot, left
+        dropped = 0
+        while dropped < size:
+            for at in range(size - 1):
+                trial[at] = clash[at + (at >= dropped)]
+            count = _peel(trial[: size - 1], supporters, opponents, opposed, trial[:0])
+            for at in range(count):
+                clash[at] = trial[at]
+            size, dropped = (count, dropped) if count else (size, dropped + 1)
+        found[row, 0] = size
+
+
+class ClashModel:
+    """Only the last of the ``demands`` counts, so a refutation is one of them all."""
+
+    def __init__(
+        self, kind: Kind, demands: Sequence[tuple[Cases, int | None]], deadline: Deadline
+    ) -> None:
+        if kind is not LOCAL:
+            raise InputError(f"that encoder is for local learners, not for {kind.name} ones")
+        self._cases = cases = demands[-1][0]
+        self._deadline, hypotheses, trainings = deadline, cases.hypotheses, cases.trainings
+        sizes, width = trainings.size[cases.training], -(-len(hypotheses) // _BITS)
+        cells = int(sizes.sum()) + 2 * len(sizes) * width
+        require_within("max_graph_size", cells, "the table of the learner's options")
+        slot, member = owners(sizes), ranges(trainings.start[cases.training], sizes)
+        member = trainings.members[member]
+        errs = hypotheses.columns[cases.point[slot], member] != cases.label[slot]
+        sets = np.zeros((2, len(sizes), width), np.int64)
+        cell = (errs * len(sizes) + slot) * width + member // _BITS
+        np.add.at(sets.reshape(-1), cell, 1 << member % _BITS)
+        self._supporters, self._opponents = sets
+        # Slots with few supporters come first, as they start the smallest clashes.
+        order = np.lexsort((np.bincount(slot[~errs], minlength=len(sizes)), cases.point))
+        ends = pairwise(offsets(np.bincount(cases.point)).tolist())
+        self._at = {point: order[a:b] for point, (a, b) in enumerate(ends) if a < b}
+
+        # Where an edge has just two labels, one of its slots is right exactly if the other is not.
+        is_second = np.zeros(len(sizes), np.bool_)
+        edge_start = cases.starts(by_point=True)
+        pair = edge_start[:-1][lengths(edge_start) == 2]
+        is_second[pair + 1] = (sets[0, pair + 1] == sets[1, pair]).all(axis=1)
+        self._right = ((~is_second).cumsum() * (1 - 2 * is_second)).astype(np.int32)
+        self.model = model = Model(completed=self._completed)
+        model.add_variables("right", int((~is_second).sum()), lambda i: f"choice {i + 1}")
+        wrong = Groups(offsets(cases.slot_count), -self._right[cases.case.argsort(kind="stable")])
+        model.constraints.append(AtMost(wrong, np.zeros(len(cases), np.int64), True, direct=True))
+
+    def forbidding(self, clashes: Groups) -> Clauses:
+        return Clauses(Groups(clashes.start, -self._right[clashes.literals]))
+
+    def pairs(self) -> Groups:
+        """Clashes of two slots."""
+        found = [np.empty((0, 2), np.int64)]
+        for slots in self._at.values():
+            self._deadline.check()
+            supporters, opponents = self._supporters[slots], self._opponents[slots]
+            if len(slots) * supporters.size <= _PAIR_STEPS:
+                covered = ~(supporters[:, None] & ~opponents).any(axis=2)
+                found.append(slots[np.argwhere(covered & covered.T)])
+        one, other = (table := np.concatenate(found)).T
+        return Groups.of_rows(table[(one < other) & (self._right[one] != -self._right[other])])
+
+    def _peeled(self, values: Ints) -> dict[int, tuple[Ints, Ints]]:
+        """At each point, the slots that are wanted right but clash, and the hypotheses' ranks."""
+        wanted = (values[np.abs(self._right)] != 0) == (self._right > 0)
+        peeled: dict[int, tuple[Ints, Ints]] = {}
+        opposed = np.empty(self._opponents.shape[1], np.int64)
+        for point, slots in self._at.items():
+            slots, rank = slots[wanted[slots]], np.zeros(len(self._cases.hypotheses), np.int64)
+            peel = _peel.sized(8 * (len(slots) * len(opposed) + len(rank)))
+            count = peel(slots, self._supporters, self._opponents, opposed, rank)
+            peeled[point] = slots[:count], rank
+        return peeled
+
+    def clashes_in(self, values: Ints) -> Groups:
+        """Some clashes among the slots that a solution has right; none if it is a learner."""
+        clashes: set[Key] = set()
+        words = np.empty((2, self._opponents.shape[1]), np.int64)
+        for stuck, rank in self._peeled(values).values():
+            self._deadline.check()
+            if len(stuck):
+                # Each slot that is added opposes a further hypothesis.
+                longest = min(len(stuck), len(rank))
+                found = np.zeros((min(len(stuck), _CLASHES), longest + 1), np.int64)
+                search = _small_clashes.sized(10 * len(found) * len(stuck) * words.size)
+                search(stuck, self._supporters, self._opponents, words, stuck.copy(), found)
+                rows = found[:, : found[:, 0].max() + 1].tolist()
+                clashes.update(tuple(sorted(slots[:size])) for size, *slots in rows)
+        return Groups.of(sorted(clashes))
+
+    def table(self, values: Ints) -> dict[Key, list[int]]:
+        peeled = self._peeled(values)
+        if any(len(stuck) for stuck, _ in peeled.values()):
+            raise EngineError("no orders make the solver's predictions")
+        return {(x,): rank.argsort(kind="stable").tolist() for x, (_, rank) in peeled.items()}
+
+    def _completed(self, stored: dict[str, Any]) -> Model:
+        """The model with the clashes that a stored proof lists, each of which is checked."""
+        listed, count = stored.get("clashes"), len(self._right)
+        if not (
+            isinstance(listed, list)
+            and all(isinstance(clash, list) and clash for clash in listed)
+            and all(type(slot) is int and 0 <= slot < count for slot in chain(*listed))
+        ):
+            raise InputError("the proof's clashes are not lists of slots")
+        clashes = Groups.of(listed)
+        slots, first = clashes.literals, clashes.start[:-1]
+        require_within("max_graph_size", len(slots) * self._opponents.shape[1], "the clashes")
+        point = self._cases.point[slots]
+        backed = np.bitwise_or.reduceat(self._supporters[slots], first)
+        opposed = np.bitwise_or.reduceat(self._opponents[slots], first)
+        if (point != point[first].repeat(clashes.sizes)).any() or (backed & ~opposed).any():
+            raise InputError("the proof lists slots that do not clash")
+        return replace(self.model, constraints=[*self.model.constraints, self.forbidding(clashes)])

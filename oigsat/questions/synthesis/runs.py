@@ -1,0 +1,54 @@
+"""Arrays that hold many lists end to end."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from oigsat.support.arrays import Bools, Ints
+
+# Numbers in the arrays of one step: enough to hide Python's overhead, few enough for the cache.
+PIECE = 1 << 17
+
+
+def opens(keys: Ints) -> Bools:
+    """Where a run of equal keys begins; and one more True, for the end."""
+    changes = np.ones(len(keys) + 1, np.bool_)
+    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
+    return changes
+
+
+def lengths(start: Ints) -> Ints:
+    return start[1:] - start[:-1]
+
+
+def owners(sizes: Ints) -> Ints:
+    """The number of its list, for each item."""
+    return np.arange(len(sizes)).repeat(sizes)
+
+
+def ranges(first: Ints, sizes: Ints) -> Ints:
+    """
+    >>> ranges(np.array([5, 0]), np.array([2, 3])).tolist()
+    [5, 6, 0, 1, 2]
+    """
+    shifts: Ints = (first + sizes - sizes.cumsum()).repeat(sizes)
+    return shifts + np.arange(len(shifts))
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The first place of each value, by increasing value; and each key's number among those.
+
+    This is ``np.unique``, which takes several times as long on a short array.
+    """
+    order = keys.argsort(kind="stable")
+    new = opens(keys[order])[:-1]
+    numbers = np.empty(len(keys), np.int64)
+    numbers[order] = new.cumsum() - 1
+    return order[new], numbers
+
+
+def pieces(costs: Ints) -> Iterator[slice]:
+    """Consecutive items that cost about ``PIECE`` together."""
+    cuts = opens((costs.cumsum() - costs) // PIECE).nonzero()[0]
+    return (slice(*ends) for ends in pairwise(cuts.tolist()))
