@@ -1,128 +1,128 @@
-"""Restricted learners, against a plain CNF.
+"""Restricted learners, against the plain CNF."""
 
-The baseline has all-triples transitivity, pairwise at-most-one and a fresh CaDiCaL for each α from
-0 up. It is spared what is obviously needless: training sets that one hypothesis fits, and one
-formula for all samples where the kind lets them be solved apart. Each of its runs is stopped after
-``CAP`` seconds; a ratio marked ≥ has such a run in it, and is a lower bound.
-"""
-
+import logging
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, count
 from pathlib import Path
-
-from pysat.card import CardEnc
-from pysat.formula import IDPool
-from pysat.solvers import Solver
+from unittest.mock import patch
 
 import oigsat
-from benchmarks.harness import Row, agree, capped, seconds, timed, versus
+from benchmarks.harness import agree, capped, timed
+from benchmarks.plain_cnf import Rows, least_alpha
+from benchmarks.report import Speedup, Table, seconds
 from oigsat.questions.synthesis.kinds import KINDS
+from oigsat.solvers.backends import Embedded
 
-CAP = 20
-CANTOR_SIZES = (2, 3, 4)
-# No witness settles these, so both sides need the SAT solver.
-SEARCHED = (
-    (Path(__file__).parent.parent / "instances/separations/acyclic-below-local.csv", 2, "local"),
+CAP = 8
+SEPARATIONS = Path(__file__).parents[1] / "instances/separations"
+# A class, a kind and n. Witnesses and local search leave a gap on each.
+NEED_SAT = (
+    ("acyclic-below-local.csv", "local", 2),
+    ("optimal-below-proper.csv", "proper", 2),
+    ("random:8,2,14,3", "global", 4),
+    ("random:10,2,24,1", "global", 6),
+    ("random:7,2,20,1", "erm", 4),
+    ("random:8,3,40,1", "erm", 4),
+    ("random:9,2,30,1", "erm", 5),
+    ("random:7,2,20,1", "local", 4),
+    ("random:8,2,20,2", "local", 4),
+    ("random:8,2,30,1", "local", 4),
 )
+CANTOR_SIZES = (2, 3, 4)
 LARGEST = (10, 12, 14)
 
-Rows = list[tuple[str, ...]]
+_NEW_PROCESS = """
+import sys, time
+{imports}
+for _ in range(6):
+    began = time.perf_counter()
+    assert {call} == 2
+    print(time.perf_counter() - began)
+"""
 
 
-def _satisfiable(rows: Rows, samples: list[tuple[int, ...]], kind: str, alpha: int) -> bool:
-    pool, chosen, ranked = IDPool(), set(), set()
-    everyone = range(len(rows))
-
-    def before(order: object, a: int, b: int) -> int:
-        return pool.id((order, a, b)) if a < b else -pool.id((order, b, a))
-
-    def right(sample: tuple[int, ...], truth: int, x: int) -> int | None:
-        train = tuple((point, rows[truth][point]) for point in sample if point != x)
-        fit = [h for h in everyone if all(rows[h][point] == y for point, y in train)]
-        if len(fit) == 1:
-            return None
-        key = (train, x) if kind in ("optimal", "local", "acyclic") else train
-        picks = {h: pool.id((key, h)) for h in (everyone if kind == "proper" else fit)}
-        if key not in chosen:
-            chosen.add(key)
-            solver.add_clause(list(picks.values()))
-            solver.append_formula([-a, -b] for a, b in combinations(picks.values(), 2))
-            order = ("order", x if kind == "local" else None)
-            if kind in ("global", "local", "acyclic"):
-                ranked.add(order)
-                rivals = ((a, b) for a in fit for b in fit if a != b)
-                solver.append_formula([-picks[a], before(order, a, b)] for a, b in rivals)
-        literal = pool.id(("right", sample, truth, x))
-        solver.add_clause([-literal, *(picks[h] for h in picks if rows[h][x] == rows[truth][x])])
-        return literal
-
-    with Solver(name="cadical195") as solver:
-        for sample in samples:
-            for truth in {tuple(rows[h][x] for x in sample): h for h in everyone}.values():
-                wrong = [-slot for x in sample if (slot := right(sample, truth, x))]
-                if len(wrong) > alpha:
-                    solver.append_formula(CardEnc.atmost(wrong, alpha, vpool=pool).clauses)
-        for order in ranked:
-            table = [[before(order, a, b) for b in everyone] for a in everyone]
-            for a, b, c in combinations(everyone, 3):
-                solver.add_clause([table[a][b], table[b][c], table[c][a]])
-                solver.add_clause([table[b][a], table[c][b], table[a][c]])
-        return bool(solver.solve())
+def rows_of(source: str) -> Rows:
+    hypotheses = oigsat.load(SEPARATIONS / source if source.endswith(".csv") else source)
+    return list(map(hypotheses.row, range(len(hypotheses))))
 
 
-def _baseline(rows: Rows, n: int, kind: str) -> int:
-    def least(rows: Rows, samples: list[tuple[int, ...]]) -> int:
-        return next(alpha for alpha in count() if _satisfiable(rows, samples, kind, alpha))
-
-    samples = list(combinations(range(len(rows[0])), n))
-    if kind not in ("optimal", "acyclic", "worst-erm"):
-        return least(rows, samples)
-    graphs = [sorted({tuple(row[x] for x in sample) for row in rows}) for sample in samples]
-    if kind != "worst-erm":
-        return max(least(vertices, [tuple(range(n))]) for vertices in graphs)
-    return max(
-        sum(any(u != v and u[:i] + u[i + 1 :] == v[:i] + v[i + 1 :] for u in vs) for i in range(n))
-        for vs in graphs
-        for v in vs
-    )
+def _compared(case: str, rows: Rows, n: int, kind: str, alpha: object) -> tuple[float, float, bool]:
+    """Our time, the peer's, and whether it was stopped. The two take turns for about a second."""
+    sides = (partial(oigsat.synthesize, rows, n, kind), partial(least_alpha, rows, n, kind))
+    peer, theirs = capped(sides[1], CAP)
+    if theirs is not None:
+        agree(case, alpha, theirs)
+    ours = timed(sides[0], 1)[0]
+    for _ in range(min(30, int(1 / max(ours, peer)))):
+        ours, peer = min(ours, timed(sides[0], 1)[0]), min(peer, timed(sides[1], 1)[0])
+    return ours, peer, theirs is None
 
 
-def _compared(
-    case: str, source: str | Path, sizes: tuple[int, ...], kind: str
-) -> tuple[Row, float, bool]:
-    """The row, the baseline's time, and whether it was stopped."""
-    ours, result = timed(partial(oigsat.synthesize, source, sizes, kind, size_based=True))
-    agree(case, result.status, "optimal")
-    hypotheses = oigsat.load(source)
-    rows = list(map(hypotheses.row, range(len(hypotheses))))
-    runs = [capped(partial(_baseline, rows, n, kind), CAP) for n in sizes]
-    for row, (_, alpha) in zip(result.rows, runs, strict=True):
-        if alpha is not None:
-            agree(case, row.alpha, alpha)
-    peer, stopped = sum(took for took, _ in runs), any(alpha is None for _, alpha in runs)
-    case += f": α = {', '.join(str(row.alpha) for row in result.rows)}"
-    return versus(case, ours, peer, stopped=stopped), peer, stopped
+def _cells(ours: float, peer: float, stopped: bool) -> tuple[object, ...]:
+    return seconds(ours), "≥ " * stopped + seconds(peer), Speedup(peer / ours, stopped)
 
 
-def run() -> Iterator[Row]:
-    total, any_stopped = 0.0, False
+def by_sat() -> Table:
+    table = Table("Class", "Kind", "n", "α", "SAT says", "oigsat", "Plain CNF", "Ratio")
+    # This starts the solver's process, and is enough work to have the kernels compiled.
+    for source, kind, n in reversed(NEED_SAT):
+        oigsat.synthesize(rows_of(source), n, kind)
+    for source, kind, n in NEED_SAT:
+        rows, case = rows_of(source), f"{source}, {kind}"
+        attempt = Embedded.attempt
+        with patch.object(Embedded, "attempt", autospec=True, side_effect=attempt) as solver:
+            result = oigsat.synthesize(rows, n, kind)
+        (row,) = result.rows
+        sources = {"no": row.lower_from, "yes": row.upper_from}
+        said = [word for word, finder in sources.items() if finder == "sat"]
+        if not (solver.called and said and row.status == "optimal"):
+            raise SystemExit(f"{case}: it was not SAT that closed this")
+        times = _cells(*_compared(case, rows, n, kind, row.alpha))
+        table.add(f"`{source}`", f"`{kind}`", n, row.alpha, ", ".join(said), *times)
+    return table
+
+
+def first_and_later() -> Table:
+    source, kind, n = NEED_SAT[0]
+    asked = f"({rows_of(source)}, {n}, {kind!r})"
+    table = Table("In a new Python process", "First question", "A later one")
+    for name, imports, call in (
+        ("oigsat", "from oigsat import synthesize", f"synthesize{asked}.alpha"),
+        ("Plain CNF", "from benchmarks.plain_cnf import least_alpha", f"least_alpha{asked}"),
+    ):
+        command = [sys.executable, "-c", _NEW_PROCESS.format(imports=imports, call=call)]
+        runs = [list(map(float, subprocess.check_output(command).split())) for _ in range(3)]
+        first, *later = map(min, zip(*runs, strict=True))
+        table.add(name, seconds(first), seconds(min(later)))
+    return table
+
+
+def without_sat() -> Table:
+    table = Table("`cantor:8`, n = 2..4", "α", "oigsat, with no SAT call", "Plain CNF", "Ratio")
+    rows = rows_of("cantor:8")
     for kind in KINDS:
-        row, peer, stopped = _compared(
-            f"`cantor:8`, n = 2..4, {kind}", "cantor:8", CANTOR_SIZES, kind
-        )
-        total, any_stopped = total + peer, any_stopped or stopped
-        yield row
-    ours, _ = timed(partial(oigsat.synthesize, "cantor:8", CANTOR_SIZES, "all", size_based=True))
-    yield versus("**`cantor:8`, the whole table**", ours, total, 10, any_stopped)
+        with patch.object(Embedded, "attempt", side_effect=SystemExit(f"{kind} needed SAT")):
+            found = oigsat.synthesize(rows, CANTOR_SIZES, kind, size_based=True).rows
+        runs = [_compared(f"cantor:8, {kind}", rows, row.n, kind, row.alpha) for row in found]
+        ours, peer, stopped = map(sum, zip(*runs, strict=True))
+        alphas = ", ".join(str(row.alpha) for row in found)
+        table.add(f"`{kind}`", alphas, *_cells(ours, peer, stopped > 0))
+    return table
 
-    for source, n, kind in SEARCHED:
-        yield _compared(f"`{Path(source).stem}`, n = {n}, {kind}, by SAT", source, (n,), kind)[0]
 
+def reach() -> Table:
+    table = Table("All kinds, n = 2..D/2", "Hypotheses", "Values settled", "Time")
     for points in LARGEST:
-        sizes = f"2..{points // 2}"
-        whole_table = partial(oigsat.synthesize, f"cantor:{points}", sizes, "all", time_limit=120)
-        ours, result = timed(whole_table, 1)
-        settled = sum(row.status == "optimal" for row in result.rows)
-        case = f"`cantor:{points}`, n = {sizes}, all kinds"
-        yield Row(case, f"{seconds(ours)}; {settled} of {len(result.rows)} values settled")
+        rows, sizes = rows_of(f"cantor:{points}"), f"2..{points // 2}"
+        ours, result = timed(partial(oigsat.synthesize, rows, sizes, "all", time_limit=120), 1)
+        settled = f"{sum(row.status == 'optimal' for row in result.rows)} of {len(result.rows)}"
+        table.add(f"`cantor:{points}`", f"{len(rows):,}", settled, seconds(ours))
+    return table
+
+
+def run() -> Iterator[Table]:
+    # In rows, the Cantor class's * draws a warning.
+    logging.getLogger("oigsat").setLevel(logging.ERROR)
+    yield from (by_sat(), first_and_later(), without_sat(), reach())
