@@ -2,7 +2,7 @@
 
 By itself numba makes optimized machine code for each function, and again within each of its
 callers. Here that is done once, for a kernel that Python calls together with all that it calls.
-This reaches into numba, so pyproject.toml admits only the versions that it was tested with.
+This reaches into numba, so pyproject.toml has a narrow range of versions.
 """
 
 import gc
@@ -11,11 +11,12 @@ import operator
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils, typed_passes, types, untyped_passes
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
@@ -24,7 +25,7 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.targetconfig import ConfigStack
 from numba.extending import intrinsic
-from numba.np.arrayobj import load_item, store_item
+from numba.np import arrayobj
 
 # They serve closures, exceptions, printing and whole-array expressions.
 _NEEDLESS_PASSES = (
@@ -66,9 +67,19 @@ class _Callee(_Unoptimized):
 
 class _Whole(_Unoptimized):
     def _optimize_final_module(self) -> None:
-        _relink(self._final_module, "linkonce_odr", "internal")
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        module = self._final_module
+        _relink(module, "linkonce_odr", "internal")
+        # Inlining all and unrolling take a quarter of the time, and our inner loops are short.
+        for function in module.functions:
+            is_kernel = function.name.startswith("_ZN6oigsat")
+            if is_kernel and b"alwaysinline" not in b"".join(function.attributes):
+                function.add_function_attribute("noinline")
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization, tuning.loop_unrolling = True, False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(module, builder)
 
 
 class _Lower(Lower):  # type: ignore[misc]
@@ -101,7 +112,7 @@ class _Lower(Lower):  # type: ignore[misc]
         if (address := self._address(array, index)) is None:
             return super().lower_getitem(wanted, expression, array, index, call)
         kind = self.typeof(array.name)
-        element = load_item(self.context, self.builder, kind, address)
+        element = arrayobj.load_item(self.context, self.builder, kind, address)
         return self.context.cast(self.builder, element, kind.dtype, wanted)
 
     def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> Any:
@@ -109,7 +120,7 @@ class _Lower(Lower):  # type: ignore[misc]
             return super().lower_setitem(array, index, value, call)
         kind, given = self.typeof(array.name), self.typeof(value.name)
         element = self.context.cast(self.builder, self.loadvar(value.name), given, kind.dtype)
-        return store_item(self.context, self.builder, kind, element, address)
+        return arrayobj.store_item(self.context, self.builder, kind, element, address)
 
     def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
         """Without measuring the variable for a debugger."""
@@ -193,8 +204,29 @@ def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
     return types.none(array, index), generate
 
 
+def _allocation(*, zeroed: bool) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def allocate(_typing: Any, shape: Any, element: Any) -> Any:
+        kind = types.Array(element.dtype, getattr(shape, "count", 1), "C")
+
+        def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            sizes = arrayobj._parse_shape(context, builder, signature.args[0], given[0])
+            array = arrayobj._empty_nd_impl(context, builder, kind, sizes)
+            if zeroed:
+                cgutils.memset(builder, array.data, builder.mul(array.itemsize, array.nitems), 0)
+            return array._getvalue()
+
+        return kind(shape, element), generate
+
+    return allocate
+
+
+_NUMPY = ModuleType("numpy")
+vars(_NUMPY).update(vars(np), zeros=_allocation(zeroed=True), empty=_allocation(zeroed=False))
+
 # What these names mean in a kernel. numba would compile its own for each combination of types.
 PRIMITIVES = {
+    "np": _NUMPY,
     "int": np.int64,
     "min": _choice(operator.lt),
     "max": _choice(operator.gt),

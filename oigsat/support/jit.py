@@ -5,7 +5,8 @@ returns the plain function until the work seen so far would have paid for the co
 
 A kernel must mean the same in both modes. NumPy scalars keep their narrow type where numba widens
 them, so wrap an array element in ``np.int64`` before arithmetic that could overflow it.
-``min`` and ``max`` take two numbers, and a kernel has no closures, comprehensions or exceptions.
+``min`` and ``max`` take two numbers, and ``np.zeros`` and ``np.empty`` a shape and a type. A kernel
+has no closures, comprehensions or exceptions.
 """
 
 import threading

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import inline_kernel, kernel, prefetch
+from oigsat.support.jit import inline_kernel, kernel, lean_kernel, prefetch
 
 # Priorities are below this. A need is counted in units of WHOLE, so they only break ties.
 PRIORITIES = 1 << 10
@@ -173,7 +173,7 @@ def _level_edge(first: Any, end: Any, members: Ints, share: Ints, load: Ints, un
     return moved
 
 
-@kernel
+@lean_kernel
 def smooth(
     edge_start: Ints, members: Ints, share: Ints, load: Ints, unit: int, overshoot: bool
 ) -> int:
