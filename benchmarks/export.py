@@ -99,7 +99,7 @@ def _programs(path: Path) -> Table:
         hypotheses = oigsat.load(name)
         model = orientation_model(build_graph(hypotheses, hypotheses.sample_indices(None)))
         ours, peer = (timed(partial(w, model, alpha, path))[0] for w in (_our_mps, _pulp_mps))
-        whole, _ = timed(partial(oigsat.check, hypotheses, alpha, engine="ilp"), 1)
+        whole, _ = timed(partial(oigsat.check, hypotheses, alpha, engine="ilp"), 2)
         figures = seconds(ours), seconds(peer), Speedup(peer / ours), seconds(whole)
         table.add(f"`{name}`, α = {alpha}", *figures)
     return table

@@ -69,11 +69,7 @@ class _Whole(_Unoptimized):
     def _optimize_final_module(self) -> None:
         module = self._final_module
         _relink(module, "linkonce_odr", "internal")
-        # Inlining all and unrolling take a quarter of the time, and our inner loops are short.
-        for function in module.functions:
-            is_kernel = function.name.startswith("_ZN6oigsat")
-            if is_kernel and b"alwaysinline" not in b"".join(function.attributes):
-                function.add_function_attribute("noinline")
+        # Our inner loops are short, so unrolling them would cost time and gain none.
         tuning = binding.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_vectorization, tuning.loop_unrolling = True, False
         builder = binding.create_pass_builder(self._codegen._tm, tuning)
@@ -84,6 +80,12 @@ class _Whole(_Unoptimized):
 
 class _Lower(Lower):  # type: ignore[misc]
     """Reads or writes an element in a few instructions, where numba would emit dozens."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        # One huge function takes LLVM much longer than its parts do.
+        if not self.flags.forceinline:
+            self.function.attributes.add("noinline")
 
     def _address(self, array: Any, index: Any) -> Any:
         kind, parts = self.typeof(array.name), self.typeof(index.name)
