@@ -153,6 +153,10 @@ def _in_haste() -> Iterator[None]:
         yield
     finally:
         types.BaseFunction.get_call_type = resolve
+        if not gc.get_freeze_count():
+            # This makes the new objects old, or they would be scanned at once in every generation.
+            gc.freeze()
+            gc.unfreeze()
         if was_collecting:
             gc.enable()
 
@@ -259,6 +263,11 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, *compiled: Any) -> None:
         with suppress(OSError):
             super().save_overload(*compiled)
+
+
+def is_switched_off() -> bool:
+    """By ``NUMBA_DISABLE_JIT``, which people set to debug their own code."""
+    return bool(numba.config.DISABLE_JIT)
 
 
 def dispatcher(function: Any, *, inner: bool, **flags: bool) -> Any:

@@ -13,6 +13,7 @@ import threading
 import zlib
 from collections.abc import Callable
 from functools import cached_property
+from numbers import Number
 from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
@@ -53,23 +54,30 @@ class Kernel(Generic[Arguments, Returned]):
             return self
         Kernel.interpreter_allowance = 0
         with _compiling:
+            from oigsat.support import compiler
+
+            if compiler.is_switched_off():
+                return self
             compiled: Callable[Arguments, Returned] = self._outer
         # A call costs some steps too.
         self._interpreted += steps + 200
         return self if self._interpreted < Kernel.patience and not self._was_kept else compiled
 
     @cached_property
-    def _callees(self) -> dict[str, "Kernel[..., Any]"]:
-        found = {
-            name: self._function.__globals__.get(name) for name in self._function.__code__.co_names
-        }
-        return {name: callee for name, callee in found.items() if isinstance(callee, Kernel)}
+    def _globals(self) -> dict[str, Any]:
+        plain = self._function
+        return {name: plain.__globals__.get(name) for name in plain.__code__.co_names}
 
     @cached_property
-    def _files(self) -> set[str]:
-        return {self._function.__code__.co_filename}.union(
-            *(each._files for each in self._callees.values())
-        )
+    def _callees(self) -> dict[str, "Kernel[..., Any]"]:
+        return {name: each for name, each in self._globals.items() if isinstance(each, Kernel)}
+
+    @cached_property
+    def _fingerprint(self) -> int:
+        """Of its file, its constants and its callees; numba would notice only the first."""
+        constants = [each for each in self._globals.values() if isinstance(each, Number | np.bool_)]
+        rest = repr((constants, [each._fingerprint for each in self._callees.values()]))
+        return zlib.crc32(Path(self._function.__code__.co_filename).read_bytes() + rest.encode())
 
     def _dispatcher(self, *, inner: bool) -> Any:
         from oigsat.support import compiler
@@ -81,11 +89,10 @@ class Kernel(Generic[Arguments, Returned]):
             | {name: each._inner for name, each in self._callees.items()}
         )
         twin = FunctionType(plain.__code__, scope, plain.__name__)
-        # numba names its cache after this, and would not itself notice a change in a callee's file.
-        sources = b"".join(
-            Path(name).read_bytes() for name in (*sorted(self._files), compiler.__file__)
+        # numba names its cache after this.
+        twin.__qualname__ += (
+            f"_{zlib.crc32(Path(compiler.__file__).read_bytes(), self._fingerprint):08x}"
         )
-        twin.__qualname__ += f"_{zlib.crc32(sources):08x}"
         return compiler.dispatcher(twin, inner=inner, **self._flags)
 
     @cached_property
