@@ -196,6 +196,12 @@ def test_closed_forms(family, alpha):
     assert optimum(graph) == ceil(alpha)
 
 
+def test_one_very_wide_edge_with_a_pendant(monkeypatch):
+    monkeypatch.setattr(hypergraph, "LARGE", 0)
+    graph = graph_of([[label, 0] for label in range(3000)] + [[0, 1]])
+    assert optimum(graph, fractional=True) == Fraction(3000, 3001)
+
+
 @pytest.mark.parametrize("source", ["thresholds:12", "random:13,2,40,1"])
 def test_binary_agnostic_optimum_is_half_less_the_mean_credit(source):
     graph = graph_of(source, None, 2)

@@ -43,6 +43,11 @@ class Hypergraph:
         return len(self.members) == 2 * self.edge_count
 
     @property
+    def has_wide_edges(self) -> bool:
+        """Whether scanning an edge once for each of its members would take too long."""
+        return not self.is_plain and bool(np.diff(self.edge_start).max() > 1000)
+
+    @property
     def is_large(self) -> bool:
         """Whether heuristics should do most of the work before the exact search."""
         return self.size >= LARGE

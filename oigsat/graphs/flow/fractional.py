@@ -22,9 +22,8 @@ from oigsat.support.deadline import Deadline
 
 def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
     dense, split, level = _first_guess(graph, deadline)
-    tree = (
-        Tree(split, level) if graph.is_large and not (split.balanced or deadline.expired) else None
-    )
+    pours = graph.is_large and not (split.balanced or deadline.expired or graph.has_wide_edges)
+    tree = Tree(split, level) if pours else None
     while not split.balanced and not deadline.expired:
         if tree and 4 * len(tree.links) > np.count_nonzero(dense.inside):
             dense = _poured(tree, split, dense, deadline)
@@ -66,7 +65,7 @@ def _first_guess(graph: Hypergraph, deadline: Deadline) -> tuple[DenseSet, Split
         return dense, split, None
     # A maximum class is slow to smooth. It has no sparse vertex, and yet is peeled whole.
     mean = Fraction(graph.excess, graph.vertex_count)
-    if graph.list_size == 1 and margin.min() == ceil(mean):
+    if graph.list_size == 1 and margin.min() == ceil(mean) and not graph.has_wide_edges:
         core, dense = _peeled(graph)
         if core.empties_at(ceil(mean)):
             split = Split(graph, mean)

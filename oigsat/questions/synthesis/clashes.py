@@ -136,6 +136,8 @@ class ClashModel:
         model.constraints.append(AtMost(wrong, np.zeros(len(cases), np.int64), True, direct=True))
 
     def forbidding(self, clashes: Groups) -> Clauses:
+        if not self._all_clash(clashes):
+            raise EngineError("slots that were found to clash do not")
         return Clauses(Groups(clashes.start, -self._right[clashes.literals]))
 
     def pairs(self) -> Groups:
@@ -194,11 +196,18 @@ class ClashModel:
         ):
             raise InputError("the proof's clashes are not lists of slots")
         clashes = Groups.of(listed)
+        require_within(
+            "max_graph_size", len(clashes.literals) * self._opponents.shape[1], "the clashes"
+        )
+        if not self._all_clash(clashes):
+            raise InputError("the proof lists slots that do not clash")
+        return replace(self.model, constraints=[*self.model.constraints, self.forbidding(clashes)])
+
+    def _all_clash(self, clashes: Groups) -> bool:
         slots, first = clashes.literals, clashes.start[:-1]
-        require_within("max_graph_size", len(slots) * self._opponents.shape[1], "the clashes")
         point = self._cases.point[slots]
         backed = np.bitwise_or.reduceat(self._supporters[slots], first)
         opposed = np.bitwise_or.reduceat(self._opponents[slots], first)
-        if (point != point[first].repeat(clashes.sizes)).any() or (backed & ~opposed).any():
-            raise InputError("the proof lists slots that do not clash")
-        return replace(self.model, constraints=[*self.model.constraints, self.forbidding(clashes)])
+        return not (
+            (point != point[first].repeat(clashes.sizes)).any() or (backed & ~opposed).any()
+        )
