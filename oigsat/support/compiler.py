@@ -7,6 +7,7 @@ This reaches into numba, so pyproject.toml has a narrow range of versions.
 
 import gc
 import logging
+import mmap
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -210,6 +211,17 @@ def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
     return types.none(array, index), generate
 
 
+def _ask_for_huge_pages(builder: Any, data: Any, size: Any) -> None:
+    """As NumPy does on Linux. Otherwise faults and address translation cost more than a pass."""
+    if (advice := getattr(mmap, "MADV_HUGEPAGE", None)) is None:
+        return
+    with builder.if_then(builder.icmp_signed(">=", size, size.type(1 << 22)), likely=False):
+        page = builder.and_(builder.ptrtoint(data, size.type), size.type(-mmap.PAGESIZE))
+        kind = ir.FunctionType(cgutils.int32_t, [size.type, size.type, cgutils.int32_t])
+        madvise = cgutils.get_or_insert_function(builder.module, kind, "madvise")
+        builder.call(madvise, [page, size, cgutils.int32_t(advice)])
+
+
 def _allocation(*, zeroed: bool) -> Any:
     @intrinsic  # type: ignore[untyped-decorator]
     def allocate(_typing: Any, shape: Any, element: Any) -> Any:
@@ -218,8 +230,10 @@ def _allocation(*, zeroed: bool) -> Any:
         def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             sizes = arrayobj._parse_shape(context, builder, signature.args[0], given[0])
             array = arrayobj._empty_nd_impl(context, builder, kind, sizes)
+            size = builder.mul(array.itemsize, array.nitems)
+            _ask_for_huge_pages(builder, array.data, size)
             if zeroed:
-                cgutils.memset(builder, array.data, builder.mul(array.itemsize, array.nitems), 0)
+                cgutils.memset(builder, array.data, size, 0)
             return array._getvalue()
 
         return kind(shape, element), generate
