@@ -13,6 +13,7 @@ from oigsat.errors import EngineError
 from oigsat.graphs import flow, hypergraph
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.flow import integer
+from oigsat.graphs.flow.split import Split
 from oigsat.graphs.kernels import lists, relax, shares
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
@@ -194,6 +195,21 @@ def test_closed_forms(family, alpha):
     graph = graph_of(family)
     assert optimum(graph, fractional=True) == alpha
     assert optimum(graph) == ceil(alpha)
+
+
+@pytest.mark.parametrize(("points", "radius"), [(9, 1), (10, 3), (13, 4), (11, 5)])
+def test_pouring_by_layers_levels_a_ball(kernel_mode, monkeypatch, points, radius):
+    monkeypatch.setattr(hypergraph, "LARGE", 0)
+    graph, sizes = graph_of(f"ball:{points},{radius}"), [comb(points, k) for k in range(radius + 1)]
+    alpha = Fraction(sum(ones * size for ones, size in enumerate(sizes)), sum(sizes))
+    split = Split(graph, alpha)
+    split.pour_layers()
+    poured = Orientation(graph, split.share, split.unit)
+    poured.validate()
+    assert poured.load.tolist() == split.load.tolist()
+    # Only rounding is left.
+    assert split.load.max() - split.allowed < graph.vertex_count
+    assert optimum(graph, fractional=True) == alpha
 
 
 def test_one_very_wide_edge_with_a_pendant(monkeypatch):

@@ -66,12 +66,13 @@ def _first_guess(graph: Hypergraph, deadline: Deadline) -> tuple[DenseSet, Split
     # A maximum class is slow to smooth. It has no sparse vertex, and yet is peeled whole.
     mean = Fraction(graph.excess, graph.vertex_count)
     if graph.list_size == 1 and margin.min() == ceil(mean) and not graph.has_wide_edges:
-        core, dense = _peeled(graph)
-        if core.empties_at(ceil(mean)):
-            split = Split(graph, mean)
+        split = Split(graph, mean)
+        if graph.is_plain:
+            split.pour_layers()
+        if not split.balanced and (core := Peeling(graph)).empties_at(ceil(mean)):
             split.pour_inwards(core)
-            if split.balanced:
-                return dense, split, None
+        if split.balanced:
+            return DenseSet(graph, np.ones(len(margin), np.bool_), fractional=True), split, None
     relaxed = Relaxation(graph, deadline)
     dense = DenseSet(graph, relaxed.top, fractional=True)
     if not relaxed.settled:

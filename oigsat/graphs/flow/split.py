@@ -1,6 +1,7 @@
 """Exact shares of the edges, and the passes that move them towards loads of α."""
 
 from fractions import Fraction
+from math import ceil, inf
 
 import numpy as np
 
@@ -56,6 +57,16 @@ class Split:
             state = *self._edges, self.share, self.load, self.unit
             if shares.smooth.sized(self.graph.size)(*state, done > 0) < 4 * self.unit:
                 return
+
+    def pour_layers(self) -> None:
+        """Peel and pour in one, with no lists of incidences, while the layers are thick."""
+        graph = self.graph
+        state = graph.members, self.share, self.load, self.allowed, self.unit
+        edges, open_edges = np.arange(graph.edge_count, dtype=np.int32), graph.degree.copy()
+        most, before = graph.credit + ceil(self.alpha), inf
+        while 0 < len(edges) < before * 7 / 8:
+            before, given = len(edges), (open_edges <= most, open_edges, edges)
+            edges = edges[: pour.pour_layer.sized(graph.size)(*state, *given)]
 
     def pour_inwards(self, peeling: Peeling) -> None:
         """Follow the order of a peeling that has removed everything."""

@@ -64,6 +64,35 @@ def pour_along_order(
                 left -= 1
 
 
+@lean_kernel
+def pour_layer(
+    members: Ints,
+    share: Ints,
+    load: Ints,
+    allowed: int,
+    unit: int,
+    outer: Bools,
+    open_edges: Ints,
+    edges: Ints,
+) -> int:
+    """The same for all ``outer`` vertices at once, in a pass over the open ``edges``, all pairs.
+
+    Those that stay open are moved to the front, and their number is returned.
+    """
+    kept = 0
+    for edge in edges:
+        own = 2 * int(edge) + int(outer[np.uint32(members[np.uint32(2 * edge + 1)])])
+        vertex = np.uint32(members[np.uint32(own)])
+        if outer[vertex]:
+            part = int((load[vertex] - allowed) / open_edges[vertex])
+            _take(members, share, load, unit, own, own ^ 1, part)
+            open_edges[vertex] -= 1
+            open_edges[np.uint32(members[np.uint32(own ^ 1)])] -= 1
+        else:
+            edges[np.uint32(kept)], kept = edge, kept + 1
+    return kept
+
+
 @inline_kernel
 def _next_crossing(edge_start: Ints, members: Ints, joined: Bools, edge: int) -> int:
     """The first edge from this one on that may have members both in the tree and outside."""

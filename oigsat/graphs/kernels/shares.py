@@ -122,7 +122,6 @@ def change_unit(
     load, ratio = _loads_from(credit, unit), unit / old_unit
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
             second = first + np.uint32(1)
             part = unit if share[first] == old_unit else int(share[first] * ratio)
