@@ -25,14 +25,19 @@ def measure_heights(
     height: Ints,
     unit: int,
 ) -> None:
-    """Each vertex's distance from room, or the number of vertices if it can reach none."""
+    """Each vertex's distance from room, or the number of vertices if it can reach none.
+
+    Once all overloaded vertices are reached, the remaining ones get a lower bound instead. No
+    height falls, which is why push-relabel ends.
+    """
     count = len(load)
     # One spare place, since sorting a level writes ahead of itself.
-    queue = np.empty(count + 1, np.int32)
+    queue, before = np.empty(count + 1, np.int32), np.empty(count, np.int32)
     spent = np.zeros(len(edge_start), np.bool_)
-    back = 0
+    back = unreached = 0
     for vertex in range(count):
-        height[vertex] = count
+        before[vertex], height[vertex] = height[vertex], count
+        unreached += int(load[vertex] > allowed)
         if load[vertex] < allowed:
             height[vertex] = 0
             queue[back] = vertex
@@ -48,7 +53,12 @@ def measure_heights(
                     queue[place] = vertex
                     place += height[vertex] == level
         holder = np.uint32(queue[front])
-        front += 1
+        front, unreached = front + 1, unreached - int(load[holder] > allowed)
+        if not unreached:
+            beyond = height[holder] + 1
+            for vertex in range(count):
+                height[vertex] = max(min(height[vertex], beyond), before[vertex])
+            return
         for index in range(np.uint32(vertex_start[holder]), np.uint32(vertex_start[holder + 1])):
             edge = np.uint32(incident[index])
             first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
