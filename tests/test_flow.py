@@ -156,8 +156,13 @@ def test_any_floats_round_to_an_orientation(kernel_mode):
         graph, unit = varied_graph(seed), 3 << 28
         rough = np.random.default_rng(seed).normal(0.5, 1, len(graph.members)).astype(np.float32)
         share, loads = rough.view(np.int32), (graph.degree - graph.credit).astype(np.int64) * unit
-        edges = graph.edge_start, graph.members
-        relax.round_shares.sized(1)(*edges, rough, share, loads, unit, graph.list_size)
+        if graph.is_plain:
+            relax.round_pairs.sized(1)(graph.members, rough[graph.edge_count :], share, loads, unit)
+        else:
+            order = np.empty(graph.edge_count, np.int32)
+            relax.pairs_first.sized(1)(order, graph.edge_start)
+            edges = order, graph.edge_start, graph.members
+            relax.round_shares.sized(1)(*edges, rough, share, loads, unit, graph.list_size)
         assert Orientation(graph, share, unit).load.tolist() == loads.tolist()
 
 

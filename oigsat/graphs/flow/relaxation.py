@@ -19,15 +19,19 @@ class Relaxation:
     """Loads that were smoothed until they ``settled``, or for as long as that is worthwhile."""
 
     def __init__(self, graph: Hypergraph, deadline: Deadline) -> None:
-        self._graph, self._edges = graph, (graph.edge_start, graph.members)
+        self._graph = graph
         self._margin, heads = graph.degree - graph.credit, np.float32(graph.list_size)
-        self._share = np.empty(len(graph.members), np.float32)
+        self._slots = np.empty(len(graph.members), np.float32)
+        self._share = self._slots[graph.edge_count :] if graph.is_plain else self._slots
         # Loads near 0 keep more digits.
         self._load = np.subtract(self._margin, graph.excess / graph.vertex_count, dtype=np.float32)
         if graph.is_plain:
             self._share.fill(0.5)
             self._load -= np.multiply(graph.degree, 0.5, dtype=np.float32)
         else:
+            order = np.empty(graph.edge_count, np.int32)
+            relax.pairs_first.sized(graph.size)(order, graph.edge_start)
+            self._edges = order, graph.edge_start, graph.members
             relax.split_evenly.sized(graph.size)(*self._edges, self._share, self._load, heads)
         self.settled = False
         for done in range(_MOST_PASSES):
@@ -59,7 +63,11 @@ class Relaxation:
 
     def rounded(self, unit: int) -> tuple[Ints, Ints]:
         """Exact shares and loads. They take the memory of the floats."""
-        share, load = self._share.view(np.int32), np.multiply(self._margin, unit, dtype=np.int64)
-        given = *self._edges, self._share, share, load, unit, self._graph.list_size
-        relax.round_shares.sized(self._graph.size)(*given)
+        graph, share = self._graph, self._slots.view(np.int32)
+        load = np.multiply(self._margin, unit, dtype=np.int64)
+        if graph.is_plain:
+            relax.round_pairs.sized(graph.size)(graph.members, self._share, share, load, unit)
+        else:
+            given = *self._edges, self._share, share, load, unit, graph.list_size
+            relax.round_shares.sized(graph.size)(*given)
         return share, load

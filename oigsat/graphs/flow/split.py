@@ -89,16 +89,17 @@ class Tree:
     def __init__(self, split: Split, level: Bools | None) -> None:
         """It grows within the ``level`` set if there is one, else from the most loaded vertex."""
         graph, self._split = split.graph, split
-        self._joined = np.zeros(graph.vertex_count, np.bool_)
         if level is None:
-            level, root = ~self._joined, split.load.argmax()
+            level, root = np.ones(graph.vertex_count, np.bool_), split.load.argmax()
         else:
             # A typical vertex has the most to give in both directions.
             some = np.flatnonzero(level)[:: len(level) // 1000 + 1]
             root = some[np.argsort(graph.degree[some] - graph.credit[some])[len(some) // 2]]
-        self._joined[root] = True
+        state = level.astype(np.int8)
+        state[root] = pour.JOINED
         given = graph.edge_start, graph.members, split.share, split.unit
-        self.links = pour.grow_tree.sized(graph.size)(*given, self._joined, level)
+        self.links = pour.grow_tree.sized(graph.size)(*given, state, int(np.count_nonzero(level)))
+        self._joined = state == pour.JOINED
         self._others = graph.incidences_of(~self._joined)
 
     def pour_in(self) -> Bools:

@@ -3,6 +3,8 @@
 That is exact wherever the edges have the shares to give, and a single sweep.
 """
 
+from typing import Any
+
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
@@ -11,6 +13,9 @@ from oigsat.support.jit import ZERO, inline_kernel, kernel, lean_kernel, prefetc
 # The most vertices that a search for the tree visits.
 _SEARCHED = 256
 _MOST_SWEEPS = 50
+# The states of a vertex, as bits. One that may not join the tree has neither.
+WAITING, JOINED, _BOTH = 1, 2, 3
+_NEXT = np.uint32(1)
 
 
 @inline_kernel
@@ -94,50 +99,67 @@ def pour_layer(
 
 
 @inline_kernel
-def _next_crossing(edge_start: Ints, members: Ints, joined: Bools, edge: int) -> int:
-    """The first edge from this one on that may have members both in the tree and outside."""
-    while edge < len(edge_start) - 1:
-        first, end = edge_start[np.uint64(edge)], edge_start[np.uint64(edge + 1)]
-        one = joined[np.uint32(members[np.uint32(first)])]
-        crosses = one != joined[np.uint32(members[np.uint32(first + 1)])]
-        crosses |= one != joined[np.uint32(members[np.uint32(end - 1)])]
-        if crosses | (end - first > 3):
-            break
-        edge += 1
-    return edge
+def _offer(members: Ints, share: Ints, state: Ints, least: int, most: int, slot: Any) -> int:
+    """The state of the slot's vertex, if its share can move far in both directions."""
+    is_narrow = np.uint64(share[slot] - least) >= np.uint64(most - least)
+    # A product would be compiled to a branch, which is often mispredicted.
+    return int(state[np.uint32(members[slot])]) >> 2 * int(is_narrow)
+
+
+@inline_kernel
+def _next_link(
+    edge_start: Ints, members: Ints, share: Ints, state: Ints, least: int, most: int, edge: int
+) -> int:
+    """The first edge from this one on that may link a waiting vertex to the tree."""
+    count = len(edge_start) - 1
+    if len(members) == 2 * count:
+        for pair in range(np.uint64(edge), np.uint64(count)):
+            first = np.uint32(2 * int(pair))
+            states = _offer(members, share, state, least, most, first)
+            if states | _offer(members, share, state, least, most, first + _NEXT) == _BOTH:
+                return int(pair)
+        return count
+    for each in range(np.uint32(edge), np.uint32(count)):
+        first, end = np.uint32(edge_start[each]), np.uint32(edge_start[each + _NEXT])
+        states = _offer(members, share, state, least, most, first)
+        states |= _offer(members, share, state, least, most, first + _NEXT)
+        states |= _offer(members, share, state, least, most, end - _NEXT)
+        if (states == _BOTH) | (end - first > 3):
+            return int(each)
+    return count
 
 
 @kernel
 def grow_tree(
-    edge_start: Ints, members: Ints, share: Ints, unit: int, joined: Bools, may_join: Bools
+    edge_start: Ints, members: Ints, share: Ints, unit: int, state: Ints, waiting: int
 ) -> Ints:
     """Pairs of slots (child, parent), parents first, that can move shares in both directions.
 
-    The tree grows from the vertex that is ``joined`` and marks its own vertices there.
+    One vertex's ``state`` is ``JOINED``, and most of the ``waiting`` ones' become so.
     """
-    links, count = np.empty((len(joined), 2), np.int32), 0
+    links, count = np.empty((len(state), 2), np.int32), 0
     # Links near the root carry the most, so the first sweeps take only edges with much to give.
     least, last = unit // 6, unit >> 5
     for _ in range(_MOST_SWEEPS):
-        most, edge, before = unit - least, _next_crossing(edge_start, members, joined, ZERO), count
-        while edge < len(edge_start) - 1:
-            first, end, parent = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1]), -1
+        most, edge, before = unit - least, ZERO, count
+        while True:
+            edge = _next_link(edge_start, members, share, state, least, most, edge) + 1
+            if edge == len(edge_start):
+                break
+            first, end, parent = np.uint32(edge_start[edge - 1]), np.uint32(edge_start[edge]), -1
             for slot in range(first, end):
-                can_move = (least < share[slot]) & (share[slot] < most)
-                parent = int(slot) if can_move & joined[np.uint32(members[slot])] else parent
+                is_parent = _offer(members, share, state, least, most, slot) == JOINED
+                parent = int(slot) if is_parent else parent
             for slot in range(first, end):
-                member = np.uint32(members[slot])
-                joins = (least < share[slot]) & (share[slot] < most) & (parent >= 0)
-                joins &= may_join[member] > joined[member]
+                joins = (_offer(members, share, state, least, most, slot) == WAITING) & (
+                    parent >= 0
+                )
                 links[count, 0], links[count, 1] = slot, parent
-                joined[member] |= joins
+                state[np.uint32(members[slot])] += int(joins)
                 count += int(joins)
-            edge = _next_crossing(edge_start, members, joined, edge + 1)
-        if least == last and 8 * (count - before) <= count:
+        if 100 * (waiting - count) < waiting or (least == last and 8 * (count - before) <= count):
             break
-        least = (
-            last if 2 * count > len(joined) or 2 * count <= 3 * before else min(least, unit >> 3)
-        )
+        least = last if 2 * count > waiting or 2 * count <= 3 * before else min(least, unit >> 3)
     return links[:count]
 
 
@@ -173,6 +195,10 @@ def pour_into_tree(
             while front <= last < _SEARCHED - 1 and not joined[steps[last, 0]]:
                 vertex = steps[front, 0]
                 for index in range(vertex_start[vertex], vertex_start[vertex + 1]):
+                    if index + 32 < len(incident):
+                        prefetch(edge_start, incident[index + 32])
+                        prefetch(members, edge_start[incident[index + 16]])
+                        prefetch(share, edge_start[incident[index + 16]])
                     own = first = edge_start[incident[index]]
                     while members[own] != vertex:
                         own += 1

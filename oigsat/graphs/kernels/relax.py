@@ -14,15 +14,33 @@ from oigsat.support.jit import inline_kernel, lean_kernel
 # With Python's numbers, numba would widen the arithmetic.
 _0, _1, _2, _HALF, _THIRD, _TINY, _HUGE = np.array([0, 1, 2, 1 / 2, 1 / 3, 2e-6, 1e30], np.float32)
 _NEXT = np.uint32(1)
+_BLOCK = 4096
+
+
+@lean_kernel
+def pairs_first(order: Ints, edge_start: Ints) -> None:
+    """Sort each block of edges, so that a pass in that ``order`` can predict its branches."""
+    for start in range(0, len(order), _BLOCK):
+        front, back = start, min(start + _BLOCK, len(order)) - 1
+        for edge in range(np.uint32(front), np.uint32(back + 1)):
+            order[np.uint32(front)] = order[np.uint32(back)] = edge
+            is_pair = int(edge_start[edge + _NEXT] - edge_start[edge] == 2)
+            front, back = front + is_pair, back + is_pair - 1
+
+
+@inline_kernel
+def _slots(order: Ints, edge_start: Ints, index: int) -> tuple[Any, Any]:
+    edge = np.uint32(order[index])
+    return np.uint32(edge_start[edge]), np.uint32(edge_start[edge + _NEXT])
 
 
 @lean_kernel
 def split_evenly(
-    edge_start: Ints, members: Ints, share: Singles, load: Singles, heads: Any
+    order: Ints, edge_start: Ints, members: Ints, share: Singles, load: Singles, heads: Any
 ) -> None:
     """``load`` starts as the margins."""
-    for edge in range(len(edge_start) - 1):
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+    for index in range(len(order)):
+        first, end = _slots(order, edge_start, index)
         part = heads / np.float32(np.int32(end - first))
         for slot in range(first, end):
             share[slot] = part
@@ -31,38 +49,43 @@ def split_evenly(
 
 @lean_kernel
 def smooth_pairs(members: Ints, share: Singles, load: Singles, boost: Any) -> Any:
-    """``smooth`` where every edge is a pair."""
+    """``smooth`` where every edge is a pair, and ``share`` has only its first member's."""
     total, step = _0, boost * _HALF
-    for edge in range(len(members) // 2):
-        first = np.uint32(2 * edge)
-        one, two, old = np.uint32(members[first]), np.uint32(members[first + _NEXT]), share[first]
-        new = max(min(old + step * (load[one] - load[two]), _1), _0)
-        share[first], share[first + _NEXT] = new, _1 - new
-        load[one] -= new - old
-        load[two] += new - old
+    for edge in range(len(share)):
+        one, two = np.uint32(members[2 * edge]), np.uint32(members[2 * edge + 1])
+        old, mine, theirs = share[edge], load[one], load[two]
+        share[edge] = new = max(min(old + step * (mine - theirs), _1), _0)
+        load[one], load[two] = mine - (new - old), theirs + (new - old)
         total += abs(new - old)
     return total
 
 
 @inline_kernel
-def _smooth_small(
-    first: Any, end: Any, members: Ints, share: Singles, load: Singles, boost: Any
-) -> Any:
-    """One head among two or three. To spare a branch, a pair gets a third who wins nothing."""
-    second, third = first + _NEXT, end - _NEXT
+def _smooth_two(first: Any, members: Ints, share: Singles, load: Singles, boost: Any) -> Any:
+    second = first + _NEXT
+    u, v = np.uint32(members[first]), np.uint32(members[second])
+    old, load_u, load_v = share[first], load[u], load[v]
+    new = max(min(old + boost * _HALF * (load_u - load_v), _1), _0)
+    share[first], load[u] = new, load_u - (new - old)
+    share[second], load[v] = _1 - new, load_v + (new - old)
+    return abs(new - old)
+
+
+@inline_kernel
+def _smooth_three(first: Any, members: Ints, share: Singles, load: Singles, boost: Any) -> Any:
+    """For one head."""
+    second, third = first + _NEXT, first + np.uint32(2)
     u, v, w = np.uint32(members[first]), np.uint32(members[second]), np.uint32(members[third])
     old_a, old_b, old_c = share[first], share[second], share[third]
     load_u, load_v, load_w = load[u], load[v], load[w]
-    a, b = old_a + boost * load_u, old_b + boost * load_v
-    c = old_c + boost * load_w - _2 * np.float32(np.int32(second == third))
+    a, b, c = old_a + boost * load_u, old_b + boost * load_v, old_c + boost * load_w
     high, low = max(a, b), min(a, b)
     level = max(max(high, c) - _1, (high + max(low, c) - _1) * _HALF)
     level = max(level, (a + b + c - _1) * _THIRD)
     a, b, c = max(a - level, _0), max(b - level, _0), max(c - level, _0)
-    # In a pair the second overwrites the third.
-    share[third], load[w] = c, load_w + old_c - c
-    share[second], load[v] = b, load_v + old_b - b
     share[first], load[u] = a, load_u + old_a - a
+    share[second], load[v] = b, load_v + old_b - b
+    share[third], load[w] = c, load_w + old_c - c
     return abs(a - old_a)
 
 
@@ -99,29 +122,54 @@ def _smooth_any(
 
 @lean_kernel
 def smooth(
-    edge_start: Ints, members: Ints, share: Singles, load: Singles, boost: Any, heads: Any
+    order: Ints,
+    edge_start: Ints,
+    members: Ints,
+    share: Singles,
+    load: Singles,
+    boost: Any,
+    heads: Any,
 ) -> Any:
     """One pass over the edges; returns about how much it moved."""
-    total, small = _0, 3 if heads == 1 else 0
-    for edge in range(len(edge_start) - 1):
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
-        if int(end - first) <= small:
-            total += _smooth_small(first, end, members, share, load, boost)
+    total, three = _0, 3 if heads == 1 else 0
+    for index in range(len(order)):
+        first, end = _slots(order, edge_start, index)
+        if end - first == 2:
+            total += _smooth_two(first, members, share, load, boost)
+        elif int(end - first) == three:
+            total += _smooth_three(first, members, share, load, boost)
         else:
             total += _smooth_any(first, end, members, share, load, boost, heads)
     return total
 
 
 @lean_kernel
+def round_pairs(members: Ints, rough: Singles, share: Ints, load: Ints, unit: int) -> None:
+    """``round_shares`` after ``smooth_pairs``. ``rough`` may be the second half of ``share``."""
+    for edge in range(len(rough)):
+        part = max(min(int(np.float64(rough[edge]) * unit), unit), 0)
+        share[2 * edge], share[2 * edge + 1] = part, unit - part
+        load[np.uint32(members[2 * edge])] -= part
+        load[np.uint32(members[2 * edge + 1])] -= unit - part
+
+
+@lean_kernel
 def round_shares(
-    edge_start: Ints, members: Ints, rough: Singles, share: Ints, load: Ints, unit: int, heads: int
+    order: Ints,
+    edge_start: Ints,
+    members: Ints,
+    rough: Singles,
+    share: Ints,
+    load: Ints,
+    unit: int,
+    heads: int,
 ) -> None:
     """Whole shares that add up, whatever ``rough`` is; the two may be the same memory.
 
     ``load`` starts as ``unit`` times the margins.
     """
-    for edge in range(len(edge_start) - 1):
-        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+    for index in range(len(order)):
+        first, end = _slots(order, edge_start, index)
         if end - first == 2:
             second = first + _NEXT
             part = max(min(int(np.float64(rough[first]) * unit), unit), 0)
