@@ -7,12 +7,13 @@ import numpy as np
 
 from oigsat.graphs.kernels.build import edge_of, next_marked
 from oigsat.graphs.kernels.shares import AHEAD, LOW
-from oigsat.support.arrays import Ints
+from oigsat.support.arrays import Bools, Ints
 from oigsat.support.jit import ZERO, inline_kernel, kernel, lean_kernel, prefetch
 
 # A loss that has climbed this high is far from any room, and is left to the exact search.
 _HIGHEST = 12
 _MOST_PASSES = 4
+_BLOCK = 256
 
 
 @lean_kernel
@@ -25,6 +26,19 @@ def survey(load: Ints, alpha: int) -> tuple[int, int]:
     return overload, roomy
 
 
+@inline_kernel
+def _marked_losses(members: Ints, share: Ints, marked: Bools, start: int, found: Ints) -> int:
+    """List and count the slots at which a marked vertex loses, in the block from ``start``.
+
+    With no branch to mispredict, this is quicker than finding them one by one if there are many.
+    """
+    count = ZERO
+    for slot in range(np.uint32(start), np.uint32(min(start + len(found), len(members)))):
+        found[np.uint32(count)] = slot
+        count += int(int(marked[np.uint32(members[slot])]) > share[slot])
+    return count
+
+
 @kernel
 def search_by_passes(edge_start: Ints, members: Ints, share: Ints, load: Ints, alpha: int) -> None:
     """Grow a tree from each overloaded vertex, in passes over the slots, until it reaches room.
@@ -32,43 +46,48 @@ def search_by_passes(edge_start: Ints, members: Ints, share: Ints, load: Ints, a
     A vertex is in one growing tree at most, so the path to a root stays as it was found.
     """
     marked, roomy = np.empty(len(load), np.bool_), np.empty(len(load), np.bool_)
-    growing = np.empty(len(load), np.bool_)
-    # A vertex's root, then its parent's slot and its own in the edge between them.
-    tree, left = np.empty((len(load), 3), np.int32), 0
+    growing, node_of = np.empty(len(load), np.bool_), np.empty(len(load), np.int32)
+    # A node's root and parent, then the parent's slot and its own in the edge between them.
+    # They are numbered as they are made, which keeps them close together in memory.
+    tree, made = np.empty((len(load) + _BLOCK, 4), np.int32), ZERO
     for vertex in range(len(load)):
         marked[vertex], roomy[vertex] = load[vertex] > alpha, load[vertex] < alpha
-        growing[vertex] = marked[vertex]
-        if marked[vertex]:
-            tree[vertex, 0] = vertex
-            left += 1
-    passes = edge = slot = ZERO
-    while left and passes < _MOST_PASSES:
-        own = next_marked(members, marked, slot)
-        slot = own + 1
-        if own == len(members):
-            passes, edge, slot = passes + 1, 0, 0
+        tree[made, 0], tree[made, 3], node_of[vertex] = made, vertex, made
+        growing[made] = True
+        made += int(marked[vertex])
+    found, left = np.empty(_BLOCK, np.int32), made
+    passes = edge = start = ZERO
+    while left and passes < _MOST_PASSES and made <= len(load):
+        start = next_marked(members, marked, start)
+        if start >= len(members):
+            passes, edge, start = passes + 1, 0, 0
             continue
-        if share[own]:
-            continue
-        root = tree[members[own], 0]
-        if not growing[root]:
-            marked[members[own]] = False
-            continue
-        edge = edge_of(edge_start, members, own, edge)
-        for head in range(edge_start[edge], edge_start[edge + 1]):
-            holder = members[head]
-            if not share[head] or (marked[holder] and growing[tree[holder, 0]]):
+        count, start = _marked_losses(members, share, marked, start, found), start + _BLOCK
+        for index in range(count):
+            prefetch(tree, node_of[members[found[index]]])
+        for index in range(count):
+            own = int(found[index])
+            parent = node_of[members[own]]
+            root = tree[parent, 0]
+            marked[members[own]] = growing[root]
+            if share[own] or not growing[root]:
                 continue
-            tree[holder, 0], tree[holder, 1], tree[holder, 2] = root, own, head
-            marked[holder] = not roomy[holder]
-            if roomy[holder]:
-                load[holder] += 1
-                load[root] -= 1
-                roomy[holder], growing[root], left = load[holder] < alpha, False, left - 1
-                while holder != root:
-                    share[tree[holder, 1]], share[tree[holder, 2]] = 1, 0
-                    holder = members[tree[holder, 1]]
-            break
+            edge = edge_of(edge_start, members, own, edge)
+            for head in range(edge_start[edge], edge_start[edge + 1]):
+                holder = members[head]
+                if not share[head] or (marked[holder] and growing[tree[node_of[holder], 0]]):
+                    continue
+                tree[made, 0], tree[made, 1], tree[made, 2], tree[made, 3] = root, parent, own, head
+                node = node_of[holder] = made
+                marked[holder], made = not roomy[holder], made + 1
+                if roomy[holder]:
+                    load[holder] += 1
+                    load[tree[root, 3]] -= 1
+                    roomy[holder], growing[root], left = load[holder] < alpha, False, left - 1
+                    while node != root:
+                        share[tree[node, 2]], share[tree[node, 3]] = 1, 0
+                        node = int(tree[node, 1])
+                break
 
 
 @inline_kernel
