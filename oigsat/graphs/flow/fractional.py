@@ -16,7 +16,7 @@ from oigsat.graphs.flow.pushing import denser_set
 from oigsat.graphs.flow.relaxation import Relaxation
 from oigsat.graphs.flow.split import Split, Tree
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.support.arrays import Bools
+from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
 
@@ -54,25 +54,31 @@ def _peeled(graph: Hypergraph) -> tuple[Peeling, DenseSet]:
     return core, DenseSet(graph, core.live.copy(), fractional=True)
 
 
+def _levelled_inwards(graph: Hypergraph, margin: Ints) -> Split | None:
+    """A maximum class is slow to smooth. It has no sparse vertex, and yet is peeled whole."""
+    mean = Fraction(graph.excess, graph.vertex_count)
+    if graph.list_size > 1 or margin.min() != ceil(mean) or graph.has_wide_edges:
+        return None
+    split = Split(graph, mean)
+    if graph.is_plain and graph.is_large:
+        split.pour_layers()
+    if not split.balanced and (core := Peeling(graph)).empties_at(ceil(mean)):
+        split.pour_inwards(core)
+    return split if split.balanced else None
+
+
 def _first_guess(graph: Hypergraph, deadline: Deadline) -> tuple[DenseSet, Split, Bools | None]:
     """A dense set, shares that nearly meet its density, and the top level if that is known."""
     margin = graph.degree - graph.credit
     # One exact pass levels a cube, with any credits, and an even split a regular graph.
-    if not graph.is_large or not np.ptp(graph.degree if graph.is_plain else margin):
+    is_regular = not np.ptp(graph.degree if graph.is_plain else margin)
+    if not is_regular and (split := _levelled_inwards(graph, margin)):
+        return DenseSet(graph, np.ones(len(margin), np.bool_), fractional=True), split, None
+    if is_regular or not graph.is_large:
         core, dense = _peeled(graph)
         split = Split(graph, core.density)
         split.smooth(4)
         return dense, split, None
-    # A maximum class is slow to smooth. It has no sparse vertex, and yet is peeled whole.
-    mean = Fraction(graph.excess, graph.vertex_count)
-    if graph.list_size == 1 and margin.min() == ceil(mean) and not graph.has_wide_edges:
-        split = Split(graph, mean)
-        if graph.is_plain:
-            split.pour_layers()
-        if not split.balanced and (core := Peeling(graph)).empties_at(ceil(mean)):
-            split.pour_inwards(core)
-        if split.balanced:
-            return DenseSet(graph, np.ones(len(margin), np.bool_), fractional=True), split, None
     relaxed = Relaxation(graph, deadline)
     dense = DenseSet(graph, relaxed.top, fractional=True)
     if not relaxed.settled:
