@@ -1,5 +1,6 @@
 """Threads, clusters, checkpoints and signals, with real processes."""
 
+import asyncio
 import json
 import os
 import signal
@@ -13,7 +14,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import oigsat
-from oigsat.questions.hall import branches, search
+from oigsat.questions.hall import branches, search, workers
 
 CLASS = "random:23,2,150,7"
 QUESTION = {"n": 8, "distinct": True, "fractional": True}
@@ -44,9 +45,9 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-def local_cluster(workers):
+def local_cluster(size):
     return LocalCluster(
-        host="127.0.0.1", n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0"
+        host="127.0.0.1", n_workers=size, threads_per_worker=1, dashboard_address="127.0.0.1:0"
     )
 
 
@@ -80,6 +81,21 @@ def test_a_cluster_that_loses_a_worker(expected, command, monkeypatch):
         assert answer(table) == expected
         (row,) = command(*ARGUMENTS, "--scheduler", cluster.scheduler_address).json["results"]
         assert (row["alpha"], tuple(row["sample"])) == (str(expected[0]), expected[1])
+
+
+def test_a_cluster_whose_results_take_longer_than_a_poll_to_arrive(expected):
+    with local_cluster(1) as cluster, Client(cluster) as client:
+        gather, asked = cluster.scheduler.handlers["gather"], []
+
+        async def gather_slowly(keys):
+            asked.extend(keys)
+            assert len(set(asked)) == len(asked), "a fetch was given up and begun again"
+            await asyncio.sleep(2 * workers._POLL_SECONDS)
+            return await gather(keys=keys)
+
+        cluster.scheduler.handlers["gather"] = gather_slowly
+        assert answer(oigsat.hall(CLASS, client=client, **QUESTION)) == expected
+        assert asked
 
 
 def test_a_lost_scheduler_gives_the_bounds_so_far(expected, monkeypatch, caplog):

@@ -1,5 +1,6 @@
 """Threads, or a Dask cluster, behind one interface."""
 
+import asyncio
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -44,6 +45,7 @@ class _Cluster(Workers):
 
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._fetches: dict[Any, Any] = {}
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -71,7 +73,12 @@ class _Cluster(Workers):
 
     def outcome(self, future: Any) -> Any:
         with self._connected():
-            return super().outcome(future)
+            # A time-out of Dask's own would cancel the transfer, so a slow one would never end.
+            if future.key not in self._fetches:
+                fetch = self._client.gather(future, asynchronous=True)
+                loop = self._client.loop.asyncio_loop
+                self._fetches = {future.key: asyncio.run_coroutine_threadsafe(fetch, loop)}
+            return super().outcome(self._fetches[future.key])
 
 
 @contextmanager
