@@ -17,6 +17,7 @@ CERTIFICATES = {
     "hall-agnostic": ("ball:2,1", ["1"]),
     "learners": ("cantor:4", list("1122112")),
     "learner-proof": (None, list("112")),
+    "learner-clashes": (None, ["2"]),
 }
 
 
