@@ -1,6 +1,6 @@
 """What a program can rely on: names, parameters, attributes, flags and JSON keys.
 
-``python tests/surface.py`` prints it; tests/data/surface.json is what release d388b16 printed.
+``python tests/surface.py`` prints it; tests/data/surface.json is what release 21cbef5 printed.
 """
 
 import contextlib

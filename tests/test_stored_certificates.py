@@ -1,4 +1,4 @@
-"""Certificates and checkpoints of format 1. Later releases must open them: never regenerate."""
+"""Files as releases wrote them. Later releases must open them: never regenerate."""
 
 import json
 import shutil
@@ -18,6 +18,16 @@ CERTIFICATES = {
     "learners": ("cantor:4", list("1122112")),
     "learner-proof": (None, list("112")),
     "learner-clashes": (None, ["2"]),
+    "release-2/tree": ("random:9,2,24,1", ["2"]),
+    "release-2/tree-acyclic": ("random:8,2,12,1", ["2"]),
+    "release-2/tree-agnostic": ("random:8,2,6,1", ["2"]),
+    "release-2/every-size": ("cantor:6", ["1", "1"]),
+    "release-2/vc": ("intervals:9", ["25/16"]),
+    "release-2/lists": ("cube:2,3", ["1"]),
+    "release-2/loss": ("random:3,3,8,1", ["3/2"]),
+    "release-2/partial": (None, ["2/3"]),
+    "release-2/lotteries": ("cantor:4", ["4/5", "8/9", "4/3"]),
+    "release-2/extremal": (None, ["alpha=10/9", "alpha>10/9"]),
 }
 
 
@@ -26,6 +36,18 @@ def test_a_stored_certificate_verifies(name):
     hypotheses, values = CERTIFICATES[name]
     claims = oigsat.verify(STORED / f"{name}.json", hypotheses).claims[1:]
     assert [claim.partition(";")[0].split()[-1] for claim in claims] == values
+
+
+def test_a_stored_export_of_extremal_is_refuted():
+    folder = STORED / "release-2"
+    assert oigsat.verify(folder / "extremal.cnf", proof=folder / "extremal.drat")
+
+
+def test_a_stored_checkpoint_with_open_branches_resumes(tmp_path):
+    path = shutil.copy(STORED / "release-2" / "checkpoint.json", tmp_path)
+    assert json.loads(Path(path).read_text())["open"]
+    question = {"n": 8, "distinct": True, "fractional": True, "checkpoint": path}
+    assert oigsat.hall("random:23,2,150,7", **question).results[0].alpha == Fraction(126, 55)
 
 
 def test_a_stored_learner_keeps_its_bound():
