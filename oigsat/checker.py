@@ -3,50 +3,44 @@
 It uses the standard library and exact arithmetic only, shares no code with the program that
 writes certificates, and rebuilds every graph from the class that the certificate holds.
 
+Part 1 has all the mathematics of the kind ``sample``. Parts 2 to 7 each add one setting or kind.
+Part 8 has quicker twins of some definitions, which ``--plain`` leaves unused. Part 9 has no
+mathematics: the shapes of JSON, the limit on the work, and the command.
+
 Exit status: 0 valid (a valid refutation too), 1 invalid, 2 unreadable or too large, 3 not decided
 because the evidence includes a DRAT proof, which needs ``oigsat verify``.
 """
 
+from __future__ import annotations
+
 import argparse
+import inspect
 import json
 import math
 import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import (
-    accumulate,
-    chain,
-    combinations,
-    combinations_with_replacement,
-    islice,
-    product,
-)
+from itertools import accumulate, chain, combinations, islice, product
+from itertools import combinations_with_replacement as multisets
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
-FORMAT = "oigsat certificate"
-VERSION = 2
-MAX_CELLS = 30_000_000
-
-# Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
-ProofChecker = Callable[[dict[str, Any], dict[str, Any]], str | None]
-# Called often, with the work done so far. It may raise an exception to stop the check.
-Watch = Callable[[int], object]
+FORMAT, VERSION, MAX_CELLS = "oigsat certificate", 2, 30_000_000
+FLAGS, EXTENSIONS = "agnostic fractional acyclic", "list_size undefined loss"
 Labels = tuple[int, ...]
+Json = dict[str, Any]
+Item = TypeVar("Item")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# ==== 1. One sample ====
 
 
 class Invalid(Exception):
     """The certificate does not prove its claim."""
-
-
-class Refused(Exception):
-    """The certificate was not examined: it is too large, or of a later version."""
-
-
-class NeedsProofChecker(Exception):
-    """The evidence includes a DRAT proof."""
 
 
 def require(condition: object, complaint: str) -> None:
@@ -54,7 +48,1155 @@ def require(condition: object, complaint: str) -> None:
         raise Invalid(complaint)
 
 
-def fields(value: Any, what: str, needed: str, optional: str = "") -> dict[str, Any]:
+class Rules:
+    """A table of evidence by its type. A rule has a precondition, and is given the other keys."""
+
+    def __init__(self, what: str) -> None:
+        self.what, self.rules = what, dict[str, list[Any]]()
+
+    def add(self, types: str, when: Callable[[Any], object]) -> Callable[[Function], Function]:
+        def enter(rule: Function) -> Function:
+            for name in types.split(", "):
+                self.rules.setdefault(name, []).append((when, rule))
+            return rule
+
+        return enter
+
+    def apply(self, subject: Any, evidence: Any) -> Any:
+        rules = [rule for when, rule in self.rules.get(type_of(evidence), ()) if when(subject)]
+        require(len(rules) == 1, f"that type of {self.what} proves nothing here")
+        return rules[0](subject, **arguments(rules[0], evidence, self.what))
+
+
+class Class:
+    """The hypotheses, a row each. Points and labels go by their numbers."""
+
+    def __init__(self, stored: Any) -> None:
+        stored = fields(stored, "the class", "points labels rows")
+        self.points, self.labels = (names(stored[key], key) for key in ("points", "labels"))
+        rows = listed(stored["rows"], "rows")
+        self.rows = [tuple(indices(row, "a row", len(self.labels))) for row in rows]
+        require(rows, "the class has no rows")
+        require(set(map(len, rows)) == {len(self.points)}, "a row has the wrong length")
+        self.trees: list[Tree] = []
+
+    def sample(self, stored: Any) -> list[int]:
+        require(stored, "a sample is empty")
+        return indices(stored, "a sample", len(self.points))
+
+    def graph(self, sample: list[int], setting: Setting, briefly: bool = False) -> Graph:
+        everything = len(setting.labels) ** min(len(sample), 64) * setting.agnostic
+        spend(len(sample) * max(len(self.rows), everything), briefly)
+        return Graph({tuple([row[x] for x in sample]) for row in self.rows}, setting)
+
+
+@dataclass
+class Setting:
+    """Which graph and which optimum are meant. Only part 2 changes the fields with a default."""
+
+    agnostic: bool
+    fractional: bool
+    acyclic: bool
+    labels: list[int]
+    size: int = 1
+    mark: int | None = None
+    loss: list[list[int]] | None = None
+    step: Fraction = Fraction(1)
+    words: str = ""
+
+    @staticmethod
+    def of(hypotheses: Class, question: Json) -> Setting:
+        agnostic, fractional, acyclic = (boolean(question.get(k, False), k) for k in FLAGS.split())
+        require(not (fractional and acyclic), "the question is fractional and acyclic")
+        setting = Setting(agnostic, fractional, acyclic, list(range(len(hypotheses.labels))))
+        return extended(setting, hypotheses, question)
+
+    def allows(self, alpha: Fraction) -> bool:
+        return bool(self.fractional or self.loss or alpha.denominator == 1)
+
+    def rounded(self, steps: Fraction) -> Fraction:
+        return (steps if self.fractional else math.ceil(steps)) * self.step
+
+    def __str__(self) -> str:
+        learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
+        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}{self.words}"
+
+
+class Graph:
+    """The one-inclusion graph. A learner gives each edge ``size`` heads; the others lose it."""
+
+    def __init__(self, rows: set[Labels], setting: Setting) -> None:
+        self.setting, self.size = setting, setting.size
+        if setting.agnostic:
+            self.vertices = list(product(setting.labels, repeat=len(min(rows))))
+            self.credit = quickly(credits_of)(self.vertices, rows, setting)
+        else:
+            self.vertices = sorted(row for row in rows if setting.mark not in row)
+            self.credit = [0] * len(self.vertices)
+        self.edges, self.positions = list[list[int]](), list[int]()
+        for position, edges in enumerate(quickly(edges_of)(self.vertices)):
+            # An edge with no more vertices than heads costs nothing, and is left out.
+            self.edges += [edge for edge in edges if len(edge) > self.size]
+            self.positions += [position] * (len(self.edges) - len(self.positions))
+
+
+def edges_of(vertices: list[Labels]) -> Iterator[Iterable[list[int]]]:
+    """At each position, the vertices grouped by their labels at all other positions."""
+    for i in range(len(vertices[0]) if vertices else 0):
+        alike: dict[Labels, list[int]] = {}
+        for v, labels in enumerate(vertices):
+            alike.setdefault(labels[:i] + labels[i + 1 :], []).append(v)
+        yield alike.values()
+
+
+def credits_of(vertices: list[Labels], rows: set[Labels], setting: Setting) -> list[int]:
+    """What the best hypothesis pays if the vertex is the truth."""
+    cost = (lambda p, y: loss[p][y]) if (loss := setting.loss) else int.__ne__
+    return [min(sum(map(cost, row, truth)) for row in rows) for truth in vertices]
+
+
+# A witness shows that alpha is at least its value. A learner shows that its value suffices.
+WITNESSES, LEARNERS, ORIENTATIONS = Rules("witness"), Rules("learner"), Rules("orientation")
+
+
+@WITNESSES.add("dense set", when=lambda graph: not graph.setting.loss)
+def dense_set(graph: Graph, vertices: Any) -> Fraction:
+    """Of an edge's members in the set, all but ``size`` lose it. Some vertex loses the mean."""
+    inside = subset(vertices, "vertices", len(graph.vertices))
+    lost = sum(max(len(inside.intersection(edge)) - graph.size, 0) for edge in graph.edges)
+    return graph.setting.rounded(Fraction(lost - sum(graph.credit[v] for v in inside), len(inside)))
+
+
+@WITNESSES.add("core", when=lambda graph: graph.setting.acyclic)
+def core(graph: Graph, vertices: Any) -> Fraction:
+    """The set's last vertex in an order loses every edge that has over ``size`` of the set."""
+    return Fraction(min(margins(graph, subset(vertices, "vertices", len(graph.vertices))).values()))
+
+
+def margins(graph: Graph, inside: set[int]) -> dict[int, int]:
+    crowded = (some for some in map(inside.intersection, graph.edges) if len(some) > graph.size)
+    lost = Counter(chain.from_iterable(crowded))
+    return {v: lost[v] - graph.credit[v] for v in inside}
+
+
+@LEARNERS.add("heads, order, shares, packed", when=lambda graph: not graph.setting.loss)
+def worst_error(graph: Graph, /, **evidence: Any) -> Fraction:
+    """The most, over vertices, of the expected number of edges lost, less the credit."""
+    unit, shares = ORIENTATIONS.apply(graph, evidence)
+    require(len(shares) == sum(map(len, graph.edges)), "the number of shares is wrong")
+    error, remaining, whole = [-unit * c for c in graph.credit], iter(shares), graph.size * unit
+    for edge in graph.edges:
+        total = 0
+        for v, share in zip(edge, remaining, strict=False):
+            error[v] += unit - share
+            total += share
+        require(total == whole, "an edge has the wrong number of heads among its vertices")
+    return Fraction(max(error, default=0), unit)
+
+
+# An orientation yields a denominator, and a numerator for each member of each edge in turn.
+@ORIENTATIONS.add("shares", when=lambda graph: graph.setting.fractional)
+def by_shares(graph: Graph, denominator: Any, shares: Any) -> tuple[int, list[int]]:
+    return positive(denominator, "the denominator"), indices(shares, "shares", denominator + 1)
+
+
+@ORIENTATIONS.add("heads", when=lambda graph: not graph.setting.acyclic)
+def by_heads(graph: Graph, heads: Any) -> tuple[int, list[int]]:
+    heads, size = indices(heads, "heads", len(graph.vertices)), graph.size
+    require(len(heads) == size * len(graph.edges), "the number of heads is not that of the edges")
+    lists = (heads[i : i + size] for i in range(0, len(heads), size))
+    return 1, [int(v in own) for edge, own in zip(graph.edges, lists, strict=True) for v in edge]
+
+
+@ORIENTATIONS.add("order", when=lambda graph: True)
+def by_order(graph: Graph, vertices: Any) -> tuple[int, list[int]]:
+    rank = ranks(vertices, "vertices", len(graph.vertices))
+    require(len(rank) == len(graph.vertices), "the order leaves out a vertex")
+    firsts = (sorted(edge, key=rank.__getitem__)[: graph.size] for edge in graph.edges)
+    return by_heads(graph, list(chain.from_iterable(firsts)))
+
+
+class OneSample:
+    """The least alpha on one sample."""
+
+    def __init__(self, hypotheses: Class, question: Json) -> None:
+        fields(question, "the question", f"kind {FLAGS} sample", f"{EXTENSIONS} require forbid")
+        self.stored, self.setting = question, Setting.of(hypotheses, question)
+        self.graph = hypotheses.graph(hypotheses.sample(question["sample"]), self.setting)
+        points = json.dumps([hypotheses.points[x] for x in question["sample"]])
+        self.constraints = SideConstraints(hypotheses, question, self.graph)
+        self.subject = f"the least alpha ({self.setting}) on the sample {points}"
+        self.subject += self.constraints.words
+
+    def lower(self, evidence: Any) -> tuple[Fraction, str]:
+        """The bound, and what the verdict must add about it."""
+        if type_of(evidence) == "proof":
+            return by_proof(self.stored, self.setting, evidence)
+        return WITNESSES.apply(self.graph, evidence), ""
+
+    def upper(self, evidence: Any) -> tuple[Fraction, str]:
+        value = LEARNERS.apply(self.graph, evidence)
+        self.constraints.require_kept(evidence)
+        return value, ""
+
+
+# For each claim about alpha: the evidence that it takes, and how it reads.
+CLAIMS = {
+    "optimal": ("lower upper", "is exactly {}"),
+    "holds": ("upper", "is at most {}"),
+    "fails": ("lower", "is more than {}"),
+    "at least": ("lower", "is at least {} (a lower bound only)"),
+}
+
+
+def about_alpha(hypotheses: Class, statement: Json) -> str:
+    sides, wording = CLAIMS[statement["claim"]]
+    fields(statement, "a statement", f"question claim alpha {sides}")
+    question, alpha = read_question(hypotheses, statement["question"]), number(statement["alpha"])
+    require(question.setting.allows(alpha), "alpha must be a whole number here")
+    above = below = ""
+    if "upper" in statement:
+        upper, above = question.upper(statement["upper"])
+        require(upper <= alpha, f"the learner needs alpha = {shown(upper)}, more than {alpha}")
+    if "lower" in statement:
+        lower, below = (0, "") if statement["lower"] is None else question.lower(statement["lower"])
+        # By definition alpha is never negative.
+        enough = lower > alpha if statement["claim"] == "fails" else max(lower, 0) >= alpha
+        require(enough, f"the witness shows only that alpha is at least {shown(max(lower, 0))}")
+    return f"{question.subject} {wording.format(alpha)}{above}{below}"
+
+
+# ==== 2. Lists, partial classes and losses ====
+
+
+def extended(setting: Setting, hypotheses: Class, question: Json) -> Setting:
+    """A list has ``size`` labels. The ``mark`` of undefined cells is no label."""
+    labels = hypotheses.labels
+    setting.size = positive(question.get("list_size", 1), "list_size")
+    setting.words = f", lists of {setting.size}" * (setting.size > 1)
+    if "undefined" in question:
+        (mark,) = names([question["undefined"]], "undefined")
+        setting.mark = labels.index(mark) if mark in labels else None
+        setting.labels = [y for y in setting.labels if y != setting.mark]
+        require(setting.labels, "the class has no label but the undefined mark")
+        setting.words += f", {json.dumps(mark)} undefined"
+    if "loss" in question:
+        require(not (setting.words or setting.acyclic), "a loss goes with no list, mark or order")
+        spend(len(labels) ** 2)
+        table = loss_table(labels, question["loss"])
+        # Losses and their credits are whole numbers of steps, and so is a deterministic alpha.
+        over, under = zip(*(each.as_integer_ratio() for each in chain(*table)), strict=True)
+        setting.step = Fraction(math.gcd(*over) or 1, math.lcm(*under))
+        setting.loss = [[each // setting.step for each in row] for row in table]
+        setting.words = f", loss {json.dumps(question['loss'])}"
+    if setting.loss or setting.mark is not None:
+        setting.words += f", labels {json.dumps([labels[y] for y in setting.labels])}"
+    return setting
+
+
+def loss_table(labels: list[str], stored: Any) -> list[list[Fraction]]:
+    """The loss of each prediction, for each truth."""
+    if stored in ("absolute", "squared"):
+        written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
+        require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
+        values = list(map(Fraction, labels))
+        return [[abs(p - y) ** (1 + (stored == "squared")) for y in values] for p in values]
+    rows = isinstance(stored, dict) and all(isinstance(row, dict) for row in stored.values())
+    require(rows, "the loss is not absolute, squared or a table")
+    table = {(p, y): number(loss, "a loss") for p, row in stored.items() for y, loss in row.items()}
+    require(all(pair in table for pair in product(labels, labels)), "the loss lacks a label")
+    require(not any(table[p, y] for p, y in table if p == y), "a right prediction has a loss")
+    return [[table[p, y] for y in labels] for p in labels]
+
+
+def costs_by_edge(graph: Graph) -> Iterator[list[list[tuple[int, int]]]]:
+    """For each edge and each label that it may predict: its vertices, with what they then pay."""
+    loss = graph.setting.loss or []
+    for i, edge in zip(graph.positions, graph.edges, strict=True):
+        spend(len(edge) * len(loss), briefly=True)
+        truths = [(v, graph.vertices[v][i]) for v in edge]
+        yield [[(v, row[y]) for v, y in truths] for row in loss]
+
+
+@WITNESSES.add("prior", when=lambda graph: graph.setting.loss)
+def best_reply(graph: Graph, weights: Any) -> Fraction:
+    """Some vertex pays at least the mean, and each edge at least its cheapest prediction."""
+    prior = weighting(weights, len(graph.vertices))
+    paid = sum(
+        min(sum([prior[v] * cost for v, cost in costs]) for costs in edge)
+        for edge in costs_by_edge(graph)
+    )
+    credit = sum(map(int.__mul__, prior, graph.credit))
+    return graph.setting.rounded(Fraction(paid - credit, sum(prior)))
+
+
+@LEARNERS.add("distributions", when=lambda graph: graph.setting.loss and graph.setting.fractional)
+def worst_loss(graph: Graph, denominator: Any, shares: Any) -> Fraction:
+    """The most that a vertex expects to pay, less its credit. Edges draw among all labels."""
+    (unit, shares), k = by_shares(graph, denominator, shares), len(graph.setting.labels)
+    require(len(shares) == k * len(graph.edges), "the number of predictions is wrong")
+    error = [-unit * credit for credit in graph.credit]
+    for e, edge in enumerate(costs_by_edge(graph)):
+        own = shares[e * k : (e + 1) * k]
+        require(sum(own) == unit, "an edge's predictions are not a distribution")
+        for share, costs in zip(own, edge, strict=True):
+            for v, cost in costs if share else ():
+                error[v] += share * cost
+    return Fraction(max(error), unit) * graph.setting.step
+
+
+@LEARNERS.add("predictions", when=lambda graph: graph.setting.loss)
+def by_predictions(graph: Graph, labels: Any) -> Fraction:
+    said = indices(labels, "labels", len(graph.setting.labels))
+    require(len(said) == len(graph.edges), "an edge has no prediction")
+    return worst_loss(graph, 1, [int(p == y) for p in said for y in graph.setting.labels])
+
+
+# ==== 3. Required and forbidden predictions ====
+
+
+class SideConstraints:
+    """Each says that a vertex gets all, or none, of its edge at a position."""
+
+    def __init__(self, hypotheses: Class, question: Json, graph: Graph) -> None:
+        self.graph, self.words, self.wanted = graph, "", list[tuple[int, int, bool]]()
+        for key, verb in (("require", "must"), ("forbid", "must not")):
+            for pair in listed(question.get(key, []), key):
+                require(len(listed(pair, key)) == 2, f"{key} must hold [position, vertex] pairs")
+                one_head = graph.size == 1 and not graph.setting.loss
+                require(one_head, f"{key} goes with no list or loss")
+                position = index(pair[0], "a position", len(question["sample"]))
+                vertex = index(pair[1], "a vertex", len(graph.vertices))
+                self.wanted.append((position, vertex, key == "require"))
+                labels = json.dumps([hypotheses.labels[y] for y in graph.vertices[vertex]])
+                self.words += f", where position {position + 1} {verb} point at {labels}"
+
+    def require_kept(self, orientation: Any) -> None:
+        if self.wanted:
+            unit, shares = ORIENTATIONS.apply(self.graph, orientation)
+            edges = zip(self.graph.positions, self.graph.edges, strict=True)
+            share = dict(zip(((i, v) for i, edge in edges for v in edge), shares, strict=True))
+            kept = all(share.get((i, v), unit) == unit * whole for i, v, whole in self.wanted)
+            require(kept, "the orientation breaks a required or forbidden prediction")
+
+
+# ==== 4. Every sample of a size. docs/hall-bounds.md has the proofs at length. ====
+
+FILLER = "the reduction of repeated points to one filler"
+
+
+class EverySample:
+    """The Hall complexity: the most, over all samples of size n or up to n, of the least alpha."""
+
+    def __init__(self, hypotheses: Class, question: Json) -> None:
+        fields(question, "the question", f"kind {FLAGS} n distinct", f"{EXTENSIONS} up_to")
+        self.hypotheses, self.setting = hypotheses, Setting.of(hypotheses, question)
+        self.shared = {k: v for k, v in question.items() if k not in ("n", "distinct", "up_to")}
+        self.n = positive(question["n"], "n")
+        self.distinct = boolean(question["distinct"], "distinct")
+        require(not self.distinct or self.n <= len(hypotheses.points), "n exceeds the points")
+        self.up_to = boolean(question.get("up_to", False), "up_to")
+        require(not (self.up_to and self.setting.agnostic), "up_to is for the realizable setting")
+        spend(self.n)
+        over = "distinct points" if self.distinct else "samples with repeats"
+        self.subject = f"the Hall complexity ({self.setting}, over {over}) at n = {self.n}"
+        if self.up_to:
+            sizes = f"n <= {self.n}" if self.n < len(hypotheses.points) else "all n"
+            self.subject = f"the largest Hall complexity ({self.setting}, over {over}) for {sizes}"
+
+    def lower(self, evidence: Any) -> tuple[Fraction, str]:
+        require(type_of(evidence) == "worst sample", "that type of witness proves nothing here")
+        fields(evidence, "the worst sample", "type sample evidence")
+        sample = self.hypotheses.sample(evidence["sample"])
+        fits = len(sample) == self.n or (self.up_to and len(sample) < self.n)
+        require(fits, "the worst sample does not have n points")
+        repeats = len(set(sample)) < len(sample)
+        require(not (self.distinct and repeats), "the worst sample repeats a point")
+        worst = OneSample(self.hypotheses, self.shared | {"kind": "sample", "sample": sample})
+        witness = evidence["evidence"]
+        return (Fraction(0), "") if witness is None else worst.lower(witness)
+
+    def upper(self, evidence: Any) -> tuple[Fraction, str]:
+        value, theorems = COVERS.apply(self, evidence)
+        theorems += [FILLER] * (not self.distinct and not self.setting.agnostic)
+        return value, f"; the upper bound relies on {' and '.join(theorems)}" * bool(theorems)
+
+    def samples(self) -> Iterator[Labels]:
+        """Sorted samples that between them attain the maximum.
+
+        Realizable: no edge lies at a repeated point, so the graph falls apart by the labels of the
+        repeated points. Repeating only one of them, the *filler*, joins parts and keeps every edge.
+        """
+        points, n = range(len(self.hypotheses.points)), self.n
+        if self.setting.agnostic and not self.distinct:
+            yield from multisets(points, n)
+            return
+        yield from combinations(points, n)
+        for size in range(0 if self.distinct else min(n - 1, len(points))):
+            for once in combinations(points, size):
+                for filler in (point for point in points if point not in once):
+                    yield tuple(sorted((*once, *[filler] * (n - size))))
+
+
+# Evidence that bounds all samples. It yields that bound, and the theorems that it relies on.
+COVERS = Rules("evidence")
+
+
+@COVERS.add("every sample", when=lambda question: not question.up_to)
+def one_by_one(question: EverySample, samples: Any) -> tuple[Fraction, list[str]]:
+    hypotheses, worst = question.hypotheses, Fraction(0)
+    entries = (fields(each, "an entry", "sample evidence") for each in listed(samples, "samples"))
+    given = {tuple(hypotheses.sample(entry["sample"])): entry["evidence"] for entry in entries}
+    for sample in question.samples():
+        require(sample in given, f"there is no orientation for the sample {list(sample[:40])}")
+        graph = hypotheses.graph(list(sample), question.setting)
+        worst = max(worst, LEARNERS.apply(graph, given[sample]))
+    return worst, []
+
+
+@COVERS.add("tree", when=lambda question: True)
+def by_tree(question: EverySample, index: Any) -> tuple[Fraction, list[str]]:
+    """Realizable, no sample has more points that occur just once than the tree has points."""
+    tree, n = chosen(index, "index", question.hypotheses.trees), question.n
+    kind = "up to" if question.up_to else "distinct" if question.distinct else "repeats"
+    if tree.kind == "up to":
+        covers = min(n, len(tree.copies)) <= tree.n
+    else:
+        beyond = tree.has_fillers and min(n, tree.n) > len(tree.copies)
+        covers = kind == tree.kind and (n == tree.n or beyond)
+    require(covers and tree.setting == question.setting, "the tree is about other samples")
+    return tree.alpha, list(tree.theorems)
+
+
+@ORIENTATIONS.add("packed", when=lambda graph: not graph.setting.acyclic)
+def by_digits(graph: Graph, denominator: Any, digits: Any) -> tuple[int, list[int]]:
+    """Shares in base 36, as wide as the denominator; an edge's last member gets the rest."""
+    unit = positive(denominator, "the denominator")
+    require(graph.setting.fractional or unit == 1, "a deterministic learner cannot divide an edge")
+    width = next((width for width in range(1, 9) if 36**width > unit), 0)
+    length = width * sum(len(edge) - 1 for edge in graph.edges)
+    written = width and isinstance(digits, str) and re.fullmatch("[0-9a-z]*", digits)
+    require(written and len(digits) == length, "the packed shares do not fit the graph")
+    given, shares = (int(digits[i : i + width], 36) for i in range(0, length, width)), list[int]()
+    for edge in graph.edges:
+        some = list(islice(given, len(edge) - 1))
+        shares += *some, graph.size * unit - sum(some)
+    require(min(shares, default=0) >= 0, "the shares of an edge sum to too much")
+    require(max(shares, default=0) <= unit, "a share is more than the whole")
+    return unit, shares
+
+
+class Tree:
+    """A case split which shows that no sample needs more than ``alpha``.
+
+    A branch on a point has two sides: the samples with a further copy of it, then those with none.
+    Realizable with repeats, it splits on the points that a sample has just once, since the
+    sample's graph is a subgraph of theirs.
+    """
+
+    def __init__(self, hypotheses: Class, stored: Any) -> None:
+        fields(stored, "a tree", f"kind {FLAGS} n twins alpha symmetries nodes", EXTENSIONS)
+        self.hypotheses, self.rows, self.kind = hypotheses, hypotheses.rows, stored["kind"]
+        self.setting = setting = Setting.of(hypotheses, stored)
+        self.plain = Setting(False, setting.fractional, setting.acyclic, [])
+        self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
+        kinds = ("repeats", "distinct", *["up to"] * (not setting.agnostic))
+        require(self.kind in kinds, "the tree is of no known kind")
+        require(setting.allows(self.alpha), "alpha must be whole here")
+        if setting.agnostic and len(setting.labels) > 1 and self.n > 64:
+            raise Refused("an agnostic tree is too large beyond n = 64")
+        self.has_fillers = self.kind == "repeats" and not setting.agnostic
+        symmetries = listed(stored["symmetries"], "symmetries")
+
+        # Points with one pattern give the same graphs, so the first stands for them all.
+        spend(len(self.rows) * len(hypotheses.points) + self.n, briefly=True)
+        patterns = [self.pattern(column) for column in zip(*self.rows, strict=True)]
+        self.first = {pattern: x for x, pattern in reversed(list(enumerate(patterns)))}
+        twins = boolean(stored["twins"], "twins")
+        self.copies = Counter(self.first[each] if twins else x for x, each in enumerate(patterns))
+        if self.kind != "distinct":
+            self.copies = Counter(dict.fromkeys(self.copies, self.n if setting.agnostic else 1))
+        self.theorems = dict.fromkeys(["duplicate points"] * (len(self.copies) < len(patterns)))
+        self.labels = {x: len(set(patterns[x])) for x in self.copies}
+        self.symmetries = list(map(self.symmetry, symmetries))
+        self.packed = bit_fields(self.rows)
+        self.walk(listed(stored["nodes"], "nodes"))
+
+    def pattern(self, column: Iterable[int]) -> Labels:
+        """What matters about a point: how it splits the rows, where it is undefined, its losses."""
+        if self.setting.loss:
+            return tuple(column)
+        seen = {} if self.setting.mark is None else {self.setting.mark: -1}
+        return tuple([seen.setdefault(label, len(seen)) for label in column])
+
+    def symmetry(self, stored: Any) -> dict[int, int]:
+        """The permutation of the points that goes with one of the rows, if there is one."""
+        rows = [self.rows[h] for h in ranks(stored, "a symmetry", len(self.rows))]
+        require(len(rows) == len(self.rows), "a symmetry does not permute the rows")
+        spend(len(rows) * len(self.copies), briefly=True)
+        image = {x: self.first.get(self.pattern(row[x] for row in rows), -1) for x in self.copies}
+        kept = all(self.copies[x] == self.copies[y] for x, y in image.items())
+        require(kept and set(image.values()) == set(image), "a symmetry does not keep the class")
+        return image
+
+    def walk(self, nodes: list[Any]) -> None:
+        """Nodes come in preorder. ``path`` has each branch above, and whether it took its point."""
+        path: list[tuple[int, bool]] = []
+        for done, node in enumerate(nodes, 1):
+            if type(node) is int:
+                require(node in self.copies, "the tree branches on no point, or on a later twin")
+                path.append((node, True))
+                continue
+            closed = LEAVES.apply(Leaf(self, path), node)
+            require(closed, f"node {done} of the tree does not bound its samples by alpha")
+            while path and not path[-1][1]:
+                path.pop()
+            if not path:
+                require(done == len(nodes), "the tree goes on after its last leaf")
+                return
+            path[-1] = path[-1][0], False
+        raise Invalid("the tree ends before it covers every sample")
+
+
+class Leaf:
+    """The samples with the ``taken`` points, and up to ``room`` more from the ``candidates``."""
+
+    def __init__(self, tree: Tree, path: list[tuple[int, bool]]) -> None:
+        spend(len(path) + len(tree.copies), briefly=True)
+        self.tree, self.path, self.setting = tree, path, tree.setting
+        self.taken = [x for x, taken in path if taken]
+        self.room = tree.n - len(self.taken)
+        require(self.room >= 0, "the tree takes more than n points")
+        self.candidates = tree.copies - Counter(self.taken)
+        for dropped in (x for x, taken in path if not taken):
+            del self.candidates[dropped]
+        self.realizable = not self.setting.agnostic
+        # If it is last, every sample here has a subgraph of the graph on the taken points.
+        self.is_last = not self.room or (self.realizable and not self.candidates)
+        # Lists and realizable marks only make a sample easier than the plain question does.
+        harder = self.setting.loss or (self.setting.agnostic and self.setting.mark is not None)
+        self.plain_bounds = not harder or (self.is_last and not self.taken)
+
+    def relies_on(self, theorem: str) -> None:
+        self.tree.theorems[theorem] = None
+
+    def keeps_alpha(self, sample: list[int], learner: Any) -> bool:
+        graph = self.tree.hypotheses.graph(sample, self.setting, briefly=True)
+        return bool(LEARNERS.apply(graph, learner) <= self.tree.alpha)
+
+    def cells(self) -> dict[Labels, int]:
+        """For each labelling of the taken points, the most ways in which a sample extends it."""
+        tree = self.tree
+        spend(len(tree.rows) * (len(self.taken) + 1 + len(tree.copies) // 500), briefly=True)
+        rows = quickly(distinct_rows)(tree, [*self.taken, *self.candidates])
+        cells = Counter(tuple([row[x] for x in self.taken]) for row in rows)
+        most = math.prod(sorted(map(tree.labels.__getitem__, self.candidates))[::-1][: self.room])
+        return {cell: min(count, most) for cell, count in cells.items()}
+
+
+def distinct_rows(tree: Tree, points: list[int]) -> Iterable[Labels]:
+    """One row for each labelling of the points."""
+    return {tuple([row[x] for x in points]): row for row in tree.rows}.values()
+
+
+# Each rule says whether no sample of the leaf needs more than the tree's alpha.
+LEAVES, A_LEARNER = Rules("leaf"), "heads, order, shares, packed, predictions, distributions"
+
+
+@LEAVES.add(A_LEARNER, when=lambda leaf: leaf.is_last and leaf.taken)
+def solved(leaf: Leaf, /, **learner: Any) -> bool:
+    """A learner for a graph serves its subgraphs."""
+    return leaf.keeps_alpha(leaf.taken, learner)
+
+
+@LEAVES.add("fillers", when=lambda leaf: leaf.tree.has_fillers and not leaf.candidates)
+def fillers(leaf: Leaf, orientations: Any) -> bool:
+    """Some other point fills the room, and two copies of it give the graph that more do."""
+    others = sorted(leaf.tree.copies.keys() - leaf.taken)
+    require(len(listed(orientations, "orientations")) == len(others), "a filler has no orientation")
+    samples = ([*leaf.taken, x, x] for x in others)
+    return leaf.room > 1 and all(map(leaf.keeps_alpha, samples, orientations))
+
+
+@LEAVES.add("no sample", when=lambda leaf: leaf.tree.kind != "up to")
+def no_sample(leaf: Leaf) -> bool:
+    """Too few candidates are left; a filler would need two positions."""
+    too_few = leaf.candidates.total() < leaf.room
+    return too_few and (leaf.room == 1 or not leaf.tree.has_fillers)
+
+
+@LEAVES.add("symmetry", when=lambda leaf: True)
+def mirrored(leaf: Leaf, index: Any) -> bool:
+    """The images of these samples have the same graphs, and go to leaves before this one."""
+    leaf.relies_on("symmetries of the class")
+    image = Counter(map(chosen(index, "index", leaf.tree.symmetries).get, leaf.taken))
+    for point, taken in leaf.path:
+        if taken != (image[point] > 0):
+            return not taken
+        image[point] -= taken
+    return False
+
+
+@LEAVES.add("largest loss", when=lambda leaf: True)
+def largest_loss(leaf: Leaf) -> bool:
+    """A vertex pays it at most once at each position."""
+    largest = max(chain(*leaf.setting.loss or [[1]])) * leaf.setting.step
+    return leaf.tree.n * largest <= leaf.tree.alpha
+
+
+@LEAVES.add("label count", when=lambda leaf: leaf.plain_bounds)
+def label_count(leaf: Leaf) -> bool:
+    """At a point with k labels an even split costs (k - 1)/k, and an order costs 1."""
+    leaf.relies_on("the label-count bound")
+    tree, setting = leaf.tree, leaf.setting
+    most = sorted(tree.labels.values())[-tree.n :] if leaf.realizable else [len(setting.labels)]
+    lost = sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most)
+    return lost * (1 if leaf.realizable else tree.n) <= tree.alpha
+
+
+@LEAVES.add("vc", when=lambda leaf: leaf.plain_bounds and leaf.realizable)
+def vc_bound(leaf: Leaf, dimension: Any) -> bool:
+    """With two labels at each point and VC dimension d, no class needs more than a ball does."""
+    leaf.relies_on("the VC bound of Rubinstein, Bartlett and Rubinstein")
+    tree, n, d = leaf.tree, leaf.tree.n, index(dimension, "dimension", 64)
+    edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
+    bound = Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
+    if leaf.setting.acyclic:
+        leaf.relies_on("the factor 2 for orders (Theorem 5.14)")
+        bound = Fraction(math.floor(2 * bound))
+    binary = max(tree.labels.values()) <= 2
+    return binary and bound <= tree.alpha and not quickly(shatters)(tree, d + 1)
+
+
+def shatters(tree: Tree, count: int) -> bool:
+    """Whether the rows give all labellings to some set of that many points."""
+    sets = combinations(tree.copies, count)
+    return any(len(list(distinct_rows(tree, list(points)))) == 2**count for points in sets)
+
+
+def compresses(leaf: Leaf) -> bool:
+    fits = not leaf.taken if leaf.is_last else not leaf.setting.acyclic
+    return leaf.plain_bounds and leaf.realizable and fits
+
+
+@LEAVES.add(A_LEARNER, when=compresses)
+def compression(leaf: Leaf, /, **learner: Any) -> bool:
+    """No sample needs more than the class in which each cell counts its rows in binary."""
+    cells = leaf.cells()
+    if width := (max(cells.values()) - 1).bit_length():
+        leaf.relies_on("the compression bound (Harper's inequality)")
+    numerals = list(product((0, 1), repeat=width))
+    rows = {cell + numeral for cell, count in cells.items() for numeral in numerals[:count]}
+    return bool(LEARNERS.apply(Graph(rows, leaf.tree.plain), learner) <= leaf.tree.alpha)
+
+
+@LEAVES.add("peeling", when=lambda leaf: leaf.realizable and leaf.setting.acyclic)
+def peeling(leaf: Leaf) -> bool:
+    """A core with margins above alpha has none of the sizes in a cell that this rules out.
+
+    The margins of u vertices in a cell sum to at most min(2 f(u), room * u) within it, where f is
+    Harper's function, and to at most min(u, the vertices in the other cells) along each edge.
+    """
+    leaf.relies_on("the peeling of cells (Harper's inequality)")
+    cells, more = leaf.cells(), min(leaf.room, len(leaf.candidates))
+    graph = Graph(set(cells), leaf.tree.plain)
+    size, before = [cells[cell] for cell in graph.vertices], None
+    harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
+    while size != before:
+        spend(sum(size) * (len(leaf.taken) + 1), briefly=True)
+        before, beside = size.copy(), [list[int]() for _ in size]
+        for edge in graph.edges:
+            total = sum(size[cell] for cell in edge)
+            for cell in edge:
+                beside[cell].append(total - size[cell])
+        for cell, others in enumerate(beside):
+            while u := size[cell]:
+                most = min(2 * harper[u], more * u) + sum(min(u, m) for m in others)
+                if most >= (int(leaf.tree.alpha) + 1) * u:
+                    break
+                size[cell] -= 1
+    return not any(size)
+
+
+@LEAVES.add("covering", when=lambda leaf: leaf.plain_bounds and leaf.setting.agnostic)
+def covering(leaf: Leaf) -> bool:
+    """Cover's learner needs n(k - 1)/k - (the mean credit)/(k - 1). It is not acyclic."""
+    leaf.relies_on("the covering bound (Cover's learner)")
+    k, n, taken = len(leaf.tree.hypotheses.labels), leaf.tree.n, len(leaf.taken)
+    spend(n * n * k.bit_length() + 2 * n * k ** min(taken, 64), briefly=True)
+    credits = quickly(least_credits)(leaf.cells(), k, taken, leaf.room)
+    bound = Fraction(n * (k - 1), k) - Fraction(credits, k**n * max(k - 1, 1))
+    return not leaf.setting.acyclic and bound <= leaf.tree.alpha
+
+
+def least_credits(cells: dict[Labels, int], k: int, taken: int, room: int) -> int:
+    """A labelling's credit counts the radii at which no ball around a row covers it."""
+    ball = list(accumulate(math.comb(room, j) * (k - 1) ** j for j in range(room + 1)))
+    credits = 0
+    for labels, radius in product(product(range(k), repeat=taken), range(taken + room)):
+        left = ((radius - sum(map(int.__ne__, cell, labels)), m) for cell, m in cells.items())
+        credits += max(k**room - sum(m * ball[min(j, room)] for j, m in left if j >= 0), 0)
+    return credits
+
+
+# ==== 5. One learner of a restricted kind, for all samples of a size ====
+
+
+class Training(NamedTuple):
+    """Labelled points in increasing order, and the hypotheses that fit them."""
+
+    points: Labels
+    labels: Labels
+    fit: list[int]
+
+
+class Kind(NamedTuple):
+    """A learner is a table of lists of hypotheses. ``key`` says where it looks, at test point x."""
+
+    key: Callable[[Training, int], Labels]
+    # Whether its pick may change with the test point, and whether that must fit the training set.
+    sees_x: bool
+    must_fit: bool = True
+    randomizes: bool = False
+    spans_sizes: bool = False
+
+
+KINDS = {
+    "optimal": Kind(lambda t, x: (*t.points, *t.labels, x), sees_x=True, randomizes=True),
+    "proper": Kind(lambda t, x: t.points + t.labels, False, must_fit=False, randomizes=True),
+    "erm": Kind(lambda t, x: t.points + t.labels, sees_x=False, randomizes=True),
+    "global": Kind(lambda t, x: (), sees_x=False, spans_sizes=True),
+    "local": Kind(lambda t, x: (x,), sees_x=True, spans_sizes=True),
+    "acyclic": Kind(lambda t, x: tuple(sorted((*t.points, x))), sees_x=True),
+    "worst-erm": Kind(lambda t, x: t.points + t.labels, sees_x=False),
+}
+# A *case* is a sample with its labels under some hypothesis.
+Case = tuple[Labels, Labels]
+# Given a training set and a test point: for each label, the share of it that is surely predicted.
+Predictor = Callable[[Training, int], dict[int, int]]
+REFUTATIONS, GUARANTEES = Rules("witness"), Rules("learner")
+
+
+class Learner:
+    """The least alpha of a kind of learner on all sets of n points, given bounds at other sizes."""
+
+    def __init__(self, hypotheses: Class, question: Json) -> None:
+        fields(question, "the question", "kind learner n given", "fractional")
+        self.stored, self.setting = question, Setting.of(hypotheses, question)
+        self.hypotheses, self.rows, self.name = hypotheses, hypotheses.rows, question["learner"]
+        self.kind = named(KINDS, self.name, "the learner is of no known kind")
+        require(self.kind.randomizes or not self.setting.fractional, "that kind is not randomized")
+        self.n = positive(question["n"], "n")
+        require(self.n <= len(hypotheses.points), "n exceeds the points")
+        self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
+        require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
+        require(not self.given or self.kind.spans_sizes, "that kind serves one size")
+        kind = "randomized " * self.setting.fractional + "learner kind"
+        self.subject = f"the alpha of the {kind} {self.name} on {self.n} distinct points"
+        if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
+            self.subject += f", given {bounds},"
+
+    def lower(self, evidence: Any) -> tuple[Fraction, str]:
+        if type_of(evidence) != "proof":
+            return REFUTATIONS.apply(self, evidence), ""
+        # What no learner does on some of the cases, none does on all of them.
+        part = {"cases": evidence["cases"]} if "cases" in evidence else {}
+        self.cases(part.get("cases", []), [self.n, *(n for n, _ in self.given)])
+        return by_proof(self.stored | part, self.setting, evidence)
+
+    def upper(self, evidence: Any) -> tuple[Fraction, str]:
+        return GUARANTEES.apply(self, evidence), ""
+
+    def fitting(self, points: Labels) -> dict[Labels, list[int]]:
+        """The hypotheses that fit each labelling of some points."""
+        spend(len(self.rows) * (1 + len(points) // 8) + len(points))
+        groups: dict[Labels, list[int]] = {}
+        for h, row in enumerate(self.rows):
+            groups.setdefault(tuple([row[point] for point in points]), []).append(h)
+        return groups
+
+    def replay(self, n: int, says: Predictor, unit: int, listed: Iterable[Labels] = ()) -> Fraction:
+        """The most mistakes on a case. Only at a ``listed`` training set may the pick not fit."""
+        wrong, points = Counter[tuple[Labels, int]](), range(len(self.hypotheses.points))
+        for seen in combinations(points, n - 1):
+            for labels, fit in self.fitting(seen).items():
+                if len(fit) == 1 and seen + labels not in listed:
+                    continue
+                spend(len(points) * (len(fit) * (1 + n // 8) + n))
+                training = Training(seen, labels, fit)
+                for x in set(points).difference(seen):
+                    said, sample = says(training, x), tuple(sorted((*seen, x)))
+                    # A labelling of the sample goes by the first hypothesis that gives it.
+                    for y, h in {self.rows[h][x]: h for h in reversed(fit)}.items():
+                        wrong[sample, h] += unit - said.get(y, 0)
+        return Fraction(max(wrong.values(), default=0), unit)
+
+    def table(self, stored: Any, width: int) -> dict[Labels, list[Any]]:
+        """For each key: its hypotheses, each with its place in their list; then the rest."""
+        table, most = {}, max(len(self.hypotheses.points), len(self.hypotheses.labels))
+        for entry in listed(stored, "the table"):
+            require(len(listed(entry, "an entry")) == width, "an entry has the wrong length")
+            places = ranks(entry[1], "hypotheses", len(self.rows))
+            table[tuple(indices(entry[0], "a key", most))] = [places, *entry[2:]]
+        require(len(table) == len(stored), "the table has a repeat")
+        return table
+
+    def cases(self, stored: Any, sizes: list[int]) -> list[Case]:
+        cases = []
+        for case in listed(stored, "cases"):
+            require(len(listed(case, "a case")) == 2, "a case is not [sample, hypothesis]")
+            sample, row = self.hypotheses.sample(case[0]), chosen(case[1], "a truth", self.rows)
+            require(sample == sorted(set(sample)) and len(sample) in sizes, "a sample is wrong")
+            spend(len(sample) ** 2)
+            cases.append((tuple(sample), tuple([row[point] for point in sample])))
+        require(len(set(cases)) == len(cases), "a case is listed twice")
+        return cases
+
+    def tests(self, stored: Any, sees_x: bool) -> dict[Any, list[tuple[int, int, int]]]:
+        """Each case with a held-out point and its label, by the one pick that answers them."""
+        asked: dict[Any, list[tuple[int, int, int]]] = {}
+        for case, (sample, labels) in enumerate(self.cases(stored, [self.n])):
+            for i, x in enumerate(sample):
+                key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], x * sees_x
+                asked.setdefault(key, []).append((case, x, labels[i]))
+        require(asked, "the witness has no cases")
+        return asked
+
+
+def chooses(question: Learner) -> bool:
+    """For ``worst-erm`` the worst learner counts, and for every other kind the best."""
+    return bool(question.name != "worst-erm")
+
+
+@GUARANTEES.add("preferences", when=lambda q: chooses(q) and not q.setting.fractional)
+@REFUTATIONS.add("preferences", when=lambda q: not chooses(q))
+def preferences(question: Learner, table: Any) -> Fraction:
+    """The learner picks the first listed hypothesis that it may, or else the first that fits."""
+    kind, lists = question.kind, question.table(table, 2)
+
+    def says(training: Training, x: int) -> dict[int, int]:
+        (place,) = lists.get(kind.key(training, x), [{}])
+        first_fit = min(training.fit, key=lambda h: place.get(h, len(place)))
+        return {question.rows[first_fit if kind.must_fit else next(iter(place), first_fit)][x]: 1}
+
+    for n, alpha in question.given:
+        require(question.replay(n, says, 1) <= alpha, f"the learner breaks the bound at n = {n}")
+    return question.replay(question.n, says, 1, () if kind.must_fit else lists)
+
+
+@GUARANTEES.add("lotteries", when=lambda q: q.setting.fractional)
+def lotteries(question: Learner, denominator: Any, table: Any) -> Fraction:
+    """The learner draws a listed hypothesis. One that it may not pick yields to the first fit."""
+    kind, unit = question.kind, positive(denominator, "the denominator")
+    draws = {}
+    for key, (drawn, shares) in question.table(table, 3).items():
+        require(sum(weighting(shares, len(drawn))) == unit, "a lottery is no distribution")
+        draws[key] = list(zip(drawn, shares, strict=True))
+
+    def says(training: Training, x: int) -> dict[int, int]:
+        said, first, fit = Counter[int](), training.fit[0], set(training.fit)
+        for h, share in draws.get(kind.key(training, x), [(first, unit)]):
+            said[question.rows[h if h in fit or not kind.must_fit else first][x]] += share
+        return said
+
+    return question.replay(question.n, says, unit, () if kind.must_fit else draws)
+
+
+@GUARANTEES.add("every choice", when=lambda q: not chooses(q))
+def every_choice(question: Learner) -> Fraction:
+    """Any consistent learner is right wherever the hypotheses that fit agree."""
+
+    def says(training: Training, x: int) -> dict[int, int]:
+        labels = {question.rows[h][x] for h in training.fit}
+        return dict.fromkeys(labels, int(len(labels) == 1))
+
+    return question.replay(question.n, says, 1)
+
+
+@REFUTATIONS.add("weights", when=chooses)
+def weighted_cases(question: Learner, cases: Any, weights: Any) -> Fraction:
+    """Some case gets the weighted mean of mistakes, and each pick costs at least the cheapest."""
+    rows, asked, lost = question.rows, question.tests(cases, question.kind.sees_x), 0
+    weights = weighting(weights, len(cases))
+    for (points, labels, _), tests in asked.items():
+        picks = question.fitting(points)[labels] if question.kind.must_fit else range(len(rows))
+        spend(len(picks) * len(tests))
+        lost += min(sum(weights[case] for case, x, y in tests if rows[h][x] != y) for h in picks)
+    return question.setting.rounded(Fraction(lost, sum(weights)))
+
+
+@REFUTATIONS.add("core", when=lambda q: q.name in ("acyclic", "global"))
+def core_of_cases(question: Learner, cases: Any) -> Fraction:
+    """On each sample, the last case in the order loses every edge that it shares."""
+    edges = question.tests(cases, sees_x=True).values()
+    shared = Counter(case for tests in edges if len(tests) > 1 for case, _, _ in tests)
+    return Fraction(min(shared[case] for case in range(len(cases))))
+
+
+@REFUTATIONS.add("hollow", when=lambda q: q.name == "global")
+def hollow(question: Learner, points: Any, labels: Any) -> Fraction:
+    """No hypothesis fits all these labels, but any n of them are fitted.
+
+    Take the shortest prefix of the order that no n - 1 of them rule out. Some n do rule it out,
+    so with any one of those held out the learner picks from the prefix, and errs.
+    """
+    points, n = tuple(question.hypotheses.sample(points)), question.n
+    labels = tuple(indices(labels, "labels", len(question.hypotheses.labels)))
+    require(len(set(points)) == len(points) == len(labels) > n, "the points are wrong")
+    require(labels not in question.fitting(points), "a hypothesis fits the hollow labelling")
+    for some, theirs in zip(combinations(points, n), combinations(labels, n), strict=True):
+        require(theirs in question.fitting(some), "no hypothesis fits n of the hollow labels")
+    return Fraction(n)
+
+
+# ==== 6. Every class on some points and labels ====
+
+
+class EveryClass:
+    """Conditions that the certificate's class meets, or that no class on as many points does."""
+
+    def __init__(self, hypotheses: Class, question: Any) -> None:
+        fields(question, "the question", "kind points labels list_size where", "linear")
+        require(question["kind"] == "extremal", "that claim is for another kind of question")
+        boolean(question.get("linear", False), "linear")
+        n, k = (positive(question[key], key) for key in ("points", "labels"))
+        same = (n, k) == (len(hypotheses.points), len(hypotheses.labels))
+        require(same, "the class has other numbers of points and labels than the question")
+        self.hypotheses, self.points, self.count = hypotheses, list(range(n)), k ** min(n, 64)
+        self.setting = Setting.of(hypotheses, question)
+        self.where = []
+        for text in map(str, listed(question["where"], "where")):
+            match = re.fullmatch("([a-z]+)([<>]=?|=)(.*)", text)
+            name, signs, value = match.groups() if match else ("", "", "")
+            require(name in QUANTITIES, "a condition is of no known form")
+            require(name != "vc" or (k, self.setting.size) == (2, 1), "vc is not defined here")
+            self.where.append((name, signs, number(value, "a condition's number")))
+        self.scope = f"on {n} points and {k} labels{self.setting.words}"
+        self.conditions = " and ".join(question["where"]) or "size>=1"
+
+    def graph(self, points: Iterable[int]) -> Graph:
+        return self.hypotheses.graph(list(points), self.setting)
+
+    def dimension(self, is_shattered: Callable[[Graph, int], bool]) -> int:
+        """A subset of a shattered set is shattered."""
+        for d in range(1, len(self.points) + 1):
+            if not any(is_shattered(self.graph(some), d) for some in combinations(self.points, d)):
+                return d - 1
+        return len(self.points)
+
+
+def acyclic_alpha(graph: Graph) -> int:
+    """The greatest least margin of any set, by peeling."""
+    live, most = set(range(len(graph.vertices))), 0
+    while margin := margins(graph, live):
+        spend(sum(map(len, graph.edges)), briefly=True)
+        most = max(most, min(margin.values()))
+        live = {v for v in live if margin[v] > most}
+    return most
+
+
+def has_box(rows: set[Labels], width: int) -> bool:
+    """Whether the rows hold a product of sets of that many labels."""
+    spend(len(rows), briefly=True)
+    tails = [{row[1:] for row in rows if row[0] == y} for y in {row[0] for row in rows if row}]
+    shared = (set.intersection(*some) for some in combinations(tails, width))
+    return () in rows or any(has_box(each, width) for each in shared)
+
+
+def natarajan(every: EveryClass, _: Json) -> int:
+    return every.dimension(lambda graph, d: has_box(set(graph.vertices), graph.size + 1))
+
+
+def fractional_alpha(every: EveryClass, statement: Json) -> Fraction:
+    question = {"fractional": True, "list_size": every.setting.size}
+    graph = every.hypotheses.graph(every.points, Setting.of(every.hypotheses, question))
+    upper: Fraction = LEARNERS.apply(graph, statement["upper"])
+    lower = 0 if statement["lower"] is None else WITNESSES.apply(graph, statement["lower"])
+    require(lower == upper, "the evidence does not settle alpha")
+    return upper
+
+
+QUANTITIES: dict[str, Callable[[EveryClass, Json], Fraction | int]] = {
+    "size": lambda every, _: len(set(every.hypotheses.rows)),
+    "vc": natarajan,
+    "natarajan": natarajan,
+    # A pseudo-cube is a set in which every margin is d.
+    "ds": lambda every, _: every.dimension(lambda graph, d: acyclic_alpha(graph) == d),
+    "alpha": fractional_alpha,
+    "acyclic": lambda every, _: acyclic_alpha(every.graph(every.points)),
+}
+
+
+def a_class(hypotheses: Class, statement: Json) -> str:
+    every = EveryClass(hypotheses, statement.get("question"))
+    used = dict.fromkeys(name for name, _, _ in every.where)
+    fields(statement, "a statement", "question claim" + " lower upper" * ("alpha" in used))
+    measured = {name: QUANTITIES[name](every, statement) for name in used}
+    for name, signs, value in every.where:
+        sign = "=><"[(measured[name] > value) - (measured[name] < value)]
+        require(sign in signs, f"the class has {name}={measured[name]}")
+    return f"the class, {every.scope}, has {every.conditions}"
+
+
+def no_class(hypotheses: Class, statement: Json) -> str:
+    """A proof is for a cube: the classes that have just these of the first labellings."""
+    fields(statement, "a statement", "question claim proofs")
+    every, proofs = EveryClass(hypotheses, statement["question"]), statement["proofs"]
+    require(all(type_of(p) == "proof" for p in listed(proofs, "proofs")), "a proof is missing")
+    cubes = sorted(names([proof.get("cube", "") for proof in proofs], "the cubes"))
+    bits = all(re.fullmatch("[01]*", cube) and len(cube) <= every.count for cube in cubes)
+    apart = bits and not any(map(str.startswith, cubes[1:], cubes))
+    require(apart and sum(Fraction(1, 2 ** len(c)) for c in cubes) == 1, "a cube is missing")
+    for proof in proofs:
+        for cut in listed(proof.get("cuts", []), "cuts"):
+            indices(cut, "a cut", every.count)
+        require(proof.get("alpha") == "0", "the proof is of another formula")
+        part = {key: proof[key] for key in ("cube", "cuts") if key in proof}
+        by_proof(statement["question"] | part, every.setting, proof)
+    trusted = "this is a DRAT proof, which trusts the encoder and its symmetry breaking"
+    return f"no class {every.scope} has {every.conditions}; {trusted}"
+
+
+# ==== 7. DRAT proofs, which only ``oigsat verify`` can check ====
+
+# Given a question and the evidence of type "proof": why the proof is wrong, or None if it is right.
+ProofChecker = Callable[[Json, Json], str | None]
+
+
+class NeedsProofChecker(Exception):
+    """The evidence includes a DRAT proof. What needs none has been ``verified``."""
+
+    verified: tuple[str, ...] = ()
+
+
+def by_proof(question: Json, setting: Setting, proof: Json) -> tuple[Fraction, str]:
+    """It refutes a formula that has a solution if its alpha, counted in steps, suffices."""
+    require(not setting.fractional, "a DRAT proof says nothing about fractions")
+    refuted, check_proof = number(proof.get("alpha")), WORK.get().check_proof
+    if check_proof is None:
+        raise NeedsProofChecker("the evidence includes a DRAT proof; use `oigsat verify`")
+    complaint = check_proof(question, proof)
+    require(complaint is None, f"the DRAT proof fails: {complaint}")
+    trusted = "; the lower bound is a DRAT proof, and this evidence trusts the encoder"
+    return (refuted + 1) * setting.step, trusted
+
+
+# ==== 8. Quicker twins. Each returns what its definition does, and is tested against it. ====
+
+
+def quick_edges_of(vertices: list[Labels]) -> Iterator[Iterable[list[int]]]:
+    """Numbers stand for the labels before a position, and for those after it."""
+    columns = list(zip(*vertices, strict=True))
+    after = list(prefixes(columns[::-1]))
+    for before in prefixes(columns):
+        spend(0)
+        alike: dict[tuple[int, int], list[int]] = {}
+        for v, rest in enumerate(zip(before, after.pop(), strict=True)):
+            alike.setdefault(rest, []).append(v)
+        yield alike.values()
+
+
+def prefixes(columns: list[Labels]) -> Iterator[list[int]]:
+    """Before each column, a number for each row, equal just where the rows agree so far."""
+    numbers = [0] * len(columns[0]) if columns else []
+    for done, column in enumerate(columns, 1):
+        yield numbers
+        radix = max(column) + 1
+        numbers = [number * radix + label for number, label in zip(numbers, column, strict=True)]
+        if done % 16 == 0:
+            small = {number: row for row, number in enumerate(numbers)}
+            numbers = [small[number] for number in numbers]
+
+
+def lines(grid: list[int], k: int) -> Iterator[Labels]:
+    """The entries that differ only at the first position. End to end, that position is last."""
+    part = len(grid) // k
+    return zip(*(grid[i * part : (i + 1) * part] for i in range(k)), strict=True)
+
+
+def quick_credits_of(vertices: list[Labels], rows: set[Labels], setting: Setting) -> list[int]:
+    """A credit is a sum over the positions, so they can be dealt with one at a time."""
+    n, labels = len(vertices[0]), setting.labels
+    if not setting.loss and setting.mark is None:
+        credit = [0 if vertex in rows else n for vertex in vertices]
+        for _ in range(n):
+            near = ((line, min(line) + 1) for line in lines(credit, len(labels)))
+            credit = [own if own < most else most for line, most in near for own in line]
+        return credit
+    tables = {row: [0] for row in rows}
+    for _ in range(n):
+        merged: dict[Labels, list[int]] = {}
+        for row, rest in tables.items():
+            spend(len(row) + len(rest) * len(labels), briefly=True)
+            here = setting.loss[row[-1]] if setting.loss else [row[-1] != y for y in labels]
+            paid = [first + later for first in here for later in rest]
+            merged[row[:-1]] = list(map(min, merged.get(row[:-1], paid), paid))
+        tables = merged
+    return tables[()]
+
+
+def bit_fields(rows: list[Labels]) -> tuple[int, list[int]]:
+    """A width, and each row as a number with a field of that many bits for each point."""
+    width = max(map(max, rows)).bit_length() or 1
+    return width, [int("".join(f"{label:0{width}b}" for label in row), 2) for row in rows]
+
+
+def quick_distinct_rows(tree: Tree, points: list[int]) -> Iterable[Labels]:
+    """A mask restricts a row's bit fields to the points."""
+    (width, numbers), bits = tree.packed, ["0" * tree.packed[0]] * len(tree.rows[0])
+    for x in points:
+        bits[x] = "1" * width
+    mask = int("".join(bits), 2)
+    return {number & mask: row for number, row in zip(numbers, tree.rows, strict=True)}.values()
+
+
+def quick_shatters(tree: Tree, count: int) -> bool:
+    """Sets of rows are bits. A point must split each group that those before it have made."""
+
+    def splits(groups: list[int], points: list[int], more: int) -> bool:
+        spend(len(points) * len(groups) * (1 + len(rows) // 2000), briefly=True)
+        points = [ones for ones in points if all(0 != group & ones != group for group in groups)]
+        halves = ([g & side for g in groups for side in (ones, ~ones)] for ones in points)
+        return any(more == 1 or splits(h, points[i:], more - 1) for i, h in enumerate(halves, 1))
+
+    rows = tree.rows
+    points = [int("".join("01"[row[x] != rows[0][x]] for row in rows), 2) for x in tree.copies]
+    return splits([2 ** len(rows) - 1], points, count)
+
+
+def quick_least_credits(cells: dict[Labels, int], k: int, taken: int, room: int) -> int:
+    """Polynomials in z, whose coefficient d counts the rows at distance d from a labelling."""
+    z = sum(cells.values()) * k**room + 1
+    near = [cells.get(labels, 0) for labels in product(range(k), repeat=taken)]
+    for _ in range(taken):
+        near = [own + z * (sum(line) - own) for line in lines(near, k) for own in line]
+    credits, spheres, words = 0, (1 + (k - 1) * z) ** room, k**room
+    for polynomial in near:
+        rest, uncovered = polynomial * spheres, words
+        while uncovered > 0 and rest:
+            rest, sphere = divmod(rest, z)
+            uncovered -= sphere
+            credits += max(uncovered, 0)
+    return credits
+
+
+TWINS: dict[object, object] = {
+    edges_of: quick_edges_of,
+    credits_of: quick_credits_of,
+    distinct_rows: quick_distinct_rows,
+    shatters: quick_shatters,
+    least_credits: quick_least_credits,
+}
+
+
+def quickly(definition: Function) -> Function:
+    return definition if WORK.get().plain else cast(Function, TWINS[definition])
+
+
+# ==== 9. The shapes of JSON, the limit on the work, and the command ====
+
+
+def fields(value: Any, what: str, needed: str, optional: str = "") -> Json:
     """An object with these keys and no others, so that it says nothing that goes unchecked."""
     require(isinstance(value, dict), f"{what} is not an object")
     for key in needed.split():
@@ -64,15 +1206,55 @@ def fields(value: Any, what: str, needed: str, optional: str = "") -> dict[str, 
     return dict(value)
 
 
+def type_of(evidence: Any) -> str:
+    require(isinstance(evidence, dict), "the evidence is missing or is not an object")
+    return str(evidence.get("type"))
+
+
+def arguments(rule: Any, evidence: Json, what: str) -> Json:
+    """The keys are the rule's parameters. A rule with ``**`` passes all on to another table."""
+    code = rule.__code__
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        return evidence
+    keys = code.co_varnames[1 : code.co_argcount]
+    fields(evidence, f"the {what}", " ".join(("type", *keys)))
+    return {key: evidence[key] for key in keys}
+
+
 def listed(value: Any, what: str) -> list[Any]:
     require(isinstance(value, list), f"{what} is not a list")
-    return list(value)
+    return cast(list[Any], value)
 
 
 def indices(value: Any, what: str, below: int) -> list[int]:
     in_range = all(type(item) is int and 0 <= item < below for item in listed(value, what))
     require(in_range, f"{what} must hold whole numbers from 0 to {below - 1}")
     return list(value)
+
+
+def index(value: Any, what: str, below: int) -> int:
+    return indices([value], what, below)[0]
+
+
+def chosen(value: Any, what: str, among: list[Item]) -> Item:
+    return among[index(value, what, len(among))]
+
+
+def named(table: dict[str, Item], name: Any, complaint: str) -> Item:
+    require(isinstance(name, str) and name in table, complaint)
+    return table[name]
+
+
+def ranks(value: Any, what: str, below: int) -> dict[int, int]:
+    """The place of each item in a list that has none twice."""
+    places = {item: place for place, item in enumerate(indices(value, what, below))}
+    require(len(places) == len(value), f"the list of {what} has a repeat")
+    return places
+
+
+def subset(value: Any, what: str, below: int) -> set[int]:
+    require(value, f"the list of {what} is empty")
+    return set(ranks(value, what, below))
 
 
 def weighting(value: Any, count: int) -> list[int]:
@@ -103,1042 +1285,99 @@ def number(value: Any, what: str = "alpha") -> Fraction:
     return Fraction(value)
 
 
-def shown(value: Fraction) -> str:
+def shown(value: Fraction | int) -> str:
     """Python prints no number of more than 4,300 digits."""
     return str(value) if max(value.as_integer_ratio()) < 10**4300 else "a very long fraction"
 
 
-def type_of(evidence: Any) -> Any:
-    require(isinstance(evidence, dict), "the evidence is missing or is not an object")
-    return evidence.get("type")
+class Refused(Exception):
+    """The certificate was not examined: it is too large, or of a later version."""
 
 
-class Class:
-    """The hypothesis class, and the allowance for the work done on it."""
+@dataclass
+class Work:
+    """One check's options, for the block of a ``with``. ``watch`` may raise, to stop the check."""
 
-    def __init__(self, stored: Any, max_cells: int = MAX_CELLS, watch: Watch | None = None) -> None:
-        stored = fields(stored, "the class", "points labels rows")
-        self.points = names(stored["points"], "points")
-        self.labels = names(stored["labels"], "labels")
-        rows = listed(stored["rows"], "rows")
-        self.rows = [tuple(indices(row, "a row", len(self.labels))) for row in rows]
-        require(self.rows, "the class has no rows")
-        require(
-            all(len(row) == len(self.points) for row in self.rows), "a row has the wrong length"
-        )
-        self.max_cells, self.spent, self.watch = max_cells, 0, watch
-        self.trees: list[Tree] = []
+    max_cells: int = MAX_CELLS
+    check_proof: ProofChecker | None = None
+    watch: Callable[[int], object] | None = None
+    plain: bool = False
+    spent: int = 0
 
-    def spend(self, cells: int, briefly: bool = False) -> None:
-        """Work at a leaf of a tree holds no memory for long, so it counts a twentieth."""
-        self.spent += 1 + cells // 20 if briefly else cells
-        if self.watch:
-            self.watch(self.spent)
-        if max(self.spent, cells) > self.max_cells:
-            raise Refused(
-                f"the certificate's graphs are too large: over {self.max_cells:,} cells "
-                "(rows x points); --max-certificate-size raises the limit"
-            )
+    def __enter__(self) -> None:
+        self.token = WORK.set(self)
 
-    def sample(self, stored: Any) -> list[int]:
-        sample = indices(stored, "a sample", len(self.points))
-        require(sample, "a sample is empty")
-        return sample
-
-    def graph(self, sample: list[int], setting: "Setting", briefly: bool = False) -> "Graph":
-        everything = len(setting.labels) ** min(len(sample), 64) if setting.agnostic else 0
-        self.spend(len(sample) * max(len(self.rows), everything), briefly)
-        return Graph(self, {tuple([row[x] for x in sample]) for row in self.rows}, setting)
-
-    def __str__(self) -> str:
-        counts = len(set(self.rows)), len(self.points), len(self.labels)
-        return "{} hypotheses, {} points, {} labels".format(*counts)
+    def __exit__(self, *_: object) -> None:
+        WORK.reset(self.token)
 
 
-def prefixes(columns: Iterable[Labels], radix: int, count: int) -> Iterator[list[int]]:
-    """Before each column, a number for each row, equal just where the rows agree so far."""
-    numbers = [0] * count
-    for done, column in enumerate(columns, 1):
-        yield numbers
-        numbers = [number * radix + label for number, label in zip(numbers, column, strict=True)]
-        if done % 16 == 0:
-            small = {number: row for row, number in enumerate(numbers)}
-            numbers = [small[number] for number in numbers]
+WORK: ContextVar[Work] = ContextVar("work")
 
 
-class Graph:
-    """Vertices in lexicographic order; edges by position, then by their first vertex.
-
-    An edge has ``size`` heads. One with no more vertices costs nothing, and is left out.
-    """
-
-    def __init__(self, hypotheses: Class, realized: set[Labels], setting: "Setting") -> None:
-        n, radix, agnostic = len(min(realized)), len(hypotheses.labels), setting.agnostic
-        self.spend, self.size = hypotheses.spend, setting.size
-        defined = (
-            realized if setting.mark is None else [v for v in realized if setting.mark not in v]
-        )
-        self.vertices = list(product(setting.labels, repeat=n)) if agnostic else sorted(defined)
-        self.edges: list[list[int]] = []
-        self.positions: list[int] = []
-        columns, sizes = list(zip(*self.vertices, strict=True)), (radix + 1, len(self.vertices))
-        after = list(prefixes(reversed(columns), *sizes))
-        for position, before in enumerate(prefixes(columns, *sizes)):
-            hypotheses.spend(0)
-            alike: dict[tuple[int, int], list[int]] = {}
-            for vertex, rest in enumerate(zip(before, after.pop(), strict=True)):
-                alike.setdefault(rest, []).append(vertex)
-            self.edges += [edge for edge in alike.values() if len(edge) > self.size]
-            self.positions += [position] * (len(self.edges) - len(self.positions))
-        if agnostic and (setting.loss or setting.mark is not None):
-            self.credit = self.least_costs(realized, setting)
-            return
-        # The distance to the class is a sum over positions, and the edges come by position.
-        self.credit = [0 if vertex in realized else n for vertex in self.vertices]
-        for edge in self.edges if agnostic else ():
-            nearest = min(self.credit[v] for v in edge)
-            for v in edge:
-                self.credit[v] = min(self.credit[v], nearest + 1)
-
-    def least_costs(self, rows: set[Labels], setting: "Setting") -> list[int]:
-        """What the best row pays on each vertex. Rows with one prefix merge, from the back."""
-        tables = {row: [0] for row in rows}
-        while () not in tables:
-            merged: dict[Labels, list[int]] = {}
-            for row, rest in tables.items():
-                self.spend(len(row) + len(rest) * len(setting.labels), briefly=True)
-                here = (
-                    setting.loss[row[-1]]
-                    if setting.loss
-                    else [row[-1] != y for y in setting.labels]
-                )
-                paid = [first + later for first in here for later in rest]
-                merged[row[:-1]] = list(map(min, merged.get(row[:-1], paid), paid))
-            tables = merged
-        return tables[()]
-
-    def subset(self, stored: Any) -> set[int]:
-        chosen = set(indices(stored, "vertices", len(self.vertices)))
-        require(chosen and len(chosen) == len(stored), "the vertex list is empty or has a repeat")
-        return chosen
-
-    def density(self, subset: set[int]) -> Fraction:
-        """Of m members in the set, all but ``size`` lose the edge; some vertex loses the mean."""
-        lost = sum(max(sum(v in subset for v in edge) - self.size, 0) for edge in self.edges)
-        return Fraction(lost - sum(self.credit[v] for v in subset), len(subset))
-
-    def margins(self, subset: set[int]) -> dict[int, int]:
-        """The set's last vertex in an order loses every edge that has over ``size`` of the set."""
-        margin = {v: -self.credit[v] for v in subset}
-        for edge in self.edges:
-            inside = [v for v in edge if v in subset]
-            for v in inside if len(inside) > self.size else ():
-                margin[v] += 1
-        return margin
-
-    def distributions(self, evidence: Any) -> tuple[int, list[int]]:
-        """An orientation as a denominator, and a numerator for each member of each edge in turn."""
-        if type_of(evidence) == "shares":
-            evidence = fields(evidence, "the orientation", "type denominator shares")
-            unit = positive(evidence["denominator"], "the denominator")
-            shares = indices(evidence["shares"], "shares", unit + 1)
-            require(len(shares) == sum(map(len, self.edges)), "the number of shares is wrong")
-            return unit, shares
-        if type_of(evidence) == "packed":
-            evidence = fields(evidence, "the orientation", "type denominator digits")
-            return self.unpacked(
-                positive(evidence["denominator"], "the denominator"), evidence["digits"]
-            )
-        if type_of(evidence) == "order":
-            order = fields(evidence, "the order", "type vertices")["vertices"]
-            listing = sorted(indices(order, "vertices", len(self.vertices)))
-            require(listing == list(range(len(self.vertices))), "the order leaves out a vertex")
-            rank = {vertex: place for place, vertex in enumerate(order)}
-            heads = [v for e in self.edges for v in sorted(e, key=rank.__getitem__)[: self.size]]
-        else:
-            stored = fields(evidence, "the orientation", "type heads")["heads"]
-            heads = indices(stored, "heads", len(self.vertices))
-            right = len(heads) == self.size * len(self.edges)
-            require(right, "the number of heads is not that of the edges")
-        lists = (heads[i : i + self.size] for i in range(0, len(heads), self.size))
-        return 1, [int(v in own) for edge, own in zip(self.edges, lists, strict=True) for v in edge]
-
-    def unpacked(self, unit: int, digits: Any) -> tuple[int, list[int]]:
-        """Shares in base 36, as wide as ``unit`` is; the last member of an edge gets the rest."""
-        width = next((width for width in range(1, 9) if 36**width > unit), 0)
-        length = width * sum(len(edge) - 1 for edge in self.edges)
-        written = width and isinstance(digits, str) and re.fullmatch("[0-9a-z]*", digits)
-        require(written and len(digits) == length, "the packed shares do not fit the graph")
-        given = (int(digits[i : i + width], 36) for i in range(0, length, width))
-        shares: list[int] = []
-        for edge in self.edges:
-            some = list(islice(given, len(edge) - 1))
-            shares += *some, self.size * unit - sum(some)
-        require(min(shares, default=0) >= 0, "the shares of an edge sum to too much")
-        require(max(shares, default=0) <= unit, "a share is more than the whole")
-        return unit, shares
-
-    def worst_error(self, unit: int, shares: list[int]) -> Fraction:
-        """The most, over vertices, of the expected out-degree less the credit."""
-        error = [-unit * credit for credit in self.credit]
-        remaining, whole = iter(shares), self.size * unit
-        heads = "one head" if self.size == 1 else f"{self.size} heads"
-        for edge in self.edges:
-            total = 0
-            for v, share in zip(edge, remaining, strict=False):
-                error[v] += unit - share
-                total += share
-            require(total == whole, f"an edge does not have exactly {heads} among its vertices")
-        return Fraction(max(error, default=0), unit)
-
-    def truths(self, loss: list[list[int]]) -> Iterator[list[tuple[int, int]]]:
-        """For each edge, its vertices with their labels at its position."""
-        for position, edge in zip(self.positions, self.edges, strict=True):
-            self.spend(len(edge) * len(loss), briefly=True)
-            yield [(v, self.vertices[v][position]) for v in edge]
-
-    def worst_loss(self, loss: list[list[int]], unit: int, shares: list[int]) -> Fraction:
-        """The same under a loss, where each edge has a share for every label."""
-        error, count = [-unit * credit for credit in self.credit], len(loss)
-        require(len(shares) == count * len(self.edges), "the number of predictions is wrong")
-        for edge, truths in enumerate(self.truths(loss)):
-            own = shares[edge * count : (edge + 1) * count]
-            require(sum(own) == unit, "an edge's predictions are not a distribution")
-            for v, y in truths:
-                error[v] += sum(share * row[y] for share, row in zip(own, loss, strict=True))
-        return Fraction(max(error), unit)
-
-    def best_reply(self, loss: list[list[int]], prior: list[int]) -> Fraction:
-        """Some vertex pays at least the mean, and each edge at least its cheapest prediction."""
-        paid = sum(
-            min(sum(prior[v] * row[y] for v, y in truths) for row in loss)
-            for truths in self.truths(loss)
-        )
-        credit = sum(weight * c for weight, c in zip(prior, self.credit, strict=True))
-        return Fraction(paid - credit, sum(prior))
-
-
-def loss_table(labels: list[str], stored: Any) -> list[list[Fraction]]:
-    """The loss of each prediction, for each truth."""
-    if stored in ("absolute", "squared"):
-        written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
-        require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
-        values = list(map(Fraction, labels))
-        return [[abs(p - y) ** (1 + (stored == "squared")) for y in values] for p in values]
-    rows = isinstance(stored, dict) and all(isinstance(row, dict) for row in stored.values())
-    require(rows, "the loss is not absolute, squared or a table")
-    table = {(p, y): number(loss, "a loss") for p, row in stored.items() for y, loss in row.items()}
-    require(all(pair in table for pair in product(labels, labels)), "the loss lacks a label")
-    require(not any(table[p, y] for p, y in table if p == y), "a right prediction has a loss")
-    return [[table[p, y] for y in labels] for p in labels]
-
-
-class Setting:
-    """Which graph and which optimum are meant, and so which evidence counts."""
-
-    KEYS = "kind agnostic fractional acyclic"
-    OPTIONAL = "list_size undefined loss"
-
-    def __init__(self, hypotheses: Class, question: dict[str, Any]) -> None:
-        self.agnostic = boolean(question["agnostic"], "agnostic")
-        self.fractional = boolean(question["fractional"], "fractional")
-        self.acyclic = boolean(question["acyclic"], "acyclic")
-        require(not (self.fractional and self.acyclic), "the question is fractional and acyclic")
-        self.size = positive(question.get("list_size", 1), "list_size")
-        self.more = f", lists of {self.size}" * (self.size > 1)
-        self.mark: int | None = None
-        if "undefined" in question:
-            (mark,) = names([question["undefined"]], "undefined")
-            self.mark = hypotheses.labels.index(mark) if mark in hypotheses.labels else None
-            self.more += f", {json.dumps(mark)} undefined"
-        self.labels = [y for y in range(len(hypotheses.labels)) if y != self.mark]
-        require(self.labels, "the class has no label but the undefined mark")
-        # Losses and their credits are whole numbers of steps, and so is a deterministic alpha.
-        self.loss: list[list[int]] = []
-        self.step = Fraction(1)
-        if "loss" in question:
-            require(not (self.more or self.acyclic), "a loss goes with no list, mark or order")
-            hypotheses.spend(len(self.labels) ** 2)
-            table = loss_table(hypotheses.labels, question["loss"])
-            over, under = zip(*(each.as_integer_ratio() for each in chain(*table)), strict=True)
-            self.step = Fraction(math.gcd(*over) or 1, math.lcm(*under))
-            self.loss = [[each // self.step for each in row] for row in table]
-            self.more = f", loss {json.dumps(question['loss'])}"
-        if self.loss or self.mark is not None:
-            self.more += f", labels {json.dumps([hypotheses.labels[y] for y in self.labels])}"
-
-    @classmethod
-    def plain(cls, hypotheses: Class, fractional: Any, acyclic: bool = False) -> "Setting":
-        return cls(hypotheses, {"agnostic": False, "fractional": fractional, "acyclic": acyclic})
-
-    def allows(self, alpha: Fraction) -> bool:
-        return bool(self.fractional or self.loss or alpha.denominator == 1)
-
-    def rounded(self, steps: Fraction) -> Fraction:
-        return (steps if self.fractional else math.ceil(steps)) * self.step
-
-    def lower(self, graph: Graph, evidence: Any) -> Fraction:
-        if self.loss:
-            require(type_of(evidence) == "prior", "that type of witness proves nothing here")
-            stored = fields(evidence, "the witness", "type weights")["weights"]
-            return self.rounded(graph.best_reply(self.loss, weighting(stored, len(graph.vertices))))
-        evidence = fields(evidence, "the witness", "type vertices")
-        subset = graph.subset(evidence["vertices"])
-        if self.acyclic and evidence["type"] == "core":
-            return Fraction(min(graph.margins(subset).values()))
-        require(evidence["type"] == "dense set", "that type of witness proves nothing here")
-        return self.rounded(graph.density(subset))
-
-    def orientation(self, graph: Graph, evidence: Any) -> tuple[int, list[int]]:
-        allowed = [
-            "order",
-            *["heads", "packed"] * (not self.acyclic),
-            *["shares"] * self.fractional,
-        ]
-        require(type_of(evidence) in allowed, "that type of orientation proves nothing here")
-        unit, shares = graph.distributions(evidence)
-        require(self.fractional or unit == 1, "a deterministic learner cannot divide an edge")
-        return unit, shares
-
-    def upper(self, graph: Graph, evidence: Any) -> Fraction:
-        if not self.loss:
-            return graph.worst_error(*self.orientation(graph, evidence))
-        if self.fractional and type_of(evidence) == "distributions":
-            evidence = fields(evidence, "the learner", "type denominator shares")
-            unit = positive(evidence["denominator"], "the denominator")
-            shares = indices(evidence["shares"], "shares", unit + 1)
-        else:
-            require(type_of(evidence) == "predictions", "that type of learner proves nothing here")
-            stored = fields(evidence, "the learner", "type labels")["labels"]
-            require(len(listed(stored, "labels")) == len(graph.edges), "an edge has no prediction")
-            said = indices(stored, "labels", len(self.labels))
-            unit, shares = 1, [int(p == y) for p in said for y in self.labels]
-        return graph.worst_loss(self.loss, unit, shares) * self.step
-
-    def __str__(self) -> str:
-        learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
-        return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}{self.more}"
-
-
-class OneSample:
-    """The least alpha on one sample, perhaps with predictions required or forbidden."""
-
-    def __init__(self, hypotheses: Class, question: Any) -> None:
-        optional = f"{Setting.OPTIONAL} require forbid"
-        question = fields(question, "the question", f"{Setting.KEYS} sample", optional)
-        self.setting = Setting(hypotheses, question)
-        sample = hypotheses.sample(question["sample"])
-        self.graph = hypotheses.graph(sample, self.setting)
-        points = json.dumps([hypotheses.points[point] for point in sample])
-        self.subject = f"the least alpha ({self.setting}) on the sample {points}"
-        self.wishes: list[tuple[int, int, bool]] = []
-        for key in ("require", "forbid"):
-            for wish in listed(question.get(key, []), key):
-                require(len(listed(wish, key)) == 2, f"{key} must hold [position, vertex] pairs")
-                one_head = self.setting.size == 1 and not self.setting.loss
-                require(one_head, f"{key} goes with no list or loss")
-                (position,) = indices(wish[:1], "a position", len(sample))
-                (vertex,) = indices(wish[1:], "a vertex", len(self.graph.vertices))
-                self.wishes.append((position, vertex, key == "require"))
-                labels = json.dumps([hypotheses.labels[y] for y in self.graph.vertices[vertex]])
-                rule = "must" if key == "require" else "must not"
-                self.subject += f", where position {position + 1} {rule} point at {labels}"
-
-    def lower(self, evidence: Any) -> Fraction:
-        return self.setting.lower(self.graph, evidence)
-
-    def upper(self, evidence: Any) -> Fraction:
-        if self.wishes:
-            unit, shares = self.setting.orientation(self.graph, evidence)
-            edges = zip(self.graph.positions, self.graph.edges, strict=True)
-            share = dict(zip(((i, v) for i, edge in edges for v in edge), shares, strict=True))
-            for position, vertex, wanted in self.wishes:
-                obeyed = share.get((position, vertex), unit) == (unit if wanted else 0)
-                require(obeyed, "the orientation breaks a required or forbidden prediction")
-        return self.setting.upper(self.graph, evidence)
-
-
-class Tree:
-    """A case split which shows that no sample needs more than ``alpha``.
-
-    A branch on a point has two sides: the samples with a further copy of it, then those with none.
-    So a leaf has ``taken`` points, and ``room`` for more from its ``candidates``. Realizable with
-    repeats, these are the points that a sample has just once; its graph is a subgraph of theirs.
-    docs/hall-bounds.md proves each rule.
-    """
-
-    def __init__(self, hypotheses: Class, stored: Any) -> None:
-        stored = fields(
-            stored, "a tree", f"{Setting.KEYS} n twins alpha symmetries nodes", Setting.OPTIONAL
-        )
-        self.hypotheses, self.kind = hypotheses, stored["kind"]
-        self.setting = Setting(hypotheses, stored)
-        self.plain = Setting.plain(hypotheses, self.setting.fractional, self.setting.acyclic)
-        self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
-        kinds = ("repeats", "distinct", *["up to"] * (not self.setting.agnostic))
-        require(self.kind in kinds, "the tree is of no known kind")
-        require(self.setting.allows(self.alpha), "alpha must be whole here")
-        if self.setting.agnostic and len(self.setting.labels) > 1 and self.n > 64:
-            raise Refused("an agnostic tree is too large beyond n = 64")
-        self.theorems: dict[str, None] = {}
-
-        # Points with one pattern give the same graphs, so the first stands for them all.
-        rows, twins = hypotheses.rows, boolean(stored["twins"], "twins")
-        hypotheses.spend(len(rows) * len(hypotheses.points) + self.n, briefly=True)
-        self.splits = [self.pattern(column) for column in zip(*rows, strict=True)]
-        self.first = {split: x for x, split in reversed(list(enumerate(self.splits)))}
-        self.copies = Counter(
-            self.first[split] if twins else x for x, split in enumerate(self.splits)
-        )
-        if self.kind != "distinct":
-            self.copies = Counter(
-                dict.fromkeys(self.copies, self.n if self.setting.agnostic else 1)
-            )
-        self.labels = {x: len(set(self.splits[x])) for x in self.copies}
-        self.symmetries = [
-            self.symmetry(each) for each in listed(stored["symmetries"], "symmetries")
-        ]
-        # A row as a number with a field for each point, so that a mask restricts it to a sample.
-        width = len(hypotheses.labels).bit_length()
-        self.field = {x: slice(i * width, (i + 1) * width) for i, x in enumerate(self.copies)}
-        self.numbers = [int("".join(f"{row[x]:0{width}b}" for x in self.copies), 2) for row in rows]
-        self.walk(listed(stored["nodes"], "nodes"))
-
-    def pattern(self, column: Iterable[int]) -> Labels:
-        """What matters about a point: how it splits the rows, where it is undefined, its losses."""
-        if self.setting.loss:
-            return tuple(column)
-        seen = {} if self.setting.mark is None else {self.setting.mark: -1}
-        before = len(seen)
-        return tuple([seen.setdefault(label, len(seen) - before) for label in column])
-
-    def symmetry(self, stored: Any) -> dict[int, int]:
-        """The permutation of the points that goes with one of the rows, if there is one."""
-        count = len(self.hypotheses.rows)
-        order = indices(stored, "a symmetry", count)
-        require(len(set(order)) == len(order) == count, "a symmetry does not permute the rows")
-        self.hypotheses.spend(count * len(self.copies), briefly=True)
-        rows = [self.hypotheses.rows[h] for h in order]
-        splits = {x: self.pattern(row[x] for row in rows) for x in self.copies}
-        image = {x: self.first.get(split, -1) for x, split in splits.items()}
-        kept = all(self.copies[x] == self.copies[y] for x, y in image.items())
-        require(kept and set(image.values()) == set(image), "a symmetry does not keep the class")
-        return image
-
-    def walk(self, nodes: list[Any]) -> None:
-        """Nodes come in preorder. ``path`` has each branch above, and whether it took its point."""
-        self.path: list[tuple[int, bool]] = []
-        for done, node in enumerate(nodes, 1):
-            if type(node) is int:
-                require(node in self.copies, "the tree branches on no point, or on a later twin")
-                self.path.append((node, True))
-                continue
-            self.hypotheses.spend(len(self.path) + len(self.copies), briefly=True)
-            self.taken = [x for x, taken in self.path if taken]
-            self.room = self.n - len(self.taken)
-            require(self.room >= 0, "the tree takes more than n points")
-            left = self.copies - Counter(self.taken)
-            dropped = {x for x, taken in self.path if not taken}
-            self.candidates = {x: copies for x, copies in left.items() if x not in dropped}
-            require(
-                self.closes(node), f"node {done} of the tree does not bound its samples by alpha"
-            )
-            while self.path and not self.path[-1][1]:
-                self.path.pop()
-            if not self.path:
-                require(done == len(nodes), "the tree goes on after its last leaf")
-                return
-            self.path[-1] = self.path[-1][0], False
-        raise Invalid("the tree ends before it covers every sample")
-
-    def closes(self, leaf: Any) -> bool:
-        setting, kind, graph = self.setting, type_of(leaf), self.hypotheses.graph
-        realizable, n = not setting.agnostic, self.n
-        filled = realizable and self.kind == "repeats"
-        if kind == "symmetry":
-            (index,) = indices(
-                [fields(leaf, "a leaf", "type index")["index"]], "index", len(self.symmetries)
-            )
-            return self.comes_earlier(Counter(map(self.symmetries[index].__getitem__, self.taken)))
-        if kind == "fillers" and filled and self.room > 1 and not self.candidates:
-            given = listed(
-                fields(leaf, "a leaf", "type orientations")["orientations"], "orientations"
-            )
-            fillers = sorted(self.copies.keys() - self.taken)
-            require(len(given) == len(fillers), "a filler has no orientation")
-            graphs = (graph([*self.taken, x, x], setting, True) for x in fillers)
-            return max(map(setting.upper, graphs, given), default=0) <= self.alpha
-        if leaf == {"type": "no sample"} and filled:
-            return self.room == 1 and not self.candidates
-        if leaf == {"type": "no sample"} and self.kind != "up to":
-            return sum(self.candidates.values()) < self.room
-        if leaf == {"type": "largest loss"}:
-            return n * max(chain(*setting.loss), default=1) * setting.step <= self.alpha
-        is_last = not self.room or (realizable and not self.candidates)
-        if is_last and self.taken and kind not in ("vc", "label count", "peeling", "covering"):
-            return setting.upper(graph(self.taken, setting, True), leaf) <= self.alpha
-        # The other rules bound the plain question, which lists and marks only make easier.
-        if (setting.loss or (setting.agnostic and setting.mark is not None)) and not (
-            is_last and not self.taken
-        ):
-            return False
-        if kind == "vc" and realizable and max(self.labels.values()) <= 2:
-            (d,) = indices([fields(leaf, "a leaf", "type dimension")["dimension"]], "dimension", 64)
-            self.theorems["the VC bound of Rubinstein, Bartlett and Rubinstein"] = None
-            edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
-            ball = Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
-            splits = map(self.splits.__getitem__, self.copies)
-            ones = [int("".join("01"[y != split[0]] for y in split), 2) for split in splits]
-            if setting.acyclic:
-                self.theorems["the factor 2 for orders (Theorem 5.14)"] = None
-            bound = math.floor(2 * ball) if setting.acyclic else ball
-            return bound <= self.alpha and not self.shatters(
-                [2 ** len(self.numbers) - 1], ones, d + 1
-            )
-        if leaf == {"type": "label count"}:
-            self.theorems["the label-count bound"] = None
-            most = sorted(self.labels.values())[-n:] if realizable else [len(setting.labels)]
-            lost = sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most)
-            return lost * (1 if realizable else n) <= self.alpha
-        if leaf == {"type": "peeling"} and realizable and setting.acyclic:
-            return self.peels(self.cells())
-        if leaf == {"type": "covering"} and setting.agnostic and not setting.acyclic:
-            return self.covering(self.cells()) <= self.alpha
-        if setting.agnostic or (setting.acyclic and not is_last):
-            return False
-        return self.plain.upper(self.compressed(self.cells()), leaf) <= self.alpha
-
-    def comes_earlier(self, image: Counter[int]) -> bool:
-        """Whether all samples with these points go to leaves before this one."""
-        for point, taken in self.path:
-            if taken != (image[point] > 0):
-                return not taken
-            image[point] -= taken
-        return False
-
-    def shatters(self, groups: list[int], points: list[int], more: int) -> bool:
-        """Whether that many of the points split all the groups; both are sets of rows, as bits."""
-        self.hypotheses.spend(
-            len(points) * len(groups) * (1 + len(self.numbers) // 2000), briefly=True
-        )
-        points = [ones for ones in points if all(0 != group & ones != group for group in groups)]
-        return any(
-            more == 1
-            or self.shatters(
-                [g & side for g in groups for side in (ones, ~ones)], points[i + 1 :], more - 1
-            )
-            for i, ones in enumerate(points)
+def spend(cells: int, briefly: bool = False) -> None:
+    """Work at a leaf of a tree holds no memory for long, so it counts a twentieth."""
+    work = WORK.get()
+    work.spent += 1 + cells // 20 if briefly else cells
+    if work.watch:
+        work.watch(work.spent)
+    if max(work.spent, cells) > work.max_cells:
+        raise Refused(
+            f"the certificate's graphs are too large: over {work.max_cells:,} cells "
+            "(rows x points); --max-certificate-size raises the limit"
         )
 
-    def cells(self) -> dict[Labels, int]:
-        """For each labelling of the taken points, the most ways in which a sample extends it."""
-        rows, last = self.hypotheses.rows, max(field.stop for field in self.field.values())
-        self.hypotheses.spend(len(rows) * (len(self.taken) + 1 + last // 500), briefly=True)
-        bits = bytearray(b"0" * last)
-        for field in map(self.field.__getitem__, (*self.taken, *self.candidates)):
-            bits[field] = b"1" * (field.stop - field.start)
-        mask = int(bits, 2)
-        distinct = {number & mask: row for number, row in zip(self.numbers, rows, strict=True)}
-        cells = Counter(tuple([row[x] for x in self.taken]) for row in distinct.values())
-        labels = sorted(map(self.labels.__getitem__, self.candidates), reverse=True)
-        most = math.prod(labels[: self.room])
-        return {cell: min(count, most) for cell, count in cells.items()}
 
-    def compressed(self, cells: dict[Labels, int]) -> Graph:
-        """The class in which each cell counts its rows in binary, on new points."""
-        width = (max(cells.values()) - 1).bit_length()
-        if width:
-            self.theorems["the compression bound (Harper's inequality)"] = None
-        self.hypotheses.spend(sum(cells.values()) * (len(self.taken) + width), briefly=True)
-        numerals = list(product((0, 1), repeat=width))
-        return Graph(
-            self.hypotheses,
-            {c + j for c, count in cells.items() for j in numerals[:count]},
-            self.plain,
-        )
-
-    def peels(self, cells: dict[Labels, int]) -> bool:
-        """Whether no cell can hold any vertex of a core whose margins are all above alpha."""
-        self.theorems["the peeling of cells (Harper's inequality)"] = None
-        graph = Graph(self.hypotheses, set(cells), self.plain)
-        size, before = [cells[cell] for cell in graph.vertices], None
-        more = min(self.room, len(self.candidates))
-        harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
-        while size != before:
-            self.hypotheses.spend(sum(size) * (len(self.taken) + 1), briefly=True)
-            before, beside = size.copy(), [list[int]() for _ in size]
-            for edge in graph.edges:
-                total = sum(size[cell] for cell in edge)
-                for cell in edge:
-                    beside[cell].append(total - size[cell])
-            for cell, others in enumerate(beside):
-                while u := size[cell]:
-                    margins = min(2 * harper[u], more * u) + sum(min(u, m) for m in others)
-                    if margins >= (int(self.alpha) + 1) * u:
-                        break
-                    size[cell] -= 1
-        return not any(size)
-
-    def covering(self, cells: dict[Labels, int]) -> Fraction:
-        """Balls around the rows cover few labellings, so the mean credit is high."""
-        self.theorems["the covering bound (Cover's learner)"] = None
-        k, n, taken = len(self.hypotheses.labels), self.n, len(self.taken)
-        self.hypotheses.spend(n * n * k.bit_length() + 2 * n * k ** min(taken, 64), briefly=True)
-        # Polynomials in z, whose coefficient d counts the rows at distance d from a labelling.
-        words = k**self.room
-        z = len(self.numbers) * words + 1
-        near = [cells.get(labels, 0) for labels in product(range(k), repeat=taken)]
-        for _ in range(taken):
-            lines = zip(
-                *(near[i * len(near) // k : (i + 1) * len(near) // k] for i in range(k)),
-                strict=True,
-            )
-            near = [own + z * (sum(line) - own) for line in lines for own in line]
-        credits, spheres = 0, (1 + (k - 1) * z) ** self.room
-        for polynomial in near:
-            rest, uncovered = polynomial * spheres, words
-            while uncovered > 0 and rest:
-                rest, sphere = divmod(rest, z)
-                uncovered -= sphere
-                credits += max(uncovered, 0)
-        return Fraction(n * (k - 1), k) - Fraction(credits, k**n * max(k - 1, 1))
-
-    def covers(self, kind: str, n: int) -> bool:
-        """Realizable, no sample has more points that occur just once than there are points."""
-        if self.kind == "up to":
-            return min(n, len(self.copies)) <= self.n
-        beyond = (
-            kind == "repeats" and not self.setting.agnostic and min(n, self.n) > len(self.copies)
-        )
-        return kind == self.kind and (n == self.n or beyond)
-
-
-class EverySample:
-    """The Hall complexity: the most, over all samples of size n or up to n, of the least alpha."""
-
-    def __init__(self, hypotheses: Class, question: Any) -> None:
-        optional = f"{Setting.OPTIONAL} up_to"
-        question = fields(question, "the question", f"{Setting.KEYS} n distinct", optional)
-        self.hypotheses, self.setting = hypotheses, Setting(hypotheses, question)
-        self.shared = {k: v for k, v in question.items() if k not in ("n", "distinct", "up_to")}
-        self.n = positive(question["n"], "n")
-        self.distinct = boolean(question["distinct"], "distinct")
-        require(not self.distinct or self.n <= len(hypotheses.points), "n exceeds the points")
-        self.up_to = boolean(question.get("up_to", False), "up_to")
-        require(not (self.up_to and self.setting.agnostic), "up_to is for the realizable setting")
-        hypotheses.spend(self.n)
-        self.theorems: list[str] = []
-        over = "distinct points" if self.distinct else "samples with repeats"
-        self.subject = f"the Hall complexity ({self.setting}, over {over}) at n = {self.n}"
-        if self.up_to:
-            sizes = f"n <= {self.n}" if self.n < len(hypotheses.points) else "all n"
-            self.subject = f"the largest Hall complexity ({self.setting}, over {over}) for {sizes}"
-
-    def samples(self) -> Iterator[tuple[int, ...]]:
-        """Sorted samples that between them attain the maximum.
-
-        Realizable: no edge lies at a repeated point, so the graph falls apart by the labels of the
-        repeated points. Repeating only one of them joins parts and keeps every edge.
-        """
-        points, n = range(len(self.hypotheses.points)), self.n
-        if self.setting.agnostic and not self.distinct:
-            yield from combinations_with_replacement(points, n)
-            return
-        yield from combinations(points, n)
-        for size in range(0 if self.distinct else min(n - 1, len(points))):
-            for once in combinations(points, size):
-                for filler in (point for point in points if point not in once):
-                    yield tuple(sorted((*once, *[filler] * (n - size))))
-
-    def graph(self, sample: Iterable[int]) -> Graph:
-        return self.hypotheses.graph(list(sample), self.setting)
-
-    def worst(self, evidence: Any) -> tuple[dict[str, Any], Any]:
-        """The question about one of the samples, and the evidence for its lower bound."""
-        evidence = fields(evidence, "the worst sample", "type sample evidence")
-        require(evidence["type"] == "worst sample", "that type of witness proves nothing here")
-        sample = self.hypotheses.sample(evidence["sample"])
-        size = len(sample)
-        require(
-            size == self.n or (self.up_to and size < self.n),
-            "the worst sample does not have n points",
-        )
-        require(
-            not self.distinct or len(set(sample)) == len(sample), "the worst sample repeats a point"
-        )
-        return self.shared | {"kind": "sample", "sample": sample}, evidence["evidence"]
-
-    def upper(self, evidence: Any) -> Fraction:
-        if type_of(evidence) == "tree":
-            trees = self.hypotheses.trees
-            tree = trees[
-                indices(
-                    [fields(evidence, "the evidence", "type index")["index"]], "index", len(trees)
-                )[0]
-            ]
-            kind = "up to" if self.up_to else "distinct" if self.distinct else "repeats"
-            same = vars(tree.setting) == vars(self.setting)
-            require(same and tree.covers(kind, self.n), "the tree is about other samples")
-            self.theorems = list(tree.theorems)
-            return tree.alpha
-        evidence = fields(evidence, "the orientations", "type samples")
-        whole = evidence["type"] == "every sample" and not self.up_to
-        require(whole, "that type of evidence proves nothing here")
-        given = {}
-        for entry in listed(evidence["samples"], "samples"):
-            entry = fields(entry, "a sample's entry", "sample evidence")
-            given[tuple(self.hypotheses.sample(entry["sample"]))] = entry["evidence"]
-        worst = Fraction(0)
-        for sample in self.samples():
-            require(sample in given, f"there is no orientation for the sample {list(sample[:40])}")
-            worst = max(worst, self.setting.upper(self.graph(sample), given[sample]))
-        return worst
-
-
-class Learner:
-    """The least alpha of a kind of learner on all sets of n points, given bounds at other sizes."""
-
-    KINDS = ("optimal", "proper", "erm", "global", "local", "acyclic", "worst-erm")
-
-    def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", "kind learner n given", "fractional")
-        self.setting = Setting.plain(hypotheses, question.get("fractional", False))
-        self.hypotheses, self.rows, self.kind = hypotheses, hypotheses.rows, question["learner"]
-        kinds = self.KINDS[:3] if self.setting.fractional else self.KINDS
-        require(self.kind in kinds, "the learner is of no known kind")
-        self.n = positive(question["n"], "n")
-        require(self.n <= len(hypotheses.points), "n exceeds the points")
-        self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
-        require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
-        require(not self.given or self.kind in ("global", "local"), "that kind serves one size")
-        kind = "randomized " * self.setting.fractional + "learner kind"
-        self.subject = f"the alpha of the {kind} {self.kind} on {self.n} distinct points"
-        if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
-            self.subject += f", given {bounds},"
-
-    def fitting(self, points: Labels) -> dict[Labels, list[int]]:
-        """The hypotheses that fit each labelling of some points."""
-        self.hypotheses.spend(len(self.rows) * (1 + len(points) // 8) + len(points))
-        groups: dict[Labels, list[int]] = {}
-        for h, row in enumerate(self.rows):
-            groups.setdefault(tuple([row[point] for point in points]), []).append(h)
-        return groups
-
-    def replay(self, n: int, ranks: dict[Labels, dict[int, int]] | None, unit: int = 0) -> int:
-        """The most mistakes at size n; without ranks, of any consistent choice.
-
-        With a ``unit``, the ranks are the shares of it with which hypotheses are drawn.
-        """
-        wrong: Counter[tuple[Labels, int]] = Counter()
-        every_point = range(len(self.hypotheses.points))
-        for points in combinations(every_point, n - 1):
-            for labels, fit in self.fitting(points).items():
-                # A learner that must fit the training set cannot err if only the truth does.
-                if len(fit) == 1 and (*points, *labels) not in (ranks or ()):
-                    continue
-                self.hypotheses.spend(len(every_point) * (len(fit) * (1 + n // 8) + n))
-                for x in set(every_point).difference(points):
-                    sample = tuple(sorted((*points, x)))
-                    keys = {"global": (), "local": (x,), "acyclic": sample}
-                    key = keys.get(self.kind, (*points, *labels, *[x] * (self.kind == "optimal")))
-                    rank = (ranks or {}).get(key, {})
-                    # A labelling of the sample goes by the first hypothesis that gives it.
-                    truths = {self.rows[h][x]: h for h in reversed(fit)}
-                    if unit:
-                        self.hypotheses.spend(len(rank) * (len(fit) + len(truths)), briefly=True)
-                        for h, share in rank.items() or [(fit[0], unit)]:
-                            said = self.rows[h if self.kind == "proper" or h in fit else fit[0]][x]
-                            for y, truth in truths.items():
-                                wrong[sample, truth] += share * (said != y)
-                        continue
-                    pick = min(fit, key=lambda h: rank.get(h, len(rank)))
-                    pick = next(iter(rank), pick) if self.kind == "proper" else pick
-                    for y, h in truths.items():
-                        missed = len(truths) > 1 if ranks is None else self.rows[pick][x] != y
-                        wrong[sample, h] += missed
-        return max(wrong.values(), default=0)
-
-    def ranks(self, evidence: Any) -> dict[Labels, dict[int, int]]:
-        require(type_of(evidence) == "preferences", "that type of learner proves nothing here")
-        ranks: dict[Labels, dict[int, int]] = {}
-        names = max(len(self.hypotheses.points), len(self.hypotheses.labels))
-        for entry in listed(fields(evidence, "the learner", "type table")["table"], "the table"):
-            require(len(listed(entry, "an entry")) == 2, "an entry is not [key, hypotheses]")
-            key, order = tuple(indices(entry[0], "a key", names)), entry[1]
-            rank = {h: i for i, h in enumerate(indices(order, "hypotheses", len(self.rows)))}
-            require(key not in ranks and len(rank) == len(order), "the table has a repeat")
-            ranks[key] = rank
-        return ranks
-
-    def expected_mistakes(self, evidence: Any) -> Fraction:
-        require(type_of(evidence) == "lotteries", "that type of learner proves nothing here")
-        evidence = fields(evidence, "the learner", "type denominator table")
-        unit = positive(evidence["denominator"], "the denominator")
-        table = [listed(entry, "an entry") for entry in listed(evidence["table"], "the table")]
-        require(all(len(e) == 3 for e in table), "an entry is not [key, hypotheses, shares]")
-        draws = self.ranks({"type": "preferences", "table": [entry[:2] for entry in table]})
-        for key, drawn, shares in table:
-            require(sum(weighting(shares, len(drawn))) == unit, "a lottery is no distribution")
-            draws[tuple(key)] = dict(zip(drawn, shares, strict=True))
-        return Fraction(self.replay(self.n, draws, unit), unit)
-
-    def upper(self, evidence: Any) -> Fraction:
-        if self.setting.fractional:
-            return self.expected_mistakes(evidence)
-        if self.kind == "worst-erm":
-            require(evidence == {"type": "every choice"}, "that evidence proves nothing here")
-            return Fraction(self.replay(self.n, None))
-        ranks = self.ranks(evidence)
-        for n, alpha in self.given:
-            require(self.replay(n, ranks) <= alpha, f"the learner breaks the bound at n = {n}")
-        return Fraction(self.replay(self.n, ranks))
-
-    def cases(self, stored: Any, sizes: Iterable[int]) -> list[tuple[Labels, Labels]]:
-        """Samples in increasing order, each with its labels under some hypothesis."""
-        cases, allowed = [], set(sizes)
-        for case in listed(stored, "cases"):
-            require(len(listed(case, "a case")) == 2, "a case is not [sample, hypothesis]")
-            sample = self.hypotheses.sample(case[0])
-            require(sample == sorted(set(sample)) and len(sample) in allowed, "a sample is wrong")
-            row = self.rows[indices(case[1:], "a case's hypothesis", len(self.rows))[0]]
-            self.hypotheses.spend(len(sample) ** 2)
-            cases.append((tuple(sample), tuple(row[point] for point in sample)))
-        require(len(set(cases)) == len(cases), "a case is listed twice")
-        return cases
-
-    def hollow(self, evidence: Any) -> Fraction:
-        """No hypothesis fits all these labels, but any n of them are fitted.
-
-        Take the shortest prefix of the order that no n - 1 of them rule out. Some n do rule it
-        out, so with any one of those held out the learner picks from the prefix, and errs.
-        """
-        evidence = fields(evidence, "the witness", "type points labels")
-        points = tuple(self.hypotheses.sample(evidence["points"]))
-        labels = tuple(indices(evidence["labels"], "labels", len(self.hypotheses.labels)))
-        require(len(set(points)) == len(points) == len(labels) > self.n, "the points are wrong")
-        require(labels not in self.fitting(points), "a hypothesis fits the hollow labelling")
-        for some in zip(combinations(points, self.n), combinations(labels, self.n), strict=True):
-            require(some[1] in self.fitting(some[0]), "no hypothesis fits n of the hollow labels")
-        return Fraction(self.n)
-
-    def lower(self, evidence: Any) -> Fraction:
-        if self.kind == "worst-erm":
-            return Fraction(self.replay(self.n, self.ranks(evidence)))
-        if self.kind == "global" and type_of(evidence) == "hollow":
-            return self.hollow(evidence)
-        core = self.kind in ("acyclic", "global") and type_of(evidence) == "core"
-        require(core or type_of(evidence) == "weights", "that type of witness proves nothing here")
-        evidence = fields(evidence, "the witness", "type cases" if core else "type cases weights")
-        cases = self.cases(evidence["cases"], [self.n])
-        # The held-out points and labels of the cases, by the one pick that answers them.
-        asked: dict[tuple[Labels, Labels, int], list[tuple[int, int, int]]] = {}
-        sees_x = core or self.kind in ("optimal", "local", "acyclic")
-        for case, (sample, labels) in enumerate(cases):
-            for i, x in enumerate(sample):
-                key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], x * sees_x
-                asked.setdefault(key, []).append((case, x, labels[i]))
-        require(cases, "the witness has no cases")
-        if core:
-            # On each sample, the last case in the order loses every edge that it shares.
-            shared = Counter(case for tests in asked.values() if tests[1:] for case, _, _ in tests)
-            return Fraction(min(shared[case] for case in range(len(cases))))
-        # Some case gets at least the weighted mean number of mistakes.
-        weights = weighting(evidence["weights"], len(cases))
-        lost = 0
-        for (points, labels, _), tests in asked.items():
-            fit = range(len(self.rows)) if self.kind == "proper" else self.fitting(points)[labels]
-            self.hypotheses.spend(len(fit) * len(tests))
-            lost += min(sum(weights[c] for c, x, y in tests if self.rows[h][x] != y) for h in fit)
-        return self.setting.rounded(Fraction(lost, sum(weights)))
-
-
-class EveryClass:
-    """Conditions that the certificate's class meets, or that no class on as many points does."""
-
-    def __init__(self, hypotheses: Class, question: Any) -> None:
-        question = fields(question, "the question", "kind points labels list_size where", "linear")
-        boolean(question.get("linear", False), "linear")
-        n, k = (positive(question[key], key) for key in ("points", "labels"))
-        same = (n, k) == (len(hypotheses.points), len(hypotheses.labels))
-        require(same, "the class has other numbers of points and labels than the question")
-        require(question["kind"] == "extremal", "that claim is for another kind of question")
-        self.hypotheses, self.question, self.count = hypotheses, question, k ** min(n, 64)
-        flags = dict.fromkeys(("agnostic", "fractional", "acyclic"), False) | question
-        self.setting = Setting(hypotheses, flags)
-        self.randomized = Setting(hypotheses, flags | {"fractional": True})
-        self.where = []
-        for text in map(str, listed(question["where"], "where")):
-            match = re.fullmatch("(size|vc|natarajan|ds|alpha|acyclic)([<>]=?|=)(.*)", text)
-            name, signs, value = match.groups() if match else ("", "", "")
-            require(name, "a condition is of no known form")
-            require(name != "vc" or (k, self.setting.size) == (2, 1), "vc is not defined here")
-            self.where.append((name, signs, number(value, "a condition's number")))
-        self.scope = f"on {n} points and {k} labels{self.setting.more}"
-        self.conditions = " and ".join(question["where"]) or "size>=1"
-
-    def acyclic(self, graph: Graph) -> int:
-        """The greatest least margin of any set, by peeling."""
-        live, most = set(range(len(graph.vertices))), 0
-        while margins := graph.margins(live):
-            graph.spend(sum(map(len, graph.edges)), briefly=True)
-            most = max(most, min(margins.values()))
-            live = {v for v in live if margins[v] > most}
-        return most
-
-    def boxed(self, rows: set[Labels]) -> bool:
-        """Whether the rows hold a product of sets, each one label longer than a list."""
-        self.hypotheses.spend(len(rows), briefly=True)
-        tails = [{row[1:] for row in rows if row[0] == y} for y in {r[0] for r in rows if r}]
-        choices = combinations(tails, self.setting.size + 1)
-        return () in rows or any(self.boxed(set.intersection(*some)) for some in choices)
-
-    def measure(self, name: str, statement: dict[str, Any]) -> Fraction | int:
-        points = list(range(len(self.hypotheses.points)))
-        graph = self.hypotheses.graph(points, self.setting)
-        if name == "alpha":
-            upper, dense = self.randomized.upper(graph, statement["upper"]), statement["lower"]
-            lower = 0 if dense is None else self.randomized.lower(graph, dense)
-            require(lower == upper, "the evidence does not settle alpha")
-            return upper
-        if name in ("size", "acyclic"):
-            return len(graph.vertices) if name == "size" else self.acyclic(graph)
-        for d in range(1, len(points) + 1):
-            graphs = (self.hypotheses.graph(list(s), self.setting) for s in combinations(points, d))
-            # A pseudo-cube is a set in which every margin is d.
-            if not any(
-                self.acyclic(g) == d if name == "ds" else self.boxed(set(g.vertices))
-                for g in graphs
-            ):
-                return d - 1
-        return len(points)
-
-    def found(self, statement: Any) -> str:
-        names = dict.fromkeys(name for name, _, _ in self.where)
-        fields(statement, "a statement", "question claim" + " lower upper" * ("alpha" in names))
-        measured = {name: self.measure(name, statement) for name in names}
-        for name, signs, value in self.where:
-            sign = "=><"[(measured[name] > value) - (measured[name] < value)]
-            require(sign in signs, f"the class has {name}={measured[name]}")
-        return f"the class, {self.scope}, has {self.conditions}"
-
-    def none(self, statement: Any, check_proof: ProofChecker | None) -> str:
-        """A proof is for a cube: the classes that have just these of the first labellings."""
-        proofs = listed(
-            fields(statement, "a statement", "question claim proofs")["proofs"], "proofs"
-        )
-        require(all(type_of(proof) == "proof" for proof in proofs), "the evidence is not a proof")
-        cubes = sorted(names([proof.get("cube", "") for proof in proofs], "the cubes"))
-        bits = all(re.fullmatch("[01]*", cube) and len(cube) <= self.count for cube in cubes)
-        apart = bits and not any(map(str.startswith, cubes[1:], cubes))
-        require(apart and sum(Fraction(1, 2 ** len(c)) for c in cubes) == 1, "a cube is missing")
-        if check_proof is None:
-            raise NeedsProofChecker("the evidence includes a DRAT proof; use `oigsat verify`")
-        for proof in proofs:
-            for cut in listed(proof.get("cuts", []), "cuts"):
-                indices(cut, "a cut", self.count)
-            require(proof.get("alpha") == "0", "the proof is of another formula")
-            part = {key: proof[key] for key in ("cube", "cuts") if key in proof}
-            complaint = check_proof(self.question | part, proof)
-            require(complaint is None, f"the DRAT proof fails: {complaint}")
-        return (
-            f"no class {self.scope} has {self.conditions}; "
-            "this is a DRAT proof, which trusts the encoder and its symmetry breaking"
-        )
+QUESTIONS: dict[str, type[OneSample | EverySample | Learner]]
+QUESTIONS = {"sample": OneSample, "hall": EverySample, "learner": Learner}
+STATEMENTS = {**dict.fromkeys(CLAIMS, about_alpha), "found": a_class, "none": no_class}
 
 
 def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample | Learner:
     kind = question.get("kind") if isinstance(question, dict) else None
-    require(kind in ("sample", "hall", "learner"), "the question is of no known kind")
-    if kind == "learner":
-        return Learner(hypotheses, question)
-    return (
-        OneSample(hypotheses, question) if kind == "sample" else EverySample(hypotheses, question)
-    )
-
-
-# For each type of claim: the evidence that it takes, and how it reads.
-CLAIMS = {
-    "optimal": ("lower upper", "is exactly {}"),
-    "holds": ("upper", "is at most {}"),
-    "fails": ("lower", "is more than {}"),
-    "at least": ("lower", "is at least {} (a lower bound only)"),
-}
-
-
-def check_statement(hypotheses: Class, statement: Any, check_proof: ProofChecker | None) -> str:
-    claim = statement.get("claim") if isinstance(statement, dict) else None
-    if claim in ("found", "none"):
-        every = EveryClass(hypotheses, statement.get("question"))
-        return every.found(statement) if claim == "found" else every.none(statement, check_proof)
-    require(isinstance(claim, str) and claim in CLAIMS, "a statement has no known claim")
-    sides, wording = CLAIMS[str(claim)]
-    statement = fields(statement, "a statement", f"question claim alpha {sides}")
-    question = read_question(hypotheses, statement["question"])
-    alpha = number(statement["alpha"])
-    require(question.setting.allows(alpha), "alpha must be a whole number here")
-    sentence = f"{question.subject} {wording.format(alpha)}"
-    if "upper" in statement:
-        upper = question.upper(statement["upper"])
-        require(
-            upper <= alpha, f"the learner needs alpha = {shown(upper)}, which is more than {alpha}"
-        )
-        if isinstance(question, EverySample) and question.theorems:
-            sentence += f"; the upper bound relies on {' and '.join(question.theorems)}"
-    if "lower" in statement:
-        refuted, evidence = statement["question"], statement["lower"]
-        if isinstance(question, EverySample) and evidence is not None:
-            refuted, evidence = question.worst(evidence)
-            question = OneSample(hypotheses, refuted)
-        if evidence is None or isinstance(question, EverySample):
-            lower = Fraction(0)
-        elif type_of(evidence) == "proof":
-            require(not question.setting.fractional, "a DRAT proof says nothing about fractions")
-            lower = (number(evidence.get("alpha")) + 1) * question.setting.step
-            if isinstance(question, Learner) and "cases" in evidence:
-                # What no learner does on some of the cases, none does on all of them.
-                question.cases(evidence["cases"], [question.n, *(n for n, _ in question.given)])
-                refuted = refuted | {"cases": evidence["cases"]}
-            if check_proof is None:
-                raise NeedsProofChecker("the evidence includes a DRAT proof; use `oigsat verify`")
-            complaint = check_proof(refuted, evidence)
-            require(complaint is None, f"the DRAT proof fails: {complaint}")
-            sentence += "; the lower bound is a DRAT proof, and this evidence trusts the encoder"
-        else:
-            # By definition alpha is never negative.
-            lower = max(question.lower(evidence), Fraction(0))
-        enough = lower > alpha if claim == "fails" else lower >= alpha
-        require(enough, f"the witness shows only that alpha is at least {shown(lower)}")
-    return sentence
+    return named(QUESTIONS, kind, "the question is of no known kind")(hypotheses, question)
 
 
 def check(
     certificate: Any,
     max_cells: int = MAX_CELLS,
     check_proof: ProofChecker | None = None,
-    watch: Watch | None = None,
+    watch: Callable[[int], object] | None = None,
+    plain: bool = False,
 ) -> list[str]:
     """What the certificate proves, a sentence for each statement; otherwise an exception."""
     ours = isinstance(certificate, dict) and certificate.get("format") == FORMAT
     require(ours, "this is not an oigsat certificate")
     if positive(certificate.get("version"), "the version") > VERSION:
         raise Refused(f"the certificate's format is later than version {VERSION}; upgrade oigsat")
-    certificate = fields(
-        certificate, "the certificate", "format version class statements", "writer trees"
-    )
-    hypotheses = Class(certificate["class"], max_cells, watch)
-    hypotheses.trees = [
-        Tree(hypotheses, each) for each in listed(certificate.get("trees", []), "trees")
-    ]
+    fields(certificate, "the certificate", "format version class statements", "writer trees")
+    hypotheses, sentences, undecided = Class(certificate["class"]), [], None
     statements = listed(certificate["statements"], "statements")
     require(statements, "the certificate states nothing")
-    sentences = [check_statement(hypotheses, each, check_proof) for each in statements]
+    with Work(max_cells, check_proof, watch, plain):
+        trees = listed(certificate.get("trees", []), "trees")
+        hypotheses.trees = [Tree(hypotheses, tree) for tree in trees]
+        for statement in statements:
+            claim = statement.get("claim") if isinstance(statement, dict) else None
+            verify = named(STATEMENTS, claim, "a statement has no known claim")
+            try:
+                sentences.append(verify(hypotheses, statement))
+            except NeedsProofChecker as error:
+                undecided = error
+                if claim == "optimal":
+                    half = {key: statement[key] for key in ("question", "alpha", "upper")}
+                    sentences.append(about_alpha(hypotheses, half | {"claim": "holds"}))
     # Where no class exists, the certificate's own only names the points and labels.
-    about_it = any(each["claim"] != "none" for each in statements)
-    return [f"the class has {hypotheses}"] * about_it + sentences
+    if sentences and any(each["claim"] != "none" for each in statements):
+        counts = len(set(hypotheses.rows)), len(hypotheses.points), len(hypotheses.labels)
+        sentences.insert(0, "the class has {} hypotheses, {} points, {} labels".format(*counts))
+    if undecided:
+        undecided.verified = tuple(sentences)
+        raise undecided
+    return sentences
 
 
 def parse(content: bytes) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
         # Otherwise a reader of the file and this checker could see different claims.
         require(len(dict(pairs)) == len(pairs), "an object has a key twice")
         return dict(pairs)
@@ -1153,17 +1392,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("certificate", type=Path)
     parser.add_argument("--max-certificate-size", type=int, default=MAX_CELLS, metavar="CELLS")
-    arguments = parser.parse_args()
+    parser.add_argument("--plain", action="store_true", help="use no quicker twin of a definition")
+    given = parser.parse_args()
     try:
-        sentences = check(parse(arguments.certificate.read_bytes()), arguments.max_certificate_size)
+        certificate = parse(given.certificate.read_bytes())
+        sentences = check(certificate, given.max_certificate_size, plain=given.plain)
     except Invalid as error:
         print(f"invalid: {error}")
         return 1
     except (Refused, OSError, MemoryError) as error:
-        print(f"error: {error or 'out of memory'}", file=sys.stderr)
+        print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
         return 2
     except NeedsProofChecker as error:
         print(f"not decided: {error}")
+        if error.verified:
+            print("verified without it:", *error.verified, sep="\n  ")
         return 3
     print("verified:", *sentences, sep="\n  ")
     return 0

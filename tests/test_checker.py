@@ -13,6 +13,7 @@ from functools import cache
 from itertools import product
 from math import ceil
 from pathlib import Path
+from types import SimpleNamespace
 
 import brute
 import pytest
@@ -180,6 +181,46 @@ def test_the_checker_runs_alone(certificates, tmp_path):
     assert status == 2 and "upgrade" in said
 
 
+def test_what_needs_no_proof_checker_is_still_reported():
+    stored = Path(__file__).parent / "data" / "stored" / "learner-proof.json"
+    arguments = [sys.executable, "-I", "-S", checker.__file__, stored]
+    ran = subprocess.run(arguments, capture_output=True, text=True)
+    first, heading, _, *claims = ran.stdout.splitlines()
+    assert (ran.returncode, first[:11], heading) == (3, "not decided", "verified without it:")
+    assert [claim.split(" is ")[-1] for claim in claims] == ["exactly 1", "exactly 1", "at most 2"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_each_quicker_twin_returns_what_its_definition_does(seed):
+    rng = random.Random(seed)
+    n, k = rng.choice([1, 2, 3, 4, 40]), rng.randint(1, 4)
+    rows = {
+        (*[0] * (n - 4), *rng.choices(range(k), k=min(n, 4))) for _ in range(rng.randint(1, 30))
+    }
+    rows = sorted(row[seed % n :] + row[: seed % n] for row in rows)
+    some, marked = rng.sample(range(n), rng.randint(0, n)), k > 1 and seed % 3 == 1
+    loss = [[rng.randrange(5) * (p != y) for y in range(k)] for p in range(k)]
+    setting = checker.Setting(True, False, False, list(range(marked, k)))
+    setting.mark, setting.loss = 0 if marked else None, loss if seed % 3 == 2 else None
+    grid, short = list(product(setting.labels, repeat=min(n, 4))), {row[:4] for row in rows}
+
+    def tree(rows):
+        return SimpleNamespace(rows=rows, copies=range(n), packed=checker.bit_fields(rows))
+
+    binary = [tuple(y % 2 for y in row) for row in rows]
+    arguments = {
+        checker.edges_of: ((rows,), lambda found: list(map(list, found))),
+        checker.credits_of: ((grid, short, setting), list),
+        checker.distinct_rows: ((tree(rows), some), list),
+        checker.shatters: ((tree(binary), rng.randint(1, 3)), bool),
+        checker.least_credits: ((Counter(row[:2] for row in rows), k, min(n, 2), seed % 4), int),
+    }
+    with checker.Work():
+        for definition, twin in checker.TWINS.items():
+            given, plain = arguments[definition]
+            assert plain(twin(*given)) == plain(definition(*given)), definition
+
+
 def test_the_checker_has_no_assert_and_imports_the_standard_library_only():
     nodes = list(ast.walk(ast.parse(Path(checker.__file__).read_text())))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
@@ -198,7 +239,7 @@ def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, t
     assert "lower bound only for n = 6" in command(*asked, "--max-certificate-size", 2000).err
     claims = command("verify", path, "--class", "random:12,2,40,1").out.splitlines()[2:]
     assert [claim.partition(" at n = ")[2] for claim in claims] == [
-        "2 is exactly 1; the upper bound relies on the label-count bound",
+        f"2 is exactly 1; the upper bound relies on the label-count bound and {checker.FILLER}",
         f"6 is at least {alpha} (a lower bound only)",
     ]
 

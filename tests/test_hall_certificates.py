@@ -47,6 +47,7 @@ def test_every_value_is_certified_exactly(certified):
         table, document = certified(rows, range(1, last + 1), exhaustive=seed == 6, **kind, **scope)
         for row, claim in zip(table.results, checker.check(document)[1:], strict=True):
             assert f"n = {row.n} is exactly {row.alpha}" in claim
+        assert checker.check(document, plain=True) == checker.check(document)
         types |= leaf_types(document)
     assert types >= {
         "packed",
@@ -66,6 +67,9 @@ def test_the_verdict_names_its_theorems(certified):
         ("random:12,2,20,1", {}, "compression bound"),
         ("random:12,2,12,1", {"acyclic": True}, "peeling"),
         ("random:12,2,6,1", {"agnostic": True}, "covering bound"),
+        ("random:12,2,6,1", {}, "duplicate points"),
+        ("random:12,2,20,1", {}, "one filler"),
+        ("cantor:8", {"fractional": True}, "symmetries"),
     ):
         assert theorem in checker.check(certified(source, 6, **options)[1])[1]
 
@@ -175,4 +179,4 @@ def test_verify_has_a_time_limit(certified, tmp_path, command):
 
 def test_the_checker_s_numbers_stay_small_on_many_points():
     columns = [(0, 1, 1)] * 1000
-    assert max(map(max, checker.prefixes(columns, 3, 3))) < 3**17
+    assert max(map(max, checker.prefixes(columns))) < 3**17

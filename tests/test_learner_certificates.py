@@ -110,8 +110,8 @@ def test_no_evidence_proves_a_false_bound(kind):
             stored, {"kind": "learner", "learner": kind, "n": n, "given": []}
         )
         for evidence, side in product(made_up_evidence(rows, n, rng), ("lower", "upper")):
-            with suppress(checker.Invalid):
-                bound = getattr(question, side)(evidence)
+            with suppress(checker.Invalid), checker.Work():
+                bound, _ = getattr(question, side)(evidence)
                 assert bound <= best if side == "lower" else bound >= best, (rows, evidence)
                 tight |= {(side, evidence["type"])} if bound == best > 0 else set()
     expected = {("lower", "weights"), ("upper", "preferences")}

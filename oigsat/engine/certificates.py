@@ -74,7 +74,7 @@ def spool_tree(
 
 
 def _needs_version_2(question: dict[str, Any]) -> bool:
-    keys = ["up_to", *checker.Setting.OPTIONAL.split()]
+    keys = ["up_to", *checker.EXTENSIONS.split()]
     return any(map(question.__contains__, ["fractional"] if "learner" in question else keys))
 
 

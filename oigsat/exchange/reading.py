@@ -34,11 +34,12 @@ def _exported(described: dict[str, Any]) -> FormulaFile:
     checker.require(cardinality in known, "it names no known cardinality encoding")
     minimizes = described["alpha"] is None and form in ("lp", "mps")
     alpha = None if minimizes else checker.number(described["alpha"])
-    checked = checker.Class(described["class"], limit("max_certificate_size"))
+    checked = checker.Class(described["class"])
     about_every_class = isinstance(described["question"], dict) and "where" in described["question"]
     checker.require(not about_every_class or alpha == 0, "its question has no α")
     read = checker.EveryClass if about_every_class else checker.read_question
-    setting = read(checked, described["question"]).setting
+    with checker.Work(limit("max_certificate_size")):
+        setting = read(checked, described["question"]).setting
     is_whole = alpha is None or setting.allows(alpha)
     checker.require(not setting.fractional and is_whole, "its question is fractional")
     hypotheses = stored_class(described["class"])
