@@ -13,7 +13,7 @@ Sample = tuple[int, ...]
 def _least(rows: Rows, samples: list[Sample], kind: str) -> int:
     """One formula in one solver. An assumption switches on the bound, from α = 0 up."""
     everyone, fresh, clauses = range(len(rows)), count(1), []
-    fitting, contests, orders, cases = {}, {}, {}, defaultdict(list)
+    fitting, choices, orders, cases = {}, {}, {}, defaultdict(list)
 
     def order(key: int | None) -> list[list[int]]:
         if key not in orders:
@@ -26,7 +26,7 @@ def _least(rows: Rows, samples: list[Sample], kind: str) -> int:
                 clauses.append([before[b][a], before[c][b], before[a][c]])
         return orders[key]
 
-    def contest(options: list[int], x: int) -> dict[int, int]:
+    def choice(options: list[int], x: int) -> dict[int, int]:
         nonlocal fresh
         picks = {h: next(fresh) for h in options}
         clauses.append(list(picks.values()))
@@ -54,11 +54,11 @@ def _least(rows: Rows, samples: list[Sample], kind: str) -> int:
                 if len(fit if kind == "proper" else truths) == 1:
                     continue
                 key = (seen, labels, x if kind in ("optimal", "local", "acyclic") else None)
-                if key not in contests:
-                    contests[key] = contest(everyone if kind == "proper" else fit, x)
+                if key not in choices:
+                    choices[key] = choice(everyone if kind == "proper" else fit, x)
                 for label, truth in truths.items():
                     right = next(fresh)
-                    picks = contests[key].items()
+                    picks = choices[key].items()
                     clauses.append([-right, *(pick for h, pick in picks if rows[h][x] == label)])
                     cases[sample, truth].append(right)
 

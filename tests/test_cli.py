@@ -162,16 +162,6 @@ def test_small_jobs_import_neither_the_compiler_nor_a_solver(tmp_path):
     assert not imported_by("verify", path) & heavy
 
 
-def test_only_a_first_compilation_is_announced(tmp_path):
-    code = (
-        "import numpy as np; from oigsat.graphs.kernels.build import count_degrees; "
-        "count_degrees.sized(1e9)(np.zeros(1, np.int32), 1)"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    said = [python("-c", code, env=environment).stderr for _ in range(2)]
-    assert "compiling kernels" in said[0] and said[1] == ""
-
-
 def test_hall_shows_progress_on_a_terminal_only():
     arguments = ["-m", "oigsat", "hall", "random:9,2,30,0", "-n", "4", "--fractional", "--json"]
     assert "n = 4" not in python(*arguments).stderr
@@ -186,24 +176,3 @@ def test_hall_shows_progress_on_a_terminal_only():
 
 def test_every_public_name_resolves():
     assert [getattr(oigsat, name).__name__ for name in oigsat.__all__] == oigsat.__all__
-
-
-@pytest.mark.parametrize("fault", ["truncated index", "truncated code", "full", "no folder"])
-def test_a_bad_kernel_cache_means_compiling_again(tmp_path, fault):
-    code = (
-        "import numpy as np; from oigsat.graphs.kernels.build import count_degrees; "
-        "print(count_degrees.sized(1e9)(np.zeros(3, np.int32), 1))"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    if fault == "full":
-        code = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); {code}"
-    elif fault == "no folder":
-        code = f"from numba.core import caching; caching.CacheImpl._locator_classes = []; {code}"
-    else:
-        python("-c", code, env=environment)
-        (kept,) = tmp_path.rglob("*.nbi" if "index" in fault else "*.nbc")
-        kept.write_bytes(kept.read_bytes()[:40])
-    ran = python("-B", "-c", code, env=environment)
-    assert (ran.returncode, ran.stdout) == (0, "[3]\n"), ran.stderr
-    if "truncated" in fault:
-        assert python("-c", code, env=environment).stderr == ""

@@ -16,13 +16,16 @@ from brute_extremal import labellings, measured, orbits, renamings
 from distributed import Client, LocalCluster
 
 import oigsat
+from oigsat import checker
 from oigsat.questions.extremal import clauses, deciding, encoding
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.encoding import Style
+from oigsat.questions.extremal.quantities import QUANTITIES, Quantity
 from oigsat.questions.extremal.question import Example, Existence
 from oigsat.questions.extremal.symmetry import exchanges, fronts
+from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
 from oigsat.support.deadline import NEVER
@@ -223,8 +226,17 @@ def test_a_list_may_be_cut_short(command):
         assert (len(told["classes"]), told["enumerated_all"]) == (most, whole)
 
 
+def test_a_quantity_without_its_encodings_cannot_be_made():
+    with pytest.raises(TypeError, match="at_least, at_most"):
+        type("Graph", (Quantity,), {"name": "graph", "measure": len, "extremes": len})()
+
+
+def test_the_checker_knows_every_quantity_and_kind():
+    assert (set(checker.QUANTITIES), set(checker.KINDS)) == (set(QUANTITIES), set(KINDS))
+
+
 def test_a_class_that_breaks_a_condition_is_never_shown(monkeypatch):
-    monkeypatch.setattr(encoding._Encoding, "from_above", lambda *_: None)
+    monkeypatch.setattr(encoding.Encoding, "no_box", lambda *_: None)
     with pytest.raises(oigsat.EngineError, match="breaks vc<=1"):
         oigsat.extremal(points=2, labels=2, where=["vc<=1", "size=4"])
 

@@ -13,8 +13,9 @@ from oigsat.errors import EngineError
 from oigsat.graphs import flow, hypergraph
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.flow import integer
+from oigsat.graphs.flow.relaxation import even_split
 from oigsat.graphs.flow.split import Split
-from oigsat.graphs.kernels import lists, relax, shares
+from oigsat.graphs.kernels import relax, shares
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.support.deadline import Deadline
@@ -141,8 +142,9 @@ def test_repairs_keep_an_orientation_and_its_loads(kernel_mode, monkeypatch, sea
         alpha, edges = int(optimum(graph)), (graph.edge_start, graph.members)
         # Wrong degrees make the greedy pass leave something to repair.
         degree = graph.degree + np.arange(graph.vertex_count, dtype=np.int32) % 3
-        given = degree, graph.credit, graph.tie_breaks(), alpha, graph.list_size
-        share, _ = lists.orient_greedily.sized(1)(*edges, *given)
+        share, state = np.empty(len(graph.members), np.int8), np.empty(len(degree), np.int64)
+        shares.start_needs.sized(1)(state, degree, graph.credit, graph.tie_breaks(), alpha)
+        shares.orient_greedily.sized(1)(*edges, share, state, graph.list_size)
         loads = Orientation(graph, share).load.copy()
         before += np.maximum(loads - alpha, 0).sum()
         integer._repair(graph, share, loads, alpha, Deadline())
@@ -172,7 +174,7 @@ def test_smoothing_keeps_an_orientation_and_its_loads(kernel_mode, unit):
     for seed in range(20):
         graph = graph_of(brute.random_rows(seed, points=3, labels=6, rows=60), None, seed % 2 * 6)
         edges = graph.edge_start, graph.members
-        share, load = shares.split_evenly.sized(1)(*edges, graph.credit, unit)
+        share, load = even_split(graph, unit)
         for overshoot in (False, True, True):
             shares.smooth.sized(1)(*edges, share, load, unit, overshoot)
             assert Orientation(graph, share, unit).load.tolist() == load.tolist()
@@ -208,10 +210,10 @@ def test_pouring_by_layers_levels_a_ball(kernel_mode, monkeypatch, points, radiu
     graph, sizes = graph_of(f"ball:{points},{radius}"), [comb(points, k) for k in range(radius + 1)]
     alpha = Fraction(sum(ones * size for ones, size in enumerate(sizes)), sum(sizes))
     split = Split(graph, alpha)
-    split.pour_layers()
-    poured = Orientation(graph, split.share, split.unit)
-    poured.validate()
-    assert poured.load.tolist() == split.load.tolist()
+    split.level_layers()
+    levelled = Orientation(graph, split.share, split.unit)
+    levelled.validate()
+    assert levelled.load.tolist() == split.load.tolist()
     # Only rounding is left.
     assert split.load.max() - split.allowed < graph.vertex_count
     assert optimum(graph, fractional=True) == alpha

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import oigsat
+from oigsat.classes import symmetry
 from oigsat.engine.choice import Engine
 from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.hall import branches, ceilings, search, symmetry
+from oigsat.questions.hall import branches, root_bounds, search
 from oigsat.questions.hall.branches import Branch, Claim, explore
 from oigsat.questions.hall.kernels import cube
 from oigsat.questions.hall.kernels.path import DISTINCT, UP_TO
@@ -236,7 +237,7 @@ def test_automorphisms(eager_pruning, kind):
         rules |= assert_as_enumerated(rows, "2..5", **kind)
         rules |= assert_as_enumerated(rows, "2..4", distinct=True, **kind)
         rules |= assert_as_enumerated(rows, 3, agnostic=True, **kind)
-    assert ceilings.AUTOMORPHISMS in rules
+    assert root_bounds.AUTOMORPHISMS in rules
 
 
 def test_every_symmetry_found_is_one():
@@ -273,7 +274,7 @@ def test_duplicate_points(monkeypatch, options, with_automorphisms):
         rows = (
             rng.integers(3, size=(12, 4))[:, rng.integers(4, size=6)] + rng.integers(3, size=6)
         ) % 3
-        assert ceilings.TWINS in assert_as_enumerated(rows, "1..4", fractional=True, **options)
+        assert root_bounds.TWINS in assert_as_enumerated(rows, "1..4", fractional=True, **options)
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=str)
@@ -287,7 +288,7 @@ def test_the_vc_bound(kind):
 
 def test_exhaustive_solves_every_sample():
     (row,) = oigsat.hall("ball:9,2", 4, distinct=True, exhaustive=True).results
-    assert (row.samples_solved, row.upper_rests_on) == (126, (ceilings.ENUMERATION,))
+    assert (row.samples_solved, row.upper_rests_on) == (126, (root_bounds.ENUMERATION,))
 
 
 @pytest.mark.parametrize("source", ["intervals:40", "ball:30,3", "cantor:10"])
@@ -391,9 +392,9 @@ def test_an_exhaustive_check_of_more_than_the_root_bound():
 
 
 def test_a_range_of_sizes_seeks_symmetries_as_hard_as_its_largest_alone(monkeypatch):
-    efforts, seek = [], search.symmetry.symmetries
+    efforts, seek = [], search.symmetries
     monkeypatch.setattr(
-        search.symmetry, "symmetries", lambda *given: efforts.append(given[3]) or seek(*given)
+        search, "symmetries", lambda *given: efforts.append(given[3]) or seek(*given)
     )
     monkeypatch.setattr(search, "WORTHWHILE", 0)
     monkeypatch.setattr(search, "_SYMMETRY_EFFORT", 100_000)

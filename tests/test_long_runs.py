@@ -14,7 +14,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import oigsat
-from oigsat.questions.hall import branches, search, workers
+from oigsat.questions.hall import branches, search
+from oigsat.support.deadline import POLL
 
 CLASS = "random:23,2,150,7"
 QUESTION = {"n": 8, "distinct": True, "fractional": True}
@@ -90,7 +91,7 @@ def test_a_cluster_whose_results_take_longer_than_a_poll_to_arrive(expected):
         async def gather_slowly(keys):
             asked.extend(keys)
             assert len(set(asked)) == len(asked), "a fetch was given up and begun again"
-            await asyncio.sleep(2 * workers._POLL_SECONDS)
+            await asyncio.sleep(2 * POLL)
             return await gather(keys=keys)
 
         cluster.scheduler.handlers["gather"] = gather_slowly

@@ -17,7 +17,8 @@ from brute_learners import (
 )
 
 import oigsat
-from oigsat.questions.synthesis.census import canonical, grown
+from oigsat.classes.canonical import canonical
+from oigsat.questions.synthesis.small_classes import grown
 from oigsat.support.deadline import Deadline
 
 RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
@@ -35,7 +36,7 @@ def up_to_renaming(points, labels, size):
 
 
 @pytest.mark.parametrize(("points", "labels", "most"), [(3, 2, 8), (2, 3, 9), (4, 2, 5), (3, 3, 4)])
-def test_the_census_has_each_class_once(points, labels, most):
+def test_the_list_has_each_class_once(points, labels, most):
     level = [((0,) * points,)]
     for size in range(2, most + 1):
         level = list(grown(level, labels, Deadline()))

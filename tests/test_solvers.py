@@ -19,7 +19,7 @@ from outside_tools import PACKAGES, program, run_tool, script
 import oigsat
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Groups
-from oigsat.solvers import backends, ilp, seats
+from oigsat.solvers import backends, ilp, pysat_pool
 from oigsat.solvers.sat import SatSolver
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.run import SOLVERS, Run
@@ -40,10 +40,10 @@ def scratch(tmp_path, monkeypatch):
     folder = tmp_path / "with space"
     folder.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    seats.close_idle()
+    pysat_pool.close_idle()
     before = set(psutil.Process().children())
     yield folder
-    seats.close_idle()
+    pysat_pool.close_idle()
     assert set(psutil.Process().children()) <= before
     assert not list(folder.iterdir())
 

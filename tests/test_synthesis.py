@@ -11,10 +11,10 @@ from brute_learners import HIERARCHY, KINDS, SEPARATIONS, least, rows_in, serves
 from outside_tools import drup_accepts, run_tool
 
 import oigsat
-from oigsat.questions.synthesis import bounds, clashes, race
+from oigsat.questions.synthesis import clashes, heuristics, turns
 from oigsat.questions.synthesis.cases import build_cases
-from oigsat.questions.synthesis.contests import contests_of
-from oigsat.questions.synthesis.kinds import kind_named
+from oigsat.questions.synthesis.choices import choices_of
+from oigsat.questions.synthesis.kinds import kind_named, ordered, uncoupled
 from oigsat.questions.synthesis.walk import Walk
 from oigsat.support.deadline import Deadline, OutOfTime
 
@@ -265,7 +265,7 @@ def test_the_walk_achieves_what_it_says(kind, kernel_mode):
     for rows, n in product(map(tiny, range(6)), (2, 3)):
         cases = build_cases(oigsat.load(rows), n, Deadline()).for_kind(kind_named(kind))
         if best := least(rows, kind, n):
-            walk = Walk(contests_of(kind_named(kind), cases, Deadline()))
+            walk = Walk(choices_of(kind_named(kind), cases, Deadline()))
             assert not walk.reach(best - 1, 500, Deadline())
             assert walk.reach(best, 100_000, Deadline())
             assert walk.rule().mistakes(cases) == best
@@ -274,17 +274,17 @@ def test_the_walk_achieves_what_it_says(kind, kernel_mode):
 def unaided(monkeypatch):
     """Leave every gap to the solver."""
     monkeypatch.setattr(Walk, "reach", lambda *_: False)
-    monkeypatch.setattr(bounds, "_popular_orders", lambda *_: ())
-    monkeypatch.setattr(bounds.AllGraphs, "witness", lambda _: None)
-    for name in ("best_weights", "find_hollow"):
-        monkeypatch.setattr(bounds, name, lambda *_: None)
+    monkeypatch.setattr(ordered, "_popular_orders", lambda *_: ())
+    monkeypatch.setattr(uncoupled.AllGraphs, "witness", lambda _: None)
+    monkeypatch.setattr(heuristics, "best_weights", lambda *_: None)
+    monkeypatch.setattr(ordered, "find_hollow", lambda *_: None)
 
 
 @pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
 def test_the_race_agrees_with_brute_force(kind, kernel_mode, monkeypatch, tmp_path):
     unaided(monkeypatch)
-    monkeypatch.setattr(race, "_FIRST_CASES", 2)
-    monkeypatch.setattr(race, "_FIRST_CONFLICTS", 1)
+    monkeypatch.setattr(turns, "_FIRST_CASES", 2)
+    monkeypatch.setattr(turns, "_FIRST_CONFLICTS", 1)
     monkeypatch.setattr(clashes, "_PAIR_STEPS", 0)
     path, sources = tmp_path / "c.json", set()
     for rows, n in product([*map(tiny, range(8)), tuple(map(tuple, NEEDS_PROOF))], (2, 3)):
@@ -307,7 +307,7 @@ def test_the_race_agrees_with_brute_force(kind, kernel_mode, monkeypatch, tmp_pa
 def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch, tmp_path):
     expected = oigsat.synthesize(source, 4, kind, engine="sat").alpha
     unaided(monkeypatch)
-    monkeypatch.setattr(race, "_FIRST_CASES", 2)
+    monkeypatch.setattr(turns, "_FIRST_CASES", 2)
     result = oigsat.synthesize(source, 4, kind, alpha=expected, certificate=tmp_path / "c.json")
     assert (result.status, result.rows[0].upper_from) == ("holds", "sat")
     assert oigsat.verify(tmp_path / "c.json")
@@ -334,7 +334,7 @@ def test_a_proof_is_only_as_good_as_its_clashes(tmp_path):
     statement["question"]["learner"] = "optimal"
     statement |= {"claim": "at least"}
     del statement["upper"]
-    assert "for local learners" in oigsat.verify(stored).reason
+    assert "not for optimal learners" in oigsat.verify(stored).reason
 
 
 def test_a_hard_row_leaves_the_others_their_walks(monkeypatch):
@@ -344,8 +344,8 @@ def test_a_hard_row_leaves_the_others_their_walks(monkeypatch):
             raise OutOfTime
 
     walked = oigsat.synthesize("random:7,2,20,1", 5, "erm", engine="flow")
-    monkeypatch.setattr(race.Prover, "solve", undecided)
-    monkeypatch.setattr(bounds.Heuristics, "_descend", lambda _: None)
+    monkeypatch.setattr(turns.Prover, "solve", undecided)
+    monkeypatch.setattr(heuristics.Heuristics, "descend", lambda _: None)
     rows = oigsat.synthesize("random:7,2,20,1", "4..5", "erm").rows
     assert (rows[0].status, rows[1].upper) == ("unknown", walked.upper)
 
@@ -357,6 +357,6 @@ def test_the_size_of_a_piece_changes_no_formula(monkeypatch, tmp_path):
             yield (tmp_path / "f.cnf").read_bytes()
 
     whole = list(exported())
-    for module in ("runs", "cases"):
-        monkeypatch.setattr(f"oigsat.questions.synthesis.{module}.PIECE", 7)
+    for module in ("support.ragged", "questions.synthesis.cases"):
+        monkeypatch.setattr(f"oigsat.{module}.PIECE", 7)
     assert list(exported()) == whole

@@ -31,6 +31,7 @@ _COMMANDS = {
     "decode": "exchange",
     "info": "inspect",
     "draw": "inspect",
+    "compile": "inspect",
 }
 _ERROR = 2
 

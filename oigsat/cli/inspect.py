@@ -39,3 +39,12 @@ def info(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 def draw(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """A picture of one sample's graph."""
     return oigsat.draw(hypotheses, **_given(options))
+
+
+@click.command()
+def compile() -> None:
+    """Build every kernel ahead, into a clean cache."""
+    from oigsat.cli.ahead import compile_all
+
+    click.echo("oigsat: compiling on all cores, which takes a few minutes on one", err=True)
+    click.echo(f"compiled {compile_all()} kernels")

@@ -1,6 +1,5 @@
 """The options that commands share, and the way from a command to the library and back."""
 
-import time
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -12,6 +11,7 @@ import oigsat
 from oigsat.cli.printing import print_result
 from oigsat.errors import InputError
 from oigsat.support import backstop, limits
+from oigsat.support.deadline import clock
 from oigsat.support.notation import split_list
 from oigsat.support.result import Result
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
@@ -136,11 +136,11 @@ def takes_class(command: Command) -> Command:
         from oigsat.classes.load import load
         from oigsat.classes.readers.notices import expecting
 
-        began = time.monotonic()
+        began = clock.now()
         with expecting(options.get("undefined")):
             hypotheses = load(source, **pop_reading(options))
         if (seconds := options.get("time_limit")) and seconds > 0:
-            options["time_limit"] = max(seconds - (time.monotonic() - began), 0)
+            options["time_limit"] = max(seconds - (clock.now() - began), 0)
         if "time_limit" in options:
             # The job can do better than "no bounds" from here on.
             backstop.hold_off()

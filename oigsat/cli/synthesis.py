@@ -1,22 +1,33 @@
 """The commands about restricted learners."""
 
+from functools import cached_property
 from typing import Any
 
 import click
 
 import oigsat
 from oigsat.cli import shared
-from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.support.result import Result
+
+
+class _Kinds(click.Choice[str]):
+    """Looked up late, so that ``oigsat --help`` does not wait for NumPy."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from oigsat.questions.synthesis.kinds import KINDS
+
+        return (*KINDS, "all")
 
 
 @click.command()
 @shared.reports
 @shared.takes_class
 @click.option("-n", metavar="N", required=True, help="The sample size, or a range such as 2..4.")
-@click.option(
-    "--learner", type=click.Choice([*KINDS, "all"]), required=True, help="The kind of learner."
-)
+@click.option("--learner", type=_Kinds(), required=True, help="The kind of learner.")
 @click.option(
     "--alpha", metavar="A,…", help="Ask whether this suffices: one number, or one a size."
 )

@@ -3,7 +3,6 @@
 import json
 import logging
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import IO, Any
@@ -14,15 +13,13 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import EngineError, LimitError
 from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds, Evidence
-from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import atomic_writer
 from oigsat.support.limits import limit, require_within
 from oigsat.support.run import Run
 from oigsat.version import __version__
 
 Statement = dict[str, Any]
-
-_GRACE = 0.3
 
 _log = logging.getLogger("oigsat")
 
@@ -101,7 +98,7 @@ def write_certificate(
     }
     parsed: list[Any] = []
     # A small certificate is checked even when the time is up.
-    deadline = Deadline(max(run.deadline.at, time.monotonic() + _GRACE))
+    deadline = run.deadline.with_grace()
     with atomic_writer(run.certificate) as stream:
         stream.write(_compact(certificate)[:-1] + b',"trees":[' * bool(trees))
         for index, tree in enumerate(trees):

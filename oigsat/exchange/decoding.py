@@ -200,10 +200,8 @@ def _decoded_class(
     answer = Extremal.of("unknown", classes, None)
     so_far(answer)
     if isinstance(found, Example):
-        answer, statements = (
-            Extremal.of("found", classes, found.member.hypotheses),
-            [found.to_json()],
-        )
+        answer = Extremal.of("found", classes, found.member.hypotheses)
+        statements = [found.to_json()]
     elif proof is not None and (checked := _checked_proof(exported, proof, run.deadline)):
         answer = Extremal.of("none", classes, None, refutation=CHECKED)
         statements = [Refutation(classes, (checked.to_json(),)).to_json()]

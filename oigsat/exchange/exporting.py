@@ -60,24 +60,17 @@ class Export(Result):
 
 
 def _checked_format(output: PathLike, given: str | None, cardinality: str | None) -> str:
-    form = _format_of(output, given)
+    by_suffix = suffix if (suffix := content_suffix(output)) in FORMATS else None
+    if given is None and by_suffix is None and output != "-":
+        raise InputError(f"end {output} in .{', .'.join(FORMATS)}, or give --format")
+    if (form := by_suffix or "cnf" if given is None else given) not in FORMATS:
+        raise InputError(f"unknown --format {given!r}; use {', '.join(FORMATS)}")
+    if by_suffix not in (None, form):
+        raise InputError(f"--format {given} clashes with the suffix of {output}")
     if cardinality is not None and form != "cnf":
         raise InputError(f"--cardinality is for CNF, so it clashes with {form.upper()}")
+    require_writable(None if output == "-" else output)
     return form
-
-
-def _format_of(output: PathLike, given: str | None) -> str:
-    suffix = content_suffix(output)
-    by_suffix = suffix if suffix in FORMATS else None
-    if given is None:
-        if by_suffix is None and output != "-":
-            raise InputError(f"end {output} in .{', .'.join(FORMATS)}, or give --format")
-        return by_suffix or "cnf"
-    if given not in FORMATS:
-        raise InputError(f"unknown --format {given!r}; use {', '.join(FORMATS)}")
-    if by_suffix not in (None, given):
-        raise InputError(f"--format {given} clashes with the suffix of {output}")
-    return given
 
 
 def _one_alpha(alpha: Any, setting: Setting) -> Fraction | None:
@@ -118,7 +111,6 @@ def export(
     if alpha is None and form not in ("lp", "mps"):
         raise InputError(f"{form.upper()} needs --alpha; only LP and MPS can minimize α")
     encoding = checked_cardinality(cardinality)
-    require_writable(None if output == "-" else output)
     setting = Setting.of(options, acyclic=acyclic)
     loaded = setting.load(hypotheses)
     if n is None and learner is None:
@@ -147,7 +139,6 @@ def export_extremal(
 ) -> Export:
     """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
     form = _checked_format(output, format, cardinality)
-    require_writable(None if output == "-" else output)
     question = Existence(Classes.of(points, labels, list_size, where), Style(linear=form != "cnf"))
     written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
     return replace(written, alpha=None)

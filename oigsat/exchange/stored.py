@@ -15,12 +15,12 @@ from oigsat.questions.extremal import encoding as extremal
 from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
-from oigsat.questions.synthesis import encoding as synthesis
+from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.questions.synthesis.question import restored_question
 
 _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
-    "learner": synthesis.ENCODERS,
+    "learner": {encoder for kind in KINDS.values() for encoder in kind.encoders},
     "extremal": extremal.ENCODERS,
 }
 

@@ -1,21 +1,13 @@
 """From a certificate back to the learner that it vouches for."""
 
-from typing import Any
-
 from oigsat import checker
 from oigsat.errors import InputError, LimitError
 from oigsat.exchange.stored import stored_class
 from oigsat.questions.synthesis.evidence import Rule
-from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM, kind_named
+from oigsat.questions.synthesis.kinds import KINDS, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner
 from oigsat.support.files import PathLike, read_bytes
 from oigsat.support.limits import limit
-
-
-def _rule(statement: dict[str, Any]) -> Rule:
-    kind = KINDS[statement["question"]["learner"]]
-    # The worst learner is what bounds its kind from below; any other keeps the upper bound.
-    return Rule.stored(kind, statement.get("lower" if kind is WORST_ERM else "upper") or {})
 
 
 def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
@@ -39,9 +31,11 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
     rules: dict[int, Rule] = {}
     for statement in statements:
         question = statement["question"]
-        if "upper" in statement or question["learner"] == WORST_ERM.name:
+        own = KINDS[question["learner"]]
+        # Where the learner is the lower bound, any other learner keeps the upper bound too.
+        if "upper" in statement or own.stored_side in statement:
             sizes = [question["n"], *(size for size, _ in question["given"])]
-            rules |= dict.fromkeys(sizes, _rule(statement))
+            rules |= dict.fromkeys(sizes, Rule.stored(own, statement.get(own.stored_side) or {}))
     if not rules:
         raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
     return SynthesizedLearner(stored_class(document["class"]), rules)

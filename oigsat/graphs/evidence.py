@@ -13,7 +13,7 @@ import numpy as np
 
 from oigsat.errors import EngineError
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import lists, peel, shares
+from oigsat.graphs.kernels import peel, shares
 from oigsat.graphs.one_inclusion import Edge, Graph, hide
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.ordering import depths
@@ -40,21 +40,16 @@ class Orientation(Generic[On]):
         rank[order] = np.arange(len(order))
         if len(order) != len(rank) or rank.min(initial=0) < 0:
             raise EngineError("an engine's order does not list each vertex once")
-        ranked = graph.edge_start, graph.members, rank
-        if graph.list_size == 1:
-            share = shares.follow_order.sized(graph.size)(*ranked)
-        else:
-            share = lists.follow_order.sized(graph.size)(*ranked, graph.list_size)
+        edges, share = (graph.edge_start, graph.members), np.zeros(len(graph.members), np.int8)
+        shares.follow_order.sized(graph.size)(*edges, rank, share, graph.list_size)
         return cls(graph, share, 1, order)
 
     @cached_property
     def load(self) -> Ints:
         """``unit · (out(v) − credit(v))`` for every vertex."""
-        graph = self.graph
-        load, valid = shares.measure_loads.sized(graph.size)(
-            graph.edge_start, graph.members, graph.credit, self.share, self.unit, graph.list_size
-        )
-        if not valid:
+        graph, load = self.graph, np.empty(self.graph.vertex_count, np.int64)
+        given = graph.edge_start, graph.members, graph.credit, self.share, load
+        if not shares.measure_loads.sized(graph.size)(*given, self.unit, graph.list_size):
             heads = "one head" if graph.list_size == 1 else f"{graph.list_size} heads"
             raise EngineError(f"an engine's answer does not give each edge exactly {heads}")
         return load

@@ -64,14 +64,19 @@ class Hypergraph:
     @cached_property
     def incidences(self) -> tuple[Ints, Ints]:
         """``(vertex_start, incident)``: each vertex's edges, laid out as the edges' members are."""
-        return build.list_incidences.sized(self.size)(self.edge_start, self.members, self.degree)
+        incident, fill = np.empty_like(self.members), build.fill_incidences.sized(self.size)
+        return fill(self.edge_start, self.members, self.degree, incident), incident
 
-    def incidences_of(self, wanted: Bools) -> tuple[Ints, Ints]:
-        """``incidences``, but those of the other vertices may be left out."""
+    @property
+    def links(self) -> build.Links:
+        return self.edge_start, self.members, *self.incidences
+
+    def links_of(self, wanted: Bools) -> build.Links:
+        """``links``, but those of the other vertices may be left out."""
         if "incidences" in vars(self) or 4 * np.count_nonzero(wanted) > self.vertex_count:
-            return self.incidences
+            return self.links
         given = self.edge_start, self.members, self.degree * wanted, wanted
-        return build.list_some_incidences.sized(self.size)(*given)
+        return *given[:2], *build.list_some_incidences.sized(self.size)(*given)
 
     def edge_members(self, edge: int) -> Ints:
         return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]

@@ -9,7 +9,7 @@ from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.errors import LimitError
 from oigsat.graphs.credits import least_costs
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import build, lists
+from oigsat.graphs.kernels import build
 from oigsat.graphs.kernels.shares import PRIORITIES
 from oigsat.graphs.loss import require_countable
 from oigsat.graphs.setting import PLAIN, Setting
@@ -151,7 +151,7 @@ def _for_lists(graph: Graph, size: int) -> Graph:
     size = min(size, max(graph.label_count, 2))
     edge_start, members = graph.edge_start, graph.members
     if not (graph.agnostic and size < graph.label_count):
-        drop = lists.drop_small_edges.sized(graph.size)
+        drop = build.drop_small_edges.sized(graph.size)
         edge_start = edge_start[: drop(edge_start, members, graph.position_start, size) + 1]
     return replace(graph, edge_start=edge_start, members=members[: edge_start[-1]], list_size=size)
 
@@ -172,7 +172,9 @@ def _agnostic_graph(
         credit = least_costs(columns[list(sample)], mismatch, deadline)
     else:
         credit = build.grid_distances.sized(2 * steps)(columns, np.array(sample), labels)
-    members = build.grid_members.sized(steps)(positions, labels)
+    members = build.grid_members.sized(steps)(
+        positions, labels, np.empty(count * positions, np.int32)
+    )
     if labels == 1:
         members = members[:0]
     edge_start = np.arange(0, len(members) + 1, labels, dtype=np.int32)
@@ -192,8 +194,8 @@ def _realizable_graph(
         columns = columns.compress((columns != mark).all(axis=0), axis=1)
     positions, count = columns.shape
     if not count:
-        none, starts = np.zeros(0, np.int32), np.zeros(positions + 1, np.int32)
-        return Graph(none, starts[:1], none, hypotheses, sample, starts, columns, mark)
+        none, starts = np.zeros(0, np.int32), np.zeros(positions + 1, np.int64)
+        return Graph(none, np.zeros(1, np.int32), none, hypotheses, sample, starts, columns, mark)
 
     differs_at = build.first_differences.sized(5 * columns.size)(columns)
     suffix, span = np.zeros(count, np.int32), 1

@@ -13,7 +13,7 @@ from oigsat.model.formats import dimacs
 from oigsat.solvers.drat import from_binary
 from oigsat.solvers.outputs import Report, read_report
 from oigsat.solvers.process import run_to_end, workspace
-from oigsat.solvers.seats import Seat
+from oigsat.solvers.pysat_pool import PooledSolver
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.files import read_bytes
@@ -29,18 +29,18 @@ class Embedded:
 
     def __init__(self, name: str, **options: int) -> None:
         self.name, self._options = name, options
-        self._seat: Seat | None = None
+        self._solver: PooledSolver | None = None
         self._has_empty_clause = self._has_clause = False
 
     @property
     def extendable(self) -> bool:
         """Whether the formula of the last ``start`` is still there, and may be added to."""
-        return bool(self._seat and self._seat.usable) and not self.name.startswith(_ONE_SHOT)
+        return bool(self._solver and self._solver.usable) and not self.name.startswith(_ONE_SHOT)
 
     def start(self, with_proof: bool = False) -> None:
         self.close()
         self._has_empty_clause = self._has_clause = False
-        self._seat = Seat(self.name, with_proof, self._options)
+        self._solver = PooledSolver(self.name, with_proof, self._options)
 
     def solve(self, cnf: Cnf, primary: int, deadline: Deadline) -> Ints | None:
         """Add the clauses; then the first ``primary`` variables of a solution, if there is one."""
@@ -50,12 +50,12 @@ class Embedded:
         self, tables: Iterable[Ints], primary: int, deadline: Deadline, conflicts: int | None = None
     ) -> tuple[bool, Ints | None]:
         """Whether it was decided within that many conflicts, and what ``solve`` gives."""
-        assert self._seat is not None
-        with self._seat.until(deadline):
+        assert self._solver is not None
+        with self._solver.until(deadline):
             for table in tables:
                 if table.size:
                     self._has_clause = True
-                    self._seat.add(table)
+                    self._solver.add(table)
                 else:
                     self._has_empty_clause = True
             # Some of the solvers crash on an empty clause or an empty formula.
@@ -63,14 +63,14 @@ class Embedded:
                 return True, None
             if not self._has_clause:
                 return True, np.zeros(primary + 1, np.int8)
-            reply = self._seat.ask("solve", primary, conflicts)
+            reply = self._solver.ask("solve", primary, conflicts)
         return reply is not None, np.frombuffer(reply, np.int8) if reply else None
 
     def proof(self, deadline: Deadline) -> str:
         """The DRAT refutation after an unsatisfiable ``solve``, ending in its one empty clause."""
-        assert self._seat is not None
-        with self._seat.until(deadline):
-            logged = [] if self._has_empty_clause else self._seat.ask("proof")
+        assert self._solver is not None
+        with self._solver.until(deadline):
+            logged = [] if self._has_empty_clause else self._solver.ask("proof")
         text = (
             from_binary(logged) if isinstance(logged, bytes) else "\n".join(map(str.strip, logged))
         )
@@ -78,9 +78,9 @@ class Embedded:
         return f"{steps}\n0\n".lstrip()
 
     def close(self) -> None:
-        seat, self._seat = self._seat, None
-        if seat is not None:
-            seat.leave()
+        solver, self._solver = self._solver, None
+        if solver is not None:
+            solver.close()
 
 
 class Outside:

@@ -17,7 +17,7 @@ class BadProof(Exception):
     """Why a text is no refutation, in one line."""
 
 
-class Steps(NamedTuple):
+class ProofSteps(NamedTuple):
     """The clauses of a proof up to its first empty one, each ended by 0, and which are deleted."""
 
     literals: Ints
@@ -67,7 +67,7 @@ def _scan(
     return _MORE, at, used, steps
 
 
-def parse(drat: str, variable_count: int, deadline: Deadline) -> Steps:
+def parse(drat: str, variable_count: int, deadline: Deadline) -> ProofSteps:
     """The steps of a text. Its own variables are numbered again, from ``variable_count + 1``."""
     content = b"\n%b\n" % drat.encode(errors="replace")
     text = np.frombuffer(content, np.uint8)
@@ -91,7 +91,7 @@ def parse(drat: str, variable_count: int, deadline: Deadline) -> Steps:
     own = np.flatnonzero(np.abs(literals) > variable_count)
     rank = np.unique(np.abs(literals[own]), return_inverse=True)[1]
     literals[own] = np.sign(literals[own]) * (variable_count + 1 + rank)
-    return Steps(literals, deleting[:steps])
+    return ProofSteps(literals, deleting[:steps])
 
 
 @lean_kernel

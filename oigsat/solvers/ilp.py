@@ -23,8 +23,6 @@ from oigsat.solvers.process import run_to_end, workspace
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.deadline import Deadline, OutOfTime
 
-# Seconds past its own limit in which CBC may still write its incumbent before it is killed.
-_GRACE = 0.5
 # No count of literals reaches this, so as a ceiling on α it never binds.
 _NO_CEILING = 2**31
 
@@ -62,7 +60,8 @@ def _run(
         kill_at = deadline
         if incumbent and deadline.remaining is not None:
             command += ["-timeMode", "elapsed", "-sec", f"{deadline.remaining + 0.001:.3f}"]
-            kill_at = Deadline(deadline.at + _GRACE)
+            # It needs a moment to write its incumbent.
+            kill_at = deadline.with_grace()
         command += [action, "-solution", "status", "-saveSolution", "doubles"]
         _, ending = run_to_end(command, question.with_name("printed"), kill_at)
         # CBC can call a feasible problem infeasible when its limit falls in preprocessing.

@@ -14,7 +14,7 @@ from typing import IO
 
 from oigsat.errors import EngineError
 from oigsat.support import backstop
-from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.deadline import NEVER, POLL, Deadline, OutOfTime
 
 if sys.platform == "linux":
     import fcntl
@@ -98,13 +98,13 @@ class Child:
     @contextmanager
     def until(self, deadline: Deadline) -> Iterator[None]:
         """Kill the child at the deadline, which ends any wait for it, and raise ``OutOfTime``."""
-        if deadline.remaining is None:
+        if deadline == NEVER:
             yield
             return
         done, killed = threading.Event(), threading.Event()
 
         def watch() -> None:
-            while not done.wait(deadline.remaining):
+            while not done.wait(POLL):
                 if deadline.expired:
                     killed.set()
                     self._kill()

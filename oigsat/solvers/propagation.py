@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
+from oigsat.support.jit import inline_kernel, lean_kernel
 
 Index = int | np.int64
 
@@ -46,19 +46,9 @@ class State(NamedTuple):
 
 
 @lean_kernel
-def store(
-    literals: Ints,
-    ends: Ints,
-    flags: Ints,
-    arena: Ints,
-    clause_of: Ints,
-    occurrences: Ints,
-    marks: Ints,
-    buckets: Ints,
-    chain: Ints,
-    steps: tuple[int, int],
-) -> None:
+def store(literals: Ints, ends: Ints, tables: tuple[Ints, ...], steps: tuple[int, int]) -> None:
     """Put added clauses into the arena, whose first entry is its length. Find the deleted ones."""
+    flags, arena, clause_of, occurrences, marks, buckets, chain = tables
     for step in range(steps[0], steps[1]):
         clause, size, key = np.int64(arena[0]), 0, np.int64(0)
         for signed in literals[ends[step - 1] + 1 : ends[step]]:
@@ -201,7 +191,7 @@ def _add(state: State, clause: Index) -> int:
                 arena[slot], arena[at] = literal, held
     state.flags[arena[clause]] |= ALIVE
     state.counters[WORK] += arena[clause + 1]
-    _watch(state, clause, YES)
+    _watch(state, clause, True)
     first = np.int64(arena[clause + 2])
     if true[first ^ 1]:
         return int(clause)
@@ -213,7 +203,7 @@ def _add(state: State, clause: Index) -> int:
 
 @lean_kernel
 def _remove(state: State, clause: Index) -> None:
-    _watch(state, clause, NO)
+    _watch(state, clause, False)
     state.flags[state.arena[clause]] &= ~ALIVE
     if _is_reason(state, clause):
         _backtrack(state, np.int64(state.position[state.arena[clause + 2] >> 1]))
@@ -225,9 +215,9 @@ def _remove(state: State, clause: Index) -> None:
 @inline_kernel
 def _join_core(state: State, clause: Index) -> None:
     if not state.flags[state.arena[clause]] & CORE:
-        _watch(state, clause, NO)
+        _watch(state, clause, False)
         state.flags[state.arena[clause]] |= CORE
-        _watch(state, clause, YES)
+        _watch(state, clause, True)
 
 
 @lean_kernel

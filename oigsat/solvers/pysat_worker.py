@@ -1,7 +1,7 @@
 """The child process in which PySAT runs, where it can be killed and may crash.
 
 It is run as a script and imports nothing of oigsat, nor NumPy. Its arguments are the folders of
-PySAT. Requests are pickled tuples, and each solver has a number, its seat.
+PySAT. Requests are pickled tuples, and each solver has a number.
 """
 
 import os
@@ -31,31 +31,31 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     while True:
         reply: object
         match pickle.load(requests):
-            case ("start", seat, name, with_proof, options, folder):
+            case ("start", number, name, with_proof, options, folder):
                 tempfile.tempdir = folder
-                solvers[seat] = Solver(name=name, **({"with_proof": True} if with_proof else {}))
+                solvers[number] = Solver(name=name, **({"with_proof": True} if with_proof else {}))
                 if options:
-                    solvers[seat].configure(options)
+                    solvers[number].configure(options)
                 continue
-            case ("keep", seats):
-                for seat in solvers.keys() - seats:
-                    solvers.pop(seat).delete()
+            case ("keep", numbers):
+                for number in solvers.keys() - numbers:
+                    solvers.pop(number).delete()
                 continue
-            case ("add", seat, length, packed):
-                literals, add = iter(array("i", packed)), solvers[seat].solver.add_clause
+            case ("add", number, length, packed):
+                literals, add = iter(array("i", packed)), solvers[number].solver.add_clause
                 # No Python loop here: this line is most of the time that a large formula takes.
                 deque(map(add, zip(*[literals] * length, strict=True)), 0)
                 continue
-            case ("solve", seat, count, conflicts):
-                solver = solvers[seat]
+            case ("solve", number, count, conflicts):
+                solver = solvers[number]
                 if conflicts:
                     solver.conf_budget(conflicts)
                 satisfiable = solver.solve_limited() if conflicts else solver.solve()
                 if satisfiable is None and not conflicts:
                     sys.exit("it stopped without an answer")
                 reply = _truth(solver.get_model() or [], count) if satisfiable else satisfiable
-            case ("proof", seat):
-                reply = solvers[seat].get_proof() or []
+            case ("proof", number):
+                reply = solvers[number].get_proof() or []
         pickle.dump(reply, replies)
         replies.flush()
 

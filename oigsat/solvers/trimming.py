@@ -12,7 +12,7 @@ import numpy as np
 
 from oigsat.errors import LimitError
 from oigsat.solvers import propagation
-from oigsat.solvers.drat import BadProof, Steps
+from oigsat.solvers.drat import BadProof, ProofSteps
 from oigsat.solvers.propagation import ALIVE, DELETING, STEP, WORK, State
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
@@ -24,7 +24,7 @@ _COST = 3
 
 
 class _Trimmer:
-    def __init__(self, formula: Ints, steps: Steps, deadline: Deadline) -> None:
+    def __init__(self, formula: Ints, steps: ProofSteps, deadline: Deadline) -> None:
         self._deadline = deadline
         self._literals = literals = np.concatenate(([0], formula, steps.literals), dtype=np.int32)
         self._ends = ends = np.flatnonzero(literals == 0)
@@ -44,7 +44,7 @@ class _Trimmer:
         for first, past in pairwise([*cuts, len(ends)]):
             deadline.check()
             store = propagation.store.sized(3 * (ends[past - 1] - ends[first - 1]))
-            store(literals, ends, *tables, (first, past))
+            store(literals, ends, tables, (first, past))
         # Each list has room for every clause with its literal. Most of that is never touched.
         self._list_start = offsets(2 * np.repeat(occurrences.astype(np.int64), 2))
 
@@ -132,7 +132,7 @@ class _Trimmer:
         return np.array([step, len(words), *words], np.int32)
 
 
-def hinted(formula: Ints, steps: Steps, deadline: Deadline) -> list[Ints]:
+def hinted(formula: Ints, steps: ProofSteps, deadline: Deadline) -> list[Ints]:
     """Pieces of records that refute the formula, with the steps as lemmas. Or ``BadProof``."""
     trimmer = _Trimmer(formula, steps, deadline)
     # Solvers delete reasons and still rely on what those forced, so the first policy is the usual

@@ -1,6 +1,6 @@
 """What ends the command when a step overruns its time limit, or does not answer to Ctrl-C.
 
-Jobs watch their ``Deadline``, but a compiler, a kernel or a library call does not. So a job tells
+Jobs watch their ``Deadline``, but a kernel or a library call does not. So a job tells
 ``so_far`` what it could show, and if it has not returned shortly after the limit or the signal, a
 thread shows that and ends the process. Only the command's own process has this thread.
 """
@@ -19,11 +19,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-# Seconds in which a job may still finish by itself; of a long limit, a part.
-_GRACE, _GRACE_PART = 0.5, 1 / 50
+from oigsat.support.deadline import GRACE, POLL, clock
+
+# A job may finish by itself within this part of a long limit.
+_PART_OF_LIMIT = 1 / 50
 # A small job is left to finish, however short the limit or busy the machine.
 _LEAST_CPU_SECONDS = 1.5
-_TICK = 0.05
 
 # Prints a result, or nothing for None; is told whether a signal came; returns the exit status.
 Show = Callable[[Any, bool], int]
@@ -79,7 +80,7 @@ def armed(seconds: float | None, show: Show) -> Iterator[None]:
     """The block may be cut off. After it, the caller alone prints."""
     state = _state or _State()
     if seconds is not None:
-        state.ends_at = time.monotonic() + seconds + max(_GRACE, _GRACE_PART * seconds)
+        state.ends_at = clock.now() + seconds + max(2 * GRACE, _PART_OF_LIMIT * seconds)
     state.show, state.offer = show, (None, False)
     try:
         yield
@@ -94,9 +95,10 @@ def _watch(state: _State, signals: socket.socket) -> None:
         with suppress(TimeoutError):
             if {signal.SIGINT, signal.SIGTERM} & set(signals.recv(64)):
                 state.signalled_at = min(state.signalled_at, time.monotonic())
-        now = time.monotonic()
-        by_signal = now >= state.signalled_at + _GRACE
-        if by_signal or (now >= state.ends_at and time.process_time() >= _LEAST_CPU_SECONDS):
+        by_signal = time.monotonic() >= state.signalled_at + 2 * GRACE
+        if by_signal or (
+            clock.now() >= state.ends_at and time.process_time() >= _LEAST_CPU_SECONDS
+        ):
             with state.output:
                 if (show := state.show) and (offer := state.offer):
                     _end(show, offer[0] if offer[1] or not by_signal else None, by_signal)
@@ -128,14 +130,14 @@ def in_charge() -> Iterator[None]:
     def unraisable(event: Any) -> None:
         # Python drops an exception in a finalizer or in a callback from C, as LLVM makes them.
         if event.exc_type is KeyboardInterrupt:
-            again = threading.Timer(_TICK, _thread.interrupt_main)
+            again = threading.Timer(POLL, _thread.interrupt_main)
             again.daemon = True
             again.start()
         else:
             sys.__unraisablehook__(event)
 
     reader, writer = socket.socketpair()
-    reader.settimeout(_TICK)
+    reader.settimeout(POLL)
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach())
     threading.Thread(target=_watch, args=(state, reader), daemon=True).start()

@@ -104,6 +104,32 @@ class Bounds(Generic[Found]):
         return Bounds(self.below, self.above or Bound(TRIVIAL, stated=Fraction(n)))
 
 
+class Least:
+    """For a result that seeks the least α, and has it once its bounds meet."""
+
+    lower: Fraction
+    upper: Fraction | None
+
+    @property
+    def alpha(self) -> Fraction | None:
+        return self.lower if self.lower == self.upper else None
+
+
+class Counted:
+    """The same for a whole number."""
+
+    lower: int
+    upper: int
+
+    @property
+    def value(self) -> int | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def status(self) -> Literal["optimal", "unknown"]:
+        return "unknown" if self.value is None else "optimal"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Bounded:
     """The part of a result that gives two bounds, and who found each."""

@@ -4,9 +4,7 @@ Importing numba and compiling take longer than a small question does, so ``kerne
 returns the plain function until the work seen so far would have paid for the compiler.
 
 A kernel must mean the same in both modes. NumPy scalars keep their narrow type where numba widens
-them, so wrap an array element in ``np.int64`` before arithmetic that could overflow it.
-``min`` and ``max`` take two numbers, and ``np.zeros`` and ``np.empty`` a shape and a type. A kernel
-has no closures, comprehensions or exceptions.
+them, so wrap an array element in ``int`` before arithmetic that could overflow it.
 """
 
 import threading
@@ -16,9 +14,12 @@ from functools import cached_property
 from numbers import Number
 from pathlib import Path
 from types import FunctionType
-from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from oigsat.support.compiler import Compiled
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -38,9 +39,10 @@ class Kernel(Generic[Arguments, Returned]):
     # After that, the steps that one kernel may still take in place of its first compilation.
     patience: ClassVar[float] = 400_000
 
-    def __init__(self, function: Callable[Arguments, Returned], **flags: bool) -> None:
+    def __init__(self, function: Callable[Arguments, Returned], **options: bool) -> None:
         self._function: Any = function
-        self._flags, self._interpreted = flags, 0.0
+        self._options, self._interpreted = options, 0.0
+        self._in_use: Callable[Arguments, Returned] | None = None
         self.__doc__ = function.__doc__
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
@@ -53,15 +55,19 @@ class Kernel(Generic[Arguments, Returned]):
             Kernel.interpreter_allowance -= steps
             return self
         Kernel.interpreter_allowance = 0
+        if self._in_use:
+            return self._in_use
         with _compiling:
             from oigsat.support import compiler
 
             if compiler.is_switched_off():
                 return self
-            compiled: Callable[Arguments, Returned] = self._outer
+            compiled: Any = self.compiled
         # A call costs some steps too.
         self._interpreted += steps + 200
-        return self if self._interpreted < Kernel.patience and not self._was_kept else compiled
+        if self._interpreted >= Kernel.patience or self._was_kept:
+            self._in_use = compiled
+        return self._in_use or self
 
     @cached_property
     def _globals(self) -> dict[str, Any]:
@@ -79,37 +85,33 @@ class Kernel(Generic[Arguments, Returned]):
         rest = repr((constants, [each._fingerprint for each in self._callees.values()]))
         return zlib.crc32(Path(self._function.__code__.co_filename).read_bytes() + rest.encode())
 
-    def _dispatcher(self, *, inner: bool) -> Any:
+    def _twin(self) -> Any:
+        """The same code, in which the names of kernels mean their compiled forms."""
         from oigsat.support import compiler
 
         plain = self._function
-        scope = (
-            plain.__globals__
-            | compiler.PRIMITIVES
-            | {name: each._inner for name, each in self._callees.items()}
-        )
-        twin = FunctionType(plain.__code__, scope, plain.__name__)
+        callees = {name: each._as_callee for name, each in self._callees.items()}
+        twin = FunctionType(plain.__code__, plain.__globals__ | compiler.PRIMITIVES | callees)
         # numba names its cache after this.
-        twin.__qualname__ += (
-            f"_{zlib.crc32(Path(compiler.__file__).read_bytes(), self._fingerprint):08x}"
-        )
-        return compiler.dispatcher(twin, inner=inner, **self._flags)
+        fingerprint = zlib.crc32(Path(compiler.__file__).read_bytes(), self._fingerprint)
+        twin.__qualname__ += f"_{fingerprint:08x}"
+        return twin
 
     @cached_property
-    def _inner(self) -> Any:
-        """For other kernels to call."""
-        return self._dispatcher(inner=True)
+    def _as_callee(self) -> Any:
+        from oigsat.support import compiler
+
+        return compiler.callee(self._twin(), **self._options)
 
     @cached_property
-    def _outer(self) -> Any:
-        return self._dispatcher(inner=False)
+    def compiled(self) -> "Compiled":
+        from oigsat.support import compiler
+
+        return compiler.Compiled(self._twin(), **self._options)
 
     @cached_property
     def _was_kept(self) -> bool:
-        folder = self._outer.stats.cache_path
-        return bool(folder) and any(
-            Path(folder).glob(f"*.{self._outer.py_func.__qualname__}-*.nbi")
-        )
+        return bool(self.compiled.files())
 
 
 def prefetch(array: Any, index: Any) -> None:

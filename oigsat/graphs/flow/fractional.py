@@ -14,7 +14,7 @@ from oigsat.graphs.evidence import DenseSet, On, Orientation
 from oigsat.graphs.flow.peeling import Peeling
 from oigsat.graphs.flow.pushing import denser_set
 from oigsat.graphs.flow.relaxation import Relaxation
-from oigsat.graphs.flow.split import Split, Tree
+from oigsat.graphs.flow.split import SpanningTree, Split
 from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
@@ -22,27 +22,28 @@ from oigsat.support.deadline import Deadline
 
 def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
     dense, split, level = _first_guess(graph, deadline)
-    pours = graph.is_large and not (split.balanced or deadline.expired or graph.has_wide_edges)
-    tree = Tree(split, level) if pours else None
+    spans = graph.is_large and not (split.balanced or deadline.expired or graph.has_wide_edges)
+    tree = SpanningTree(split, level) if spans else None
     while not split.balanced and not deadline.expired:
         if tree and 4 * len(tree.links) > np.count_nonzero(dense.inside):
-            dense = _poured(tree, split, dense, deadline)
-        state = split.share, split.load, split.allowed, split.unit
-        if found := denser_set(graph, *state, deadline, nearby=not graph.is_large):
+            dense = _levelled_along(tree, split, dense, deadline)
+        if found := denser_set(graph, split.state, deadline, nearby=not graph.is_large):
             dense = DenseSet(graph, found[0], fractional=True)
             split.aim_at(found[1])
     return dense, Orientation(graph, split.share, split.unit)
 
 
-def _poured(tree: Tree, split: Split, dense: DenseSet, deadline: Deadline) -> DenseSet:
+def _levelled_along(
+    tree: SpanningTree, split: Split, dense: DenseSet, deadline: Deadline
+) -> DenseSet:
     """Level the loads along the tree. The vertices that this can fill may be a denser set."""
     for _ in range(3):
-        full = DenseSet(split.graph, tree.pour_in(), fractional=True)
+        full = DenseSet(split.graph, tree.level_others(), fractional=True)
         if not np.array_equal(full.inside, dense.inside) and full.density > split.alpha:
             dense = full
             split.aim_at(full.density)
-            tree.pour_in()
-        tree.pour_to_root()
+            tree.level_others()
+        tree.level_to_root()
         if split.balanced or deadline.expired or not tree.prunes():
             break
     return dense
@@ -61,9 +62,9 @@ def _levelled_inwards(graph: Hypergraph, margin: Ints) -> Split | None:
         return None
     split = Split(graph, mean)
     if graph.is_plain and graph.is_large:
-        split.pour_layers()
+        split.level_layers()
     if not split.balanced and (core := Peeling(graph)).empties_at(ceil(mean)):
-        split.pour_inwards(core)
+        split.level_inwards(core)
     return split if split.balanced else None
 
 

@@ -9,7 +9,7 @@ from oigsat.graphs.evidence import DenseSet, On, Orientation
 from oigsat.graphs.flow.peeling import Peeling
 from oigsat.graphs.flow.pushing import denser_set
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import evict, lists, shares
+from oigsat.graphs.kernels import evict, shares
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
@@ -24,11 +24,12 @@ def integer_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientatio
         priority += shares.WHOLE // 6
 
     def attempt(alpha: int) -> tuple[Ints, Ints]:
-        given = graph.edge_start, graph.members, graph.degree, graph.credit, priority, alpha
-        if graph.list_size == 1:
-            share, load = shares.orient_greedily.sized(graph.size)(*given)
-        else:
-            share, load = lists.orient_greedily.sized(graph.size)(*given, graph.list_size)
+        share, load = np.empty(len(graph.members), np.int8), np.empty(graph.vertex_count, np.int64)
+        shares.start_needs.sized(len(load))(load, graph.degree, graph.credit, priority, alpha)
+        orient = shares.orient_greedily.sized(graph.size)
+        orient(graph.edge_start, graph.members, share, load, graph.list_size)
+        load //= shares.WON
+        load += alpha
         if graph.is_large:
             _repair(graph, share, load, alpha, deadline)
         return share, load
@@ -46,7 +47,7 @@ def integer_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientatio
             return DenseSet(graph, inside, fractional=False), Orientation(graph, share)
         if denser:
             share, load = attempt(alpha)
-    while found := denser_set(graph, share, load, alpha, 1, deadline):
+    while found := denser_set(graph, (share, load, alpha, 1), deadline):
         inside, alpha = found[0], ceil(found[1])
     return DenseSet(graph, inside, fractional=False), Orientation(graph, share)
 

@@ -33,17 +33,9 @@ class Peeling:
     def remove_below(self, threshold: int) -> int:
         if self.margin.min() >= threshold:
             return 0
-        graph = self._graph
-        count, lost = peel.peel_below.sized(graph.size)(
-            graph.edge_start,
-            graph.members,
-            *graph.incidences,
-            self.margin,
-            self.live,
-            self._gone_from,
-            threshold,
-            self.removed[graph.vertex_count - self.left :],
-        )
+        graph, removed = self._graph, self.removed[len(self.live) - self.left :]
+        given = graph.links, self.margin, self.live, self._gone_from, threshold, removed
+        count, lost = peel.peel_below.sized(graph.size)(*given)
         self.left -= count
         self._excess -= lost
         return count

@@ -5,14 +5,23 @@ from functools import cached_property
 import numpy as np
 
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import relax
+from oigsat.graphs.kernels import relax, shares
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
 _MOST_PASSES = 300
+# Of the first shares: as fine as a float is.
+_UNIT = 1 << 24
 # Errors of random sign add up to the root of their number, and a tree can carry off this much.
-_POURED = 0.04
+_CARRIED = 0.04
 _MARGIN_OF_ERROR = 0.001
+
+
+def even_split(graph: Hypergraph, unit: int) -> tuple[Ints, Ints]:
+    share, load = np.empty(len(graph.members), np.int32), np.empty(graph.vertex_count, np.int64)
+    given = graph.edge_start, graph.members, graph.credit, share, load
+    shares.split_evenly.sized(graph.size)(*given, unit, graph.list_size)
+    return share, load
 
 
 class Relaxation:
@@ -32,7 +41,9 @@ class Relaxation:
             order = np.empty(graph.edge_count, np.int32)
             relax.pairs_first.sized(graph.size)(order, graph.edge_start)
             self._edges = order, graph.edge_start, graph.members
-            relax.split_evenly.sized(graph.size)(*self._edges, self._share, self._load, heads)
+            share, load = even_split(graph, _UNIT)
+            np.divide(share, _UNIT, out=self._share, dtype=np.float32)
+            self._load += load / _UNIT - self._margin
         self.settled = False
         for done in range(_MOST_PASSES):
             if self.settled or deadline.expired:
@@ -42,7 +53,7 @@ class Relaxation:
                 moved = relax.smooth_pairs.sized(graph.size)(graph.members, *state, boost)
             else:
                 moved = relax.smooth.sized(graph.size)(*self._edges, *state, boost, heads)
-            self.settled = moved < _POURED * graph.vertex_count**0.5
+            self.settled = moved < _CARRIED * graph.vertex_count**0.5
 
     def _boost(self, done: int) -> np.float32:
         """Later passes converge sooner if they overshoot: the more, the farther load has to go."""

@@ -6,9 +6,9 @@ from math import ceil, inf
 import numpy as np
 
 from oigsat.graphs.flow.peeling import Peeling
-from oigsat.graphs.flow.relaxation import Relaxation
+from oigsat.graphs.flow.relaxation import Relaxation, even_split
 from oigsat.graphs.hypergraph import Hypergraph
-from oigsat.graphs.kernels import lists, pour, shares
+from oigsat.graphs.kernels import levelling, shares
 from oigsat.support.arrays import Bools
 
 _FINE_UNIT = 1 << 30
@@ -21,13 +21,7 @@ class Split:
     def __init__(self, graph: Hypergraph, alpha: Fraction, start: Relaxation | None = None) -> None:
         self.graph, self.alpha = graph, alpha
         self._edges = graph.edge_start, graph.members
-        given = *self._edges, graph.credit, self.unit
-        if start:
-            self.share, self.load = start.rounded(self.unit)
-        elif graph.list_size == 1:
-            self.share, self.load = shares.split_evenly.sized(graph.size)(*given)
-        else:
-            self.share, self.load = lists.split_evenly.sized(graph.size)(*given, graph.list_size)
+        self.share, self.load = start.rounded(self.unit) if start else even_split(graph, self.unit)
 
     @property
     def unit(self) -> int:
@@ -40,14 +34,17 @@ class Split:
         return int(self.alpha * self.unit)
 
     @property
+    def state(self) -> shares.State:
+        return self.share, self.load, self.allowed, self.unit
+
+    @property
     def balanced(self) -> bool:
         return bool(self.load.max() <= self.allowed)
 
     def aim_at(self, alpha: Fraction) -> None:
         old_unit, self.alpha = self.unit, alpha
-        self.load = shares.change_unit.sized(self.graph.size)(
-            *self._edges, self.graph.credit, self.share, old_unit, self.unit
-        )
+        given = *self._edges, self.graph.credit, self.share, self.load
+        shares.change_unit.sized(self.graph.size)(*given, old_unit, self.unit)
 
     def smooth(self, passes: int) -> None:
         for done in range(passes if self.graph.list_size == 1 else 0):
@@ -58,32 +55,24 @@ class Split:
             if shares.smooth.sized(self.graph.size)(*state, done > 0) < 4 * self.unit:
                 return
 
-    def pour_layers(self) -> None:
-        """Peel and pour in one, with no lists of incidences, while the layers are thick."""
+    def level_layers(self) -> None:
+        """Peel and level in one, with no lists of incidences, while the layers are thick."""
         graph = self.graph
-        state = graph.members, self.share, self.load, self.allowed, self.unit
         edges, open_edges = np.arange(graph.edge_count, dtype=np.int32), graph.degree.copy()
         most, before = graph.credit + ceil(self.alpha), inf
         while 0 < len(edges) < before * 7 / 8:
             before, given = len(edges), (open_edges <= most, open_edges, edges)
-            edges = edges[: pour.pour_layer.sized(graph.size)(*state, *given)]
+            edges = edges[
+                : levelling.level_layer.sized(graph.size)(graph.members, self.state, *given)
+            ]
 
-    def pour_inwards(self, peeling: Peeling) -> None:
+    def level_inwards(self, peeling: Peeling) -> None:
         """Follow the order of a peeling that has removed everything."""
-        graph = self.graph
-        pour.pour_along_order.sized(graph.size)(
-            *self._edges,
-            *graph.incidences,
-            self.share,
-            self.load,
-            self.allowed,
-            self.unit,
-            peeling.removed,
-            peeling.margin + graph.credit,
-        )
+        graph, level = self.graph, levelling.level_along_order.sized(self.graph.size)
+        level(graph.links, self.state, peeling.removed, peeling.margin + graph.credit)
 
 
-class Tree:
+class SpanningTree:
     """Links along which loads can be levelled exactly, in one sweep."""
 
     def __init__(self, split: Split, level: Bools | None) -> None:
@@ -96,31 +85,29 @@ class Tree:
             some = np.flatnonzero(level)[:: len(level) // 1000 + 1]
             root = some[np.argsort(graph.degree[some] - graph.credit[some])[len(some) // 2]]
         state = level.astype(np.int8)
-        state[root] = pour.JOINED
+        state[root] = levelling.JOINED
         given = graph.edge_start, graph.members, split.share, split.unit
-        self.links = pour.grow_tree.sized(graph.size)(*given, state, int(np.count_nonzero(level)))
-        self._joined = state == pour.JOINED
-        self._others = graph.incidences_of(~self._joined)
+        self.links = levelling.grow_tree.sized(graph.size)(
+            *given, state, int(np.count_nonzero(level))
+        )
+        self._joined = state == levelling.JOINED
+        self._others = graph.links_of(~self._joined)
 
-    def pour_in(self) -> Bools:
+    def level_others(self) -> Bools:
         """Level the other vertices at the tree's cost. Returns all that could be filled."""
-        split, graph = self._split, self._split.graph
-        edges = graph.edge_start, graph.members, *self._others
-        state = split.share, split.load, split.allowed, split.unit
-        level = pour.pour_into_tree.sized(graph.size)
-        level(*edges, *state, self._joined, 1)
-        return ~level(*edges, *state, self._joined, -1)
+        level = levelling.level_others.sized(self._split.graph.size)
+        level(self._others, self._split.state, self._joined, 1)
+        return ~level(self._others, self._split.state, self._joined, -1)
 
-    def pour_to_root(self) -> None:
-        split = self._split
-        state = split.share, split.load, split.allowed, split.unit
-        pour.pour_along_tree.sized(len(self.links))(split.graph.members, *state, self.links)
+    def level_to_root(self) -> None:
+        level = levelling.level_along_tree.sized(len(self.links))
+        level(self._split.graph.members, self._split.state, self.links)
 
     def prunes(self) -> bool:
         """If narrow links left a few vertices unlevelled, cut them off with their children."""
         graph, stuck = self._split.graph, self._joined & (self._split.load != self._split.allowed)
         if not 1 < np.count_nonzero(stuck) < _MOST_STUCK:
             return False
-        pour.cut_off.sized(len(self.links))(graph.members, self.links, stuck, self._joined)
-        self._others = graph.incidences_of(~self._joined)
+        levelling.cut_off.sized(len(self.links))(graph.members, self.links, stuck, self._joined)
+        self._others = graph.links_of(~self._joined)
         return True

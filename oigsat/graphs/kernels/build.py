@@ -9,6 +9,9 @@ import numpy as np
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.jit import ZERO, inline_kernel, kernel
 
+# ``edge_start`` and ``members``; then the edges of each vertex, as ``list_incidences`` has them.
+Links = tuple[Ints, Ints, Ints, Ints]
+
 
 @kernel
 def first_differences(columns: Ints) -> Ints:
@@ -102,10 +105,9 @@ def write_edges(following: Ints, firsts: Ints, slot: int, edge_start: Ints, memb
 
 
 @kernel
-def grid_members(positions: int, labels: int) -> Ints:
-    """The edges of the full grid, ``labels`` members each; a vertex is its row read as a number."""
+def grid_members(positions: int, labels: int, members: Ints) -> Ints:
+    """Fill in the full grid's edges, ``labels`` members each; a vertex is its row as a number."""
     count = labels**positions
-    members = np.empty(count * positions, np.int32)
     slot, stride = 0, count
     for _ in range(positions):
         stride //= labels
@@ -144,6 +146,25 @@ def grid_distances(columns: Ints, sample: Ints, labels: int) -> Ints:
 
 
 @kernel
+def drop_small_edges(edge_start: Ints, members: Ints, position_start: Ints, size: int) -> int:
+    """Keep, in place, the edges that do not fit in a list; returns their number."""
+    kept, end, edge = 0, 0, 0
+    for position in range(1, len(position_start)):
+        while edge < position_start[position]:
+            first, last = np.int64(edge_start[edge]), np.int64(edge_start[edge + 1])
+            edge += 1
+            if last - first > size:
+                edge_start[kept] = end
+                kept += 1
+                for slot in range(first, last):
+                    members[np.uint32(end)] = members[np.uint32(slot)]
+                    end += 1
+        position_start[position] = kept
+    edge_start[kept] = end
+    return kept
+
+
+@kernel
 def count_degrees(members: Ints, vertices: int) -> Ints:
     degree = np.zeros(vertices, np.int32)
     for slot in range(len(members)):
@@ -168,12 +189,18 @@ def _append(vertex_start: Ints, incident: Ints, vertex: int, edge: int) -> None:
 @kernel
 def list_incidences(edge_start: Ints, members: Ints, degree: Ints) -> tuple[Ints, Ints]:
     """The edges of vertex ``v``, as ``incident[vertex_start[v] : vertex_start[v + 1]]``."""
-    vertex_start, incident = np.zeros(len(degree) + 1, np.int32), np.empty(len(members), np.int32)
+    incident = np.empty(len(members), np.int32)
+    return fill_incidences(edge_start, members, degree, incident), incident
+
+
+@kernel
+def fill_incidences(edge_start: Ints, members: Ints, degree: Ints, incident: Ints) -> Ints:
+    vertex_start = np.zeros(len(degree) + 1, np.int32)
     _fill_cursors(degree, vertex_start)
     for edge in range(len(edge_start) - 1):
         for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
             _append(vertex_start, incident, members[slot], edge)
-    return vertex_start, incident
+    return vertex_start
 
 
 @kernel

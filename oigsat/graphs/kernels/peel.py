@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from oigsat.graphs.kernels.build import Links
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.jit import kernel
 
@@ -53,19 +54,13 @@ def excess_of(edge_start: Ints, members: Ints, credit: Ints, inside: Bools, list
 
 @kernel
 def _peel_pairs(
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    margin: Ints,
-    live: Bools,
-    threshold: int,
-    removed: Ints,
-    back: int,
+    links: Links, margin: Ints, live: Bools, threshold: int, removed: Ints, back: int
 ) -> tuple[int, int]:
     """``peel_below`` where every edge is a pair, once the first ``back`` vertices are listed.
 
     Neighbours are looked up for many vertices at a time, so that the cache misses overlap.
     """
+    _, members, vertex_start, incident = links
     # Untouched pages are free.
     neighbours = np.empty(len(members), np.uint32)
     front, lost = 0, 0
@@ -100,28 +95,21 @@ def _peel_pairs(
 
 @kernel
 def peel_below(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    margin: Ints,
-    live: Bools,
-    gone_from: Ints,
-    threshold: int,
-    removed: Ints,
+    links: Links, margin: Ints, live: Bools, gone_from: Ints, threshold: int, removed: Ints
 ) -> tuple[int, int]:
     """Remove vertices until every margin is at least ``threshold``, listing them in ``removed``.
 
     ``gone_from`` counts the removed members of each edge, starting from the list size less 1.
     Returns how many vertices went, and how much excess went with them.
     """
+    edge_start, members, vertex_start, incident = links
     back = 0
     for vertex in range(len(margin)):
         if live[vertex] and margin[vertex] < threshold:
             removed[back] = vertex
             back += 1
     if len(members) == 2 * (len(edge_start) - 1):
-        return _peel_pairs(members, vertex_start, incident, margin, live, threshold, removed, back)
+        return _peel_pairs(links, margin, live, threshold, removed, back)
     front, lost = 0, 0
     while front < back:
         vertex = removed[front]

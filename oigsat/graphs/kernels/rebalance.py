@@ -7,6 +7,8 @@ can pause and resume.
 
 import numpy as np
 
+from oigsat.graphs.kernels.build import Links
+from oigsat.graphs.kernels.shares import State
 from oigsat.support.arrays import Ints
 from oigsat.support.jit import kernel
 
@@ -14,22 +16,14 @@ BALANCED, STUCK, PAUSED = 0, 1, 2
 
 
 @kernel
-def measure_heights(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    height: Ints,
-    unit: int,
-) -> None:
+def measure_heights(links: Links, state: State, height: Ints) -> None:
     """Each vertex's distance from room, or the number of vertices if it can reach none.
 
     Once all overloaded vertices are reached, the remaining ones get a lower bound instead. No
     height falls, which is why push-relabel ends.
     """
+    edge_start, members, vertex_start, incident = links
+    share, load, allowed, unit = state
     count = len(load)
     # One spare place, since sorting a level writes ahead of itself.
     queue, before = np.empty(count + 1, np.int32), np.empty(count, np.int32)
@@ -83,19 +77,10 @@ def measure_heights(
 
 
 @kernel
-def drain(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    height: Ints,
-    steps: int,
-    unit: int,
-) -> None:
+def drain(links: Links, state: State, height: Ints, steps: int) -> None:
     """Push overload downhill for about ``steps`` steps."""
+    edge_start, members, vertex_start, incident = links
+    share, load, allowed, unit = state
     count = len(load)
     # A ring: a vertex is in it at most once, because it enters only as it becomes overloaded.
     queue = np.empty(count + 1, np.int32)
@@ -138,30 +123,20 @@ def drain(
 
 
 @kernel
-def rebalance(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    height: Ints,
-    steps: int,
-    unit: int,
-) -> int:
+def rebalance(links: Links, state: State, height: Ints, steps: int) -> int:
     """One round towards loads of at most ``allowed``; start with zero heights, repeat if PAUSED.
 
     If STUCK, the vertices whose height is the vertex count hold all that they can of every edge
     and still have too much load: they are a set denser than ``allowed``.
     """
-    drain(edge_start, members, vertex_start, incident, share, load, allowed, height, steps, unit)
+    _, load, allowed, _ = state
+    drain(links, state, height, steps)
     overloaded = False
     for each in load:
         overloaded |= each > allowed
     if not overloaded:
         return BALANCED
-    measure_heights(edge_start, members, vertex_start, incident, share, load, allowed, height, unit)
+    measure_heights(links, state, height)
     for vertex in range(len(load)):
         if load[vertex] > allowed and height[vertex] < len(load):
             return PAUSED

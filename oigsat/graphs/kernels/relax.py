@@ -35,19 +35,6 @@ def _slots(order: Ints, edge_start: Ints, index: int) -> tuple[Any, Any]:
 
 
 @lean_kernel
-def split_evenly(
-    order: Ints, edge_start: Ints, members: Ints, share: Singles, load: Singles, heads: Any
-) -> None:
-    """``load`` starts as the margins."""
-    for index in range(len(order)):
-        first, end = _slots(order, edge_start, index)
-        part = heads / np.float32(np.int32(end - first))
-        for slot in range(first, end):
-            share[slot] = part
-            load[np.uint32(members[slot])] -= part
-
-
-@lean_kernel
 def smooth_pairs(members: Ints, share: Singles, load: Singles, boost: Any) -> Any:
     """``smooth`` where every edge is a pair, and ``share`` has only its first member's."""
     total, step = _0, boost * _HALF

@@ -1,7 +1,8 @@
 """Kernels that make and measure orientations.
 
-Each edge hands out ``unit`` among its members: ``share[slot]`` is what one member gets, so with
-unit 1 it marks the head. ``load[v]`` is ``unit · (out(v) − credit(v))``.
+Each edge hands out ``unit`` for each of its ``heads``. ``share[slot]`` is what one member gets, at
+most ``unit``, so with unit 1 it marks a head. ``load[v]`` is ``unit · (out(v) − credit(v))``.
+The caller makes the large arrays, since NumPy asks the system for huge pages and numba does not.
 """
 
 from typing import Any
@@ -9,30 +10,31 @@ from typing import Any
 import numpy as np
 
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import inline_kernel, kernel, lean_kernel, prefetch
+from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel, prefetch
+
+# Shares, loads, the load that is allowed, and the unit.
+State = tuple[Ints, Ints, int, int]
 
 # Priorities are below this. A need is counted in units of WHOLE, so they only break ties.
 PRIORITIES = 1 << 10
 WHOLE = 1 << 14
-LOW, _WON = (1 << 32) - 1, WHOLE << 32
+LOW, WON = (1 << 32) - 1, WHOLE << 32
 # Slots by which a pass looks ahead, to fetch their vertices.
 AHEAD = 64
 
 
-@kernel
-def _loads_from(credit: Ints, unit: int) -> Ints:
-    load = np.empty(len(credit), np.int64)
+@inline_kernel
+def _start_loads(load: Ints, credit: Ints, unit: int) -> None:
     for vertex in range(len(credit)):
         load[vertex] = -unit * int(credit[vertex])
-    return load
 
 
-@kernel
+@lean_kernel
 def measure_loads(
-    edge_start: Ints, members: Ints, credit: Ints, share: Ints, unit: int, heads: int
-) -> tuple[Ints, bool]:
-    """The loads from scratch, and whether the shares of every edge add up to its ``heads``."""
-    load = _loads_from(credit, unit)
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, load: Ints, unit: int, heads: int
+) -> bool:
+    """Fill in the loads, and say whether the shares of every edge add up to its ``heads``."""
+    _start_loads(load, credit, unit)
     # Negative once any share is outside 0 … unit.
     valid, signs = True, np.int64(0)
     for edge in range(len(edge_start) - 1):
@@ -43,7 +45,7 @@ def measure_loads(
             total += part
             load[np.uint32(members[slot])] += unit - part
         valid &= bool(total == heads * unit)
-    return load, valid and bool(signs >= 0)
+    return valid and bool(signs >= 0)
 
 
 @inline_kernel
@@ -53,20 +55,31 @@ def _orient_pair(members: Ints, share: Ints, state: Ints, first: Any) -> None:
     mine, theirs = state[one], state[two]
     wins = int((mine >> 32) * (theirs & LOW) >= (theirs >> 32) * (mine & LOW))
     share[first], share[second] = wins, 1 - wins
-    state[one], state[two] = mine - 1 - _WON * wins, theirs - 1 - _WON * (1 - wins)
+    state[one], state[two] = mine - 1 - WON * wins, theirs - 1 - WON * (1 - wins)
 
 
-@kernel
-def orient_greedily(
-    edge_start: Ints, members: Ints, degree: Ints, credit: Ints, priority: Ints, alpha: int
-) -> tuple[Ints, Ints]:
-    """Shares and loads: each edge goes to the member that needs most of its remaining edges."""
-    share = np.empty(len(members), np.int8)
-    # The need in the high half and the edges left in the low, so that a vertex is one access.
-    state = np.empty(len(degree), np.int64)
-    for vertex in range(len(degree)):
-        need = (int(degree[vertex]) - int(credit[vertex]) - alpha) * WHOLE + int(priority[vertex])
-        state[vertex] = need << 32 | int(degree[vertex])
+@inline_kernel
+def _pick_head(members: Ints, share: Ints, state: Ints, first: Any, end: Any, fresh: bool) -> None:
+    head, most_need, most_left = first, np.int64(-1), np.int64(0)
+    for slot in range(first, end):
+        member = np.uint32(members[slot])
+        if fresh:
+            share[slot] = 0
+            state[member] -= 1
+        need, left = (state[member] + 1) >> 32, (state[member] + 1) & LOW
+        better = (need * most_left > most_need * left) & (fresh or share[slot] == 0)
+        head = np.uint32(slot) if better else head
+        most_need, most_left = need if better else most_need, left if better else most_left
+    share[head] = 1
+    state[np.uint32(members[head])] -= WON
+
+
+@lean_kernel
+def orient_greedily(edge_start: Ints, members: Ints, share: Ints, state: Ints, heads: int) -> None:
+    """Each edge goes to the members that need most of their remaining edges.
+
+    A ``state`` has the need in its high half and the edges left in its low, to make it one access.
+    """
     pairs = len(members) == 2 * (len(edge_start) - 1)
     for edge in range(len(edge_start) - 1 if pairs else 0):
         if 2 * edge + AHEAD + 1 < len(members):
@@ -78,27 +91,25 @@ def orient_greedily(
         if end - first == 2:
             _orient_pair(members, share, state, first)
             continue
-        head, most_need, most_left = first, np.int64(-1), np.int64(0)
-        for slot in range(first, end):
-            member = np.uint32(members[slot])
-            need, left = state[member] >> 32, state[member] & LOW
-            state[member] -= 1
-            share[slot] = 0
-            better = need * most_left > most_need * left
-            head = np.uint32(slot) if better else head
-            most_need, most_left = need if better else most_need, left if better else most_left
-        share[head] = 1
-        state[np.uint32(members[head])] -= _WON
+        # Only with lists does an edge take further rounds.
+        _pick_head(members, share, state, first, end, YES)
+        for _ in range(heads - 1):
+            _pick_head(members, share, state, first, end, NO)
+
+
+@lean_kernel
+def start_needs(state: Ints, degree: Ints, credit: Ints, priority: Ints, alpha: int) -> None:
     for vertex in range(len(degree)):
-        state[vertex] = state[vertex] // _WON + alpha
-    return share, state
+        need = (int(degree[vertex]) - int(credit[vertex]) - alpha) * WHOLE + int(priority[vertex])
+        state[vertex] = need << 32 | int(degree[vertex])
 
 
-@kernel
-def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tuple[Ints, Ints]:
-    """Shares and loads of the orientation that treats all members of an edge alike."""
-    share = np.empty(len(members), np.int32)
-    load = _loads_from(credit, unit)
+@lean_kernel
+def split_evenly(
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, load: Ints, unit: int, heads: int
+) -> None:
+    """Fill in the shares and loads of the orientation that treats all members of an edge alike."""
+    _start_loads(load, credit, unit)
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
@@ -107,19 +118,19 @@ def split_evenly(edge_start: Ints, members: Ints, credit: Ints, unit: int) -> tu
             load[np.uint32(members[first])] += half
             load[np.uint32(members[second])] += unit - half
             continue
-        part, spare = divmod(np.uint32(unit), np.uint32(end - first))
+        part, spare = divmod(np.uint64(heads * unit), np.uint64(end - first))
         for slot in range(first, end):
-            share[slot] = part + (slot < first + spare)
-            load[np.uint32(members[slot])] += unit - share[slot]
-    return share, load
+            share[slot] = int(part) + (slot < first + spare)
+            load[np.uint32(members[slot])] += unit - int(share[slot])
 
 
-@kernel
+@lean_kernel
 def change_unit(
-    edge_start: Ints, members: Ints, credit: Ints, share: Ints, old_unit: int, unit: int
-) -> Ints:
-    """Round the shares to a new unit, and return the loads. A zero share stays zero."""
-    load, ratio = _loads_from(credit, unit), unit / old_unit
+    edge_start: Ints, members: Ints, credit: Ints, share: Ints, load: Ints, old_unit: int, unit: int
+) -> None:
+    """Round the shares to a new unit, and fill in the loads. A zero share stays zero."""
+    _start_loads(load, credit, unit)
+    ratio = unit / old_unit
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
@@ -139,7 +150,6 @@ def change_unit(
             total += part
             share[slot] = part
             load[np.uint32(members[slot])] += unit - part
-    return load
 
 
 @inline_kernel
@@ -195,10 +205,9 @@ def smooth(
     return int(total)
 
 
-@kernel
-def follow_order(edge_start: Ints, members: Ints, rank: Ints) -> Ints:
-    """The shares with which each edge points at its member of least rank."""
-    share = np.zeros(len(members), np.int8)
+@lean_kernel
+def follow_order(edge_start: Ints, members: Ints, rank: Ints, share: Ints, heads: int) -> None:
+    """Point each edge at its members of least rank. ``share`` starts as zeros."""
     for edge in range(len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
@@ -206,9 +215,11 @@ def follow_order(edge_start: Ints, members: Ints, rank: Ints) -> Ints:
             wins = rank[np.uint32(members[first])] < rank[np.uint32(members[second])]
             share[first], share[second] = wins, not wins
             continue
-        head = int(first)
-        for slot in range(head + 1, edge_start[edge + 1]):
-            if rank[members[slot]] < rank[members[head]]:
-                head = slot
-        share[head] = 1
-    return share
+        taken = -1
+        for _ in range(heads):
+            head, least = first, len(rank)
+            for slot in range(first, end):
+                own = int(rank[np.uint32(members[slot])])
+                better = (taken < own) & (own < least)
+                head, least = np.uint32(slot) if better else head, own if better else least
+            share[head], taken = 1, least

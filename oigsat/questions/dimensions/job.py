@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.backstop import so_far
+from oigsat.support.bounds import Counted
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -23,7 +24,7 @@ _MOST_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Dimension:
+class Dimension(Counted):
     """Bounds on a dimension. The class shatters ``points``, which gives the lower one.
 
     The witness is a ``pair`` of labellings of those points that differ everywhere, and whose every
@@ -36,14 +37,6 @@ class Dimension:
     points: tuple[str, ...]
     pair: tuple[Labelling, ...] | None
     pseudo_cube: tuple[Labelling, ...] | None
-
-    @property
-    def value(self) -> int | None:
-        return self.lower if self.lower == self.upper else None
-
-    @property
-    def status(self) -> Literal["optimal", "unknown"]:
-        return "unknown" if self.value is None else "optimal"
 
     def _witness_text(self) -> str:
         if self.pseudo_cube is None:

@@ -11,19 +11,16 @@ import numpy as np
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.jit import kernel
 
+# ``tally``, room for the labels that are found, ``width`` and ``mark``.
+Scratch = tuple[Ints, Ints, int, int]
+
 
 @kernel
 def labels_in_every_group(
-    column: Ints,
-    rows: Ints,
-    starts: Ints,
-    need: int,
-    tally: Ints,
-    found: Ints,
-    width: int,
-    mark: int,
+    column: Ints, rows: Ints, starts: Ints, need: int, scratch: Scratch
 ) -> int:
     """Put in ``found`` the labels that every group has ``need`` times. Gives up below ``width``."""
+    tally, found, width, mark = scratch
     count = 0
     for index in range(starts[1]):
         label = column[rows[index]]
@@ -60,20 +57,12 @@ def labels_in_every_group(
 
 @kernel
 def points_that_split(
-    columns: Ints,
-    points: Ints,
-    rows: Ints,
-    starts: Ints,
-    need: int,
-    tally: Ints,
-    found: Ints,
-    width: int,
-    mark: int,
+    columns: Ints, points: Ints, rows: Ints, starts: Ints, need: int, scratch: Scratch
 ) -> Bools:
+    _, _, width, _ = scratch
     splits = np.zeros(len(points), np.bool_)
     for index in range(len(points)):
-        column = columns[points[index]]
-        count = labels_in_every_group(column, rows, starts, need, tally, found, width, mark)
+        count = labels_in_every_group(columns[points[index]], rows, starts, need, scratch)
         splits[index] = count >= width
     return splits
 
@@ -190,16 +179,10 @@ def largest_pseudo_cube(edges: Ints, width: int) -> Bools:
 
 @kernel
 def extend_pseudo_cube(
-    column: Ints,
-    rows: Ints,
-    starts: Ints,
-    edges: Ints,
-    need: int,
-    tally: Ints,
-    width: int,
-    mark: int,
+    column: Ints, rows: Ints, starts: Ints, edges: Ints, need: int, scratch: Scratch
 ) -> tuple[Ints, Ints, Ints]:
     """The rows, starts and edges of the largest pseudo-cube with one more point, if any."""
+    tally, _, width, mark = scratch
     rows, starts, parent = split_by_label(column, rows, starts, need, tally, mark)
     label = np.empty(len(parent), np.int32)
     for group in range(len(parent)):

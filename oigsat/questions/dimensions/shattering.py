@@ -4,11 +4,12 @@ Subsets of a shattered set are shattered, so sets grow a point at a time, and a 
 join a set is not tried with that set's extensions.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Protocol, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _STRIDE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
-class _Grouping:
+class _Grouping(ABC):
     """The rows of a class, grouped by their labels on ``points``; see ``kernels``."""
 
     columns: Ints
@@ -29,8 +30,27 @@ class _Grouping:
     rows: Ints
     starts: Ints
     tally: Ints
+    found: Ints
     width: int
     mark: int
+
+    @abstractmethod
+    def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
+        """The points that can join this set and leave ``need`` rows in every group."""
+
+    @abstractmethod
+    def extensions(self, point: int, need: int) -> Iterator[Self]:
+        """The ways in which a joinable point does so."""
+
+    @property
+    def _scratch(self) -> kernels.Scratch:
+        return self.tally, self.found, self.width, self.mark
+
+    @staticmethod
+    def _of_all(columns: Ints) -> tuple[Ints, tuple[int, ...], Ints, Ints, Ints, Ints]:
+        count, (tally, found) = columns.shape[1], np.zeros((2, int(columns.max()) + 1), np.int32)
+        rows, starts = np.arange(count, dtype=np.int32), np.array([0, count], np.int32)
+        return columns, (), rows, starts, tally, found
 
     def labellings(self, groups: slice) -> Ints:
         """The label codes that some groups have on the points, a row each."""
@@ -38,24 +58,13 @@ class _Grouping:
         return np.asarray(self.columns[np.ix_(np.array(self.points, np.intp), members)].T)
 
 
-def _ungrouped(columns: Ints) -> tuple[Ints, tuple[int, ...], Ints, Ints, Ints]:
-    count, tally = columns.shape[1], np.zeros(int(columns.max()) + 1, np.int32)
-    return columns, (), np.arange(count, dtype=np.int32), np.array([0, count], np.int32), tally
-
-
 @dataclass(frozen=True, eq=False)
 class Cube(_Grouping):
     """``width`` labels for each point, such that the class has every choice between them."""
 
-    found: Ints
-
     @classmethod
     def empty(cls, columns: Ints, width: int = 2, mark: int = -1) -> Self:
-        return cls(*_ungrouped(columns), width, mark, np.empty(columns.shape[1], np.int32))
-
-    @property
-    def _scratch(self) -> tuple[Ints, Ints, int, int]:
-        return self.tally, self.found, self.width, self.mark
+        return cls(*cls._of_all(columns), width, mark)
 
     def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
         step, kept = max(_STRIDE // len(self.rows), 1), [points[:0]]
@@ -63,7 +72,7 @@ class Cube(_Grouping):
             deadline.check()
             some = points[start : start + step]
             splits = kernels.points_that_split.sized(len(some) * len(self.rows))(
-                self.columns, some, self.rows, self.starts, need, *self._scratch
+                self.columns, some, self.rows, self.starts, need, self._scratch
             )
             kept.append(some[splits])
         return np.concatenate(kept)
@@ -71,7 +80,7 @@ class Cube(_Grouping):
     def extensions(self, point: int, need: int) -> Iterator[Self]:
         column, steps = self.columns[point], 2 * len(self.rows)
         count = kernels.labels_in_every_group.sized(steps)(
-            column, self.rows, self.starts, need, *self._scratch
+            column, self.rows, self.starts, need, self._scratch
         )
         for labels in combinations(sorted(self.found[:count].tolist()), self.width):
             split = kernels.split_by_chosen.sized(steps)
@@ -87,7 +96,7 @@ class PseudoCube(_Grouping):
 
     @classmethod
     def empty(cls, columns: Ints, width: int = 2, mark: int = -1) -> Self:
-        return cls(*_ungrouped(columns), width, mark, np.empty((0, 1), np.int32))
+        return cls(*cls._of_all(columns), width, mark, np.empty((0, 1), np.int32))
 
     def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
         kept = []
@@ -101,33 +110,11 @@ class PseudoCube(_Grouping):
         yield replace(self, points=(*self.points, point), rows=rows, starts=starts, edges=edges)
 
     def _extended(self, point: int, need: int) -> tuple[Ints, Ints, Ints]:
-        return kernels.extend_pseudo_cube.sized(len(self.rows) * (4 + 4 * len(self.points)))(
-            self.columns[point],
-            self.rows,
-            self.starts,
-            self.edges,
-            need,
-            self.tally,
-            self.width,
-            self.mark,
-        )
+        extend = kernels.extend_pseudo_cube.sized(len(self.rows) * (4 + 4 * len(self.points)))
+        return extend(self.columns[point], self.rows, self.starts, self.edges, need, self._scratch)
 
 
-class _Shattered(Protocol):
-    @property
-    def points(self) -> tuple[int, ...]: ...
-
-    @property
-    def width(self) -> int: ...
-
-    def joinable(self, points: Ints, need: int, deadline: Deadline) -> Ints:
-        """The points that can join this set and leave ``need`` rows in every group."""
-
-    def extensions(self, point: int, need: int) -> Iterator[Self]:
-        """The ways in which a joinable point does so."""
-
-
-Shattered = TypeVar("Shattered", bound=_Shattered)
+Shattered = TypeVar("Shattered", bound=_Grouping)
 
 
 def _reach(chosen: Shattered, points: Ints, size: int, deadline: Deadline) -> Iterator[Shattered]:

@@ -18,12 +18,12 @@ from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.dimensions.job import info
+from oigsat.questions.dimensions.job import Info, info
+from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.support.bounds import Bounds
 from oigsat.support.limits import capped_power
 from oigsat.support.notation import exact_number
 
-QUANTITIES = ("size", "vc", "natarajan", "ds", "alpha", "acyclic")
 MAX_LABELLINGS = 4096
 
 _COMPARISONS = {
@@ -91,8 +91,7 @@ class Classes:
     def require_known(self, quantity: str) -> None:
         if quantity not in QUANTITIES:
             raise InputError(f"unknown quantity {quantity[:40]!r}; use {', '.join(QUANTITIES)}")
-        if quantity == "vc" and (self.labels, self.list_size) != (2, 1):
-            raise InputError("vc is for two labels and no lists; use natarajan or ds")
+        QUANTITIES[quantity].encoded_as(self)
 
     @property
     def count(self) -> int:
@@ -103,33 +102,26 @@ class Classes:
     def shape(self) -> tuple[int, ...]:
         return (self.labels,) * self.points
 
-    def extremes(self, quantity: str) -> tuple[Fraction, Fraction]:
-        """The values for one labelling, and for all of them."""
-        if quantity == "size":
-            return Fraction(1), Fraction(self.count)
-        spare = max(self.labels - self.list_size, 0)
-        share = Fraction(spare, self.labels) if quantity == "alpha" else Fraction(spare > 0)
-        return Fraction(0), self.points * share
-
     def nearest(self, quantity: str, comparison: str, value: Fraction) -> Fraction:
         """The closest number on that side of ``value`` whose denominator the quantity can have."""
         sign = -1 if ">" in comparison else 1
         whole = math.floor if "=" in comparison else lambda number: math.ceil(number) - 1
-        sizes = range(1, self.count + 1 if quantity == "alpha" else 2)
+        sizes = range(1, 2 if QUANTITIES[quantity].is_whole else self.count + 1)
         return sign * max(Fraction(whole(sign * value * size), size) for size in sizes)
 
     def bounds(self, side: str) -> dict[str, Fraction]:
         """What the conditions demand beyond ``extremes``: from above for "<", below for ">"."""
         sign, found = (1 if side == "<" else -1), dict[str, Fraction]()
         for condition in self.where:
-            quantity, comparison = condition.quantity, condition.comparison
+            quantity = QUANTITIES[condition.quantity].encoded_as(self)
+            extreme, comparison = (
+                QUANTITIES[quantity].extremes(self)[side == "<"],
+                condition.comparison,
+            )
             if comparison[0] not in (side, "="):
                 continue
-            # With one label to spare, the only pseudo-cube is the cube.
-            if quantity in ("vc", "ds") and self.labels == self.list_size + 1:
-                quantity = "natarajan"
             bound = self.nearest(quantity, side + "=" * ("=" in comparison), condition.value)
-            if sign * bound < sign * found.get(quantity, self.extremes(quantity)[side == "<"]):
+            if sign * bound < sign * found.get(quantity, extreme):
                 found[quantity] = bound
         return dict(sorted(found.items()))
 
@@ -154,23 +146,19 @@ class Member:
         rows = np.column_stack(np.unravel_index(self.labellings, self.classes.shape))
         return from_codes(rows, [str(label) for label in range(self.classes.labels)])
 
-    def optimum(self, quantity: str) -> Bounds[Orientation[Graph]]:
-        """For ``alpha`` or ``acyclic``. The graph's vertices are the labellings, in order."""
-        acyclic, size = quantity == "acyclic", self.classes.list_size
-        setting = Setting(fractional=not acyclic, acyclic=acyclic, list_size=size)
+    @cached_property
+    def dimensions(self) -> Info:
+        return info(self.hypotheses, time_limit=None, list_size=self.classes.list_size)
+
+    def optimum(self, acyclic: bool) -> Bounds[Orientation[Graph]]:
+        """Fractional unless acyclic. The graph's vertices are the labellings, in order."""
+        setting = Setting(fractional=not acyclic, acyclic=acyclic, list_size=self.classes.list_size)
         graph = build_graph(self.hypotheses, self.hypotheses.sample_indices(None), setting)
         return flow.optimize(graph, setting)
 
     def __getitem__(self, quantity: str) -> Fraction:
-        if quantity == "size":
-            return Fraction(len(self.hypotheses))
         if quantity not in self._measured:
-            if quantity in ("alpha", "acyclic"):
-                self._measured[quantity] = self.optimum(quantity).lower
-            else:
-                found = info(self.hypotheses, time_limit=None, list_size=self.classes.list_size)
-                natarajan, ds = Fraction(found.natarajan.lower), Fraction(found.ds.lower)
-                self._measured.update(vc=natarajan, natarajan=natarajan, ds=ds)
+            self._measured[quantity] = Fraction(QUANTITIES[quantity].measure(self))
         return self._measured[quantity]
 
     def broken(self) -> Condition | None:

@@ -1,20 +1,19 @@
 """Deciding whether a class exists: by one solver, or a cube at a time on threads or Dask."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from oigsat.engine.workers import Workers, start_workers
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.conditions import Classes
 from oigsat.questions.extremal.encoding import Style
 from oigsat.questions.extremal.question import Cut, Example, Existence, Refutation
-from oigsat.questions.hall.workers import Workers, start_workers
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import refute
 from oigsat.solvers.sat import SatSolver
@@ -25,7 +24,6 @@ from oigsat.support.run import Run
 # A cube that takes longer is split on this many more labellings. Deeper cubes get longer.
 _SECONDS = 2.0
 _SPLIT = 2
-_POLL_SECONDS = 0.05
 
 
 def _examples(
@@ -38,7 +36,7 @@ def _examples(
     while (values := decide(model, 0, deadline)) is not None:
         member = question.member(values)
         if most is not None and member["alpha"] > most:
-            dense: Any = member.optimum("alpha").refutation
+            dense: Any = member.optimum(acyclic=False).refutation
             cuts.append(tuple(member.labellings[v] for v in dense.vertices))
             clause = [-1 - v for v in cuts[-1]]
         else:
@@ -67,29 +65,12 @@ def _decide(
     return Refutation(question.classes, (stored,))
 
 
-@dataclass(frozen=True)
-class _Recall(Deadline):
-    """A deadline that an event can bring forward. Whoever waits on it looks again soon."""
-
-    event: threading.Event = field(default_factory=threading.Event)
-
-    @property
-    def remaining(self) -> float:
-        return _POLL_SECONDS
-
-    @property
-    def expired(self) -> bool:
-        return self.event.is_set() or super().expired
-
-
 def _attempt(
     question: Existence, run: Run, formula_size: int, deadline: Deadline = NEVER
 ) -> Example | Refutation | list[Existence]:
     """A worker's answer for one cube; or, if that takes long, the cubes to split it into."""
     more = min(_SPLIT, question.classes.count - len(question.cube))
-    soon = deadline.sooner(_SECONDS * (1 + len(question.cube) / 8)) if more else deadline
-    # Unlike ``soon``, this keeps a deadline that can be recalled.
-    patience = replace(deadline, at=soon.at)
+    patience = deadline.sooner(_SECONDS * (1 + len(question.cube) / 8)) if more else deadline
     with limits(max_formula_size=formula_size), SatSolver(run) as solver:
         try:
             return _decide(question, solver, replace(run, deadline=deadline), patience)
@@ -121,9 +102,7 @@ class Decider(ExitStack):
                 answers.append(self._by_cubes(question, self._workers, deadline))
             else:
                 # Threads of its own for each question, so that they can be called off.
-                recall = _Recall(self._run.deadline.at)
-                with closing(Workers(self._threads, recall)) as threads, ExitStack() as ending:
-                    ending.callback(recall.event.set)
+                with closing(Workers(self._threads, self._run.deadline)) as threads:
                     answers.append(self._by_cubes(question, threads, deadline))
         if len(set(map(type, answers))) > 1:
             raise EngineError("the engines disagree on whether there is such a class")

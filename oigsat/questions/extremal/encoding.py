@@ -14,6 +14,7 @@ import numpy as np
 from oigsat.model.constraints import Model
 from oigsat.questions.extremal.clauses import TRUE, Draft, padded, subsets
 from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.symmetry import exchanges, fronts
 from oigsat.support.arrays import Ints
 
@@ -57,7 +58,7 @@ def fibres(grid: Ints, count: int) -> Iterator[Ints]:
         yield np.moveaxis(grid, points, range(count)).reshape(len(grid) ** count, -1)
 
 
-class _Encoding(Draft):
+class Encoding(Draft):
     def __init__(self, classes: Classes, style: Style) -> None:
         super().__init__()
         self.classes, self.style = classes, style
@@ -72,16 +73,14 @@ class _Encoding(Draft):
         classes = self.classes
         upper, lower = classes.bounds("<"), classes.bounds(">")
         for quantity in upper | lower:
-            least, most = classes.extremes(quantity)
+            least, most = QUANTITIES[quantity].extremes(classes)
             if lower.get(quantity, least) > upper.get(quantity, most):
                 self.add(-TRUE)
                 return self.finish()
         for quantity, bound in upper.items():
-            self.from_above(quantity, bound)
-        # A lone witness meets the upper bounds too, so it may as well be the whole class.
-        alone = len(lower) == 1 and not self.style.every
+            QUANTITIES[quantity].at_most(self, bound)
         for quantity, bound in lower.items():
-            self.from_below(quantity, bound, alone)
+            QUANTITIES[quantity].at_least(self, bound)
         self.break_symmetry()
         return self.finish()
 
@@ -95,45 +94,14 @@ class _Encoding(Draft):
             powers = 2 ** np.arange(len(one))[::-1]
             self.weighs_at_most(np.append(-one, other), np.tile(powers, 2), int(powers.sum()))
 
-    def from_above(self, quantity: str, bound: Fraction) -> None:
-        has, whole = self.has, int(bound)
-        if quantity == "size" and self.style.linear:
-            self.at_most(has.ravel(), whole)
-        elif quantity == "size":
-            self.add(-self.size(has, whole + 1)[whole])
-        elif quantity == "alpha":
-            self.density(has, bound, at_least=False)
-            if not self.style.lazy:
-                self.oriented(bound)
-        elif quantity == "acyclic":
-            self.ordered(has, whole)
-        elif quantity == "ds":
-            for shadow in self.shadows(whole + 1):
-                self.ordered(shadow, whole)
-        else:
-            width, count = self.heads + 1, whole + 1
-            each = (math.comb(self.labels, width) * width) ** count
-            self.expect(math.comb(has.ndim, count) * each)
-            corners = products(self.labels, width, count)
-            for shadow in self.shadows(count):
-                self.add(rest=-shadow.ravel()[corners])
-
-    def from_below(self, quantity: str, bound: Fraction, alone: bool) -> None:
-        has, whole = self.has, int(bound)
-        if quantity == "size" and self.style.linear:
-            self.at_most(-has.ravel(), has.size - whole)
-        elif quantity == "size":
-            self.add(self.size(has, whole)[whole - 1])
-        elif quantity == "natarajan":
-            self.box(self.witnesses(whole, alone))
-        elif quantity == "ds":
-            for witness in self.witnesses(whole, alone):
-                self.core(witness, whole)
-        else:
-            (witness,) = self.witnesses(has.ndim, alone)
-            self.core(witness, whole + (quantity == "alpha"))
-            if quantity == "alpha":
-                self.density(witness, bound, at_least=True)
+    def no_box(self, count: int) -> None:
+        """On that many points, each product of sets of one label more than a list has a hole."""
+        width = self.heads + 1
+        each = (math.comb(self.labels, width) * width) ** count
+        self.expect(math.comb(self.has.ndim, count) * each)
+        corners = products(self.labels, width, count)
+        for shadow in self.shadows(count):
+            self.add(rest=-shadow.ravel()[corners])
 
     def shadows(self, count: int) -> Iterator[Ints]:
         """Supersets of the projections on that many points."""
@@ -143,9 +111,10 @@ class _Encoding(Draft):
                 self.add(-fibre, shadow)
             yield shadow.reshape((self.labels,) * count)
 
-    def witnesses(self, count: int, alone: bool) -> list[Ints]:
+    def witnesses(self, count: int) -> list[Ints]:
         """Subsets of the projections on that many points, not all of them empty."""
-        if alone and count == self.has.ndim:
+        # A lone witness meets the upper bounds too, so it may as well be the whole class.
+        if len(self.classes.bounds(">")) == 1 and not self.style.every and count == self.has.ndim:
             return [self.has]
         self.expect(math.comb(self.has.ndim, count) * self.has.size)
         found = []
@@ -229,5 +198,5 @@ class _Encoding(Draft):
 
 
 ENCODERS: dict[int, Callable[[Classes, Style], Model]] = {
-    1: lambda classes, style: _Encoding(classes, style).build()
+    1: lambda classes, style: Encoding(classes, style).build()
 }

@@ -8,6 +8,7 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, Unpack
 
+from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError, Interrupted
@@ -15,9 +16,9 @@ from oigsat.graphs.setting import takes_options
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Member
 from oigsat.questions.extremal.deciding import Decider
+from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.question import Example, Refutation
 from oigsat.questions.extremal.results import CHECKED, TRIVIAL, UNCHECKED, Extremal, Status
-from oigsat.questions.synthesis.census import Rows, canonical
 from oigsat.support.backstop import so_far
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
@@ -45,7 +46,7 @@ class _Search:
         self.listed_all = False
         self.limit = Fraction(0)
         if objective:
-            self.limit = classes.extremes(objective.quantity)[objective.better == ">"]
+            self.limit = QUANTITIES[objective.quantity].extremes(classes)[objective.better == ">"]
 
     @property
     def value(self) -> Fraction | None:

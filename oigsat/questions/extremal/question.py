@@ -35,7 +35,7 @@ class Example:
         classes = self.member.classes
         statement: dict[str, Any] = {"question": classes.to_json(), "claim": "found"}
         if any(condition.quantity == "alpha" for condition in classes.where):
-            optimum = self.member.optimum("alpha")
+            optimum = self.member.optimum(acyclic=False)
             for side, evidence in (("lower", optimum.refutation), ("upper", optimum.learner)):
                 statement[side] = None if evidence is None else evidence.to_json()
         return statement

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from oigsat.engine.workers import Workers
 from oigsat.questions.hall.branches import Branch, Claim, Explored, explore
-from oigsat.questions.hall.ceilings import (
+from oigsat.questions.hall.root_bounds import (
     AUTOMORPHISMS,
     COMPRESSION,
     COVERING,
@@ -21,7 +22,6 @@ from oigsat.questions.hall.ceilings import (
     Proved,
 )
 from oigsat.questions.hall.space import Space
-from oigsat.questions.hall.workers import Workers
 from oigsat.support.deadline import Deadline
 
 # Branches are split until there are this many, which is then the most workers that can be busy.

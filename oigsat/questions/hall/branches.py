@@ -152,13 +152,13 @@ def _scratch(space: Space, n: int) -> realizable.Scratch:
     )
 
 
-def _cube(space: Space, n: int) -> realizable.Cube | None:
+def _cube(space: Space, n: int) -> realizable.CubeScratch | None:
     if space.table.labels.max() > 2:
         return None
     fits = n <= MAX_POSITIONS
     corner: Ints = np.empty((fits * n + 1, len(space.hypotheses)), np.uint16)
     corner[0], count = 0, fits << n
-    return realizable.Cube(
+    return realizable.CubeScratch(
         corner, np.empty((2, count), np.int16), np.empty((n, count // 2), np.int16)
     )
 

@@ -12,8 +12,8 @@ from typing import Any
 from oigsat.errors import InputError
 from oigsat.questions.hall.attempt import Attempt
 from oigsat.questions.hall.branches import Branch, Claim
-from oigsat.questions.hall.ceilings import ENUMERATION, Proved
 from oigsat.questions.hall.ledger import Effort, Ledger
+from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
 from oigsat.questions.hall.space import Sample
 from oigsat.support.files import PathLike, read_json, require_writable, write_text
 
@@ -130,7 +130,7 @@ def _load_stages(ledger: Ledger, stages: list[dict[str, Any]], sizes: list[int])
     for n in {*map(space.size, sizes), *(size + 2 * filled for size, filled in upper)}:
         shapes = [(n, False)] * (n <= len(space) or not space.fills)
         shapes += [(size, True) for size in range(1, n - 1) if space.fills]
-        bounds = (upper.get(shape, ledger.ceilings.of(shape[0]).claim.alpha) for shape in shapes)
+        bounds = (upper.get(shape, ledger.root_bounds.of(shape[0]).claim.alpha) for shape in shapes)
         claim = Claim(space.scope, n, max(bounds, default=Fraction(0)))
         if upper.keys() & shapes and claim.alpha <= ledger.lower(space.scope, n):
             ledger.proved.append(Proved(claim, (ENUMERATION,)))

@@ -11,10 +11,10 @@ from oigsat.engine.certificates import Statement, spool_tree, statements_of, wri
 from oigsat.engine.choice import Engine
 from oigsat.errors import LimitError
 from oigsat.graphs.one_inclusion import build_graph
-from oigsat.questions.hall.ceilings import ENUMERATION, Proved
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
-from oigsat.questions.hall.trees import Node, Tree
+from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
+from oigsat.questions.hall.trees import Node, TreeWriter
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds
@@ -56,7 +56,7 @@ class HallEvidence(ExitStack):
         """A tree that is too large to keep is dropped, unless it is ``always`` to be finished."""
         if proved in self.oriented or proved in self._too_large:
             return
-        tree, n = Tree(self._space, proved, self._engine), proved.claim.n
+        tree, n = TreeWriter(self._space, proved, self._engine), proved.claim.n
         # About what the checker counts for a leaf.
         cells = len(self._space.hypotheses) * n if n > 64 else self._space.cells(n)
         each = 2 + (cells + len(self._space)) // 10
@@ -83,7 +83,7 @@ class HallEvidence(ExitStack):
                 self._room = room
                 self._too_large.add(proved)
         if always and proved not in self._spooled:
-            tree = Tree(self._space, proved, self._engine)
+            tree = TreeWriter(self._space, proved, self._engine)
             for _ in tree.nodes():
                 pass
         self.oriented[proved] = tree.oriented
@@ -118,12 +118,8 @@ class HallEvidence(ExitStack):
             ):
                 cause = "--max-certificate-size" if proved in self._too_large else "the time limit"
                 lower_only.setdefault(cause, []).append(n)
-            question = {
-                "kind": "hall",
-                "n": n,
-                "distinct": space.distinct,
-                **space.setting.to_json(),
-            }
+            question = {"kind": "hall", "n": n, "distinct": space.distinct}
+            question |= space.setting.to_json()
             question |= {"up_to": True} if scope == UP_TO else {}
             statements += statements_of(question, Bounds.of("", witness, tree), alpha)
         spooled = [self._spooled[proved] for proved in trees]
@@ -151,9 +147,5 @@ class HallEvidence(ExitStack):
             witness = engine.answer(SampleQuestion(graph, self._space.setting)).refutation
         if witness is None:
             return None
-        content = {
-            "type": "worst sample",
-            "sample": list(graph.sample),
-            "evidence": witness.to_json(),
-        }
-        return _Stored(witness.value, content)
+        content = {"type": "worst sample", "sample": list(graph.sample)}
+        return _Stored(witness.value, content | {"evidence": witness.to_json()})

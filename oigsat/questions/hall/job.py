@@ -1,6 +1,5 @@
 """``hall`` and ``check -n``: from options to a search, and from the search to a result."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,18 +10,18 @@ from typing import Any, TypeVar, Unpack
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.engine.choice import Engine
+from oigsat.engine.workers import start_workers
 from oigsat.errors import EngineError, InputError, Interrupted
 from oigsat.graphs.setting import Options, Setting, takes_options
-from oigsat.questions.hall.ceilings import COVERING, ENUMERATION, TWINS, Ceilings, Proved
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
 from oigsat.questions.hall.evidence import HallEvidence
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Largest
+from oigsat.questions.hall.root_bounds import COVERING, ENUMERATION, TWINS, Proved, RootBounds
 from oigsat.questions.hall.search import Progress, Search
 from oigsat.questions.hall.space import Space
-from oigsat.questions.hall.workers import start_workers
 from oigsat.questions.sample.job import sample_engines
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.backstop import hold_off, so_far
@@ -35,8 +34,6 @@ from oigsat.support.run import Run, start_run
 
 # Where evidence is to follow, the search gets this share of the time.
 _SEARCH_SHARE = 0.9
-# Seconds past the limit for the witnesses of the worst samples.
-_GRACE = 0.3
 
 Shown = TypeVar("Shown")
 
@@ -112,7 +109,7 @@ class HallJob:
             "flow" if not self.setting.loss else "lp" if self.setting.fractional else "lp and sat"
         )
         self._space = Space(self.hypotheses, self.setting, self.distinct, not self.exhaustive)
-        self._ledger = Ledger(self._space, Ceilings(self._space))
+        self._ledger = Ledger(self._space, RootBounds(self._space))
         self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
         self._oriented: dict[Proved, int] = {}
         # Sizes that get no row, but on whose upper bounds the result rests.
@@ -240,11 +237,7 @@ class HallJob:
             if run.certificate is not None:
                 if interrupted:
                     engine.run = replace(run, deadline=Deadline.after(0))
-                evidence.write(
-                    asked(),
-                    alphas,
-                    Deadline(max(engine.run.deadline.at, time.monotonic()) + _GRACE),
-                )
+                evidence.write(asked(), alphas, engine.run.deadline.with_grace())
 
         if interrupted:
             raise Interrupted(result())
@@ -290,7 +283,7 @@ class HallJob:
         return (
             proved
             if not self._by_solver or proved in self._oriented
-            else self._ledger.ceilings.of(n)
+            else self._ledger.root_bounds.of(n)
         )
 
     def _row(self, scope: int, n: int) -> HallRow:

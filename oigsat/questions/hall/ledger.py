@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from oigsat.questions.hall.ceilings import Ceilings, Proved
 from oigsat.questions.hall.kernels.path import UP_TO
+from oigsat.questions.hall.root_bounds import Proved, RootBounds
 from oigsat.questions.hall.space import Sample, Space
 
 
@@ -19,7 +19,7 @@ class Ledger:
     """Sizes are those of ``Space.size``."""
 
     space: Space
-    ceilings: Ceilings
+    root_bounds: RootBounds
     # The worst sample of each shape: its number of points, and whether it has a filler.
     samples: dict[tuple[int, bool], tuple[Sample, Fraction]] = field(default_factory=dict)
     proved: list[Proved] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Ledger:
             if (each.claim.scope, each.claim.n) == (scope, n)
             or (each.claim.scope == UP_TO and each.claim.n >= min(n, len(self.space)))
         ]
-        root = self.ceilings.of(n)
+        root = self.root_bounds.of(n)
         return min(
             [root, *trees] if self.space.prunes else [*trees, root],
             key=lambda each: each.claim.alpha,

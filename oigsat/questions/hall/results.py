@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any, Literal, Self
 
-from oigsat.support.bounds import Bounded, Verdict
+from oigsat.support.bounds import Bounded, Counted, Least, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
 
 
 @dataclass(frozen=True)
-class HallRow(Bounded):
+class HallRow(Bounded, Least):
     """The Hall complexity at one n, or bounds on it. ``sample`` needs at least ``lower``."""
 
     n: int
@@ -25,10 +25,6 @@ class HallRow(Bounded):
     @property
     def sample(self) -> tuple[str, ...]:
         return tuple(chain.from_iterable([point] * k for point, k in self._copies.items()))
-
-    @property
-    def alpha(self) -> Fraction | None:
-        return self.lower if self.lower == self.upper else None
 
     @property
     def status(self) -> Literal["optimal", "unknown"]:
@@ -56,32 +52,20 @@ class HallRow(Bounded):
 
 
 @dataclass(frozen=True)
-class SampleComplexity:
+class SampleComplexity(Counted):
     """The least m such that the error rate is below ``epsilon`` at every n from m on."""
 
     epsilon: Fraction
     lower: int
     upper: int
 
-    @property
-    def value(self) -> int | None:
-        return self.lower if self.lower == self.upper else None
-
-    @property
-    def status(self) -> Literal["optimal", "unknown"]:
-        return "unknown" if self.value is None else "optimal"
-
 
 @dataclass(frozen=True)
-class Largest(Bounded):
+class Largest(Bounded, Least):
     """The largest Hall complexity over all sizes. Size ``n`` reaches ``lower``."""
 
     n: int
     n_is_least: bool
-
-    @property
-    def alpha(self) -> Fraction | None:
-        return self.lower if self.lower == self.upper else None
 
     @property
     def status(self) -> Literal["optimal", "unknown"]:
@@ -144,15 +128,8 @@ class HallTable(Result):
     def _details(self) -> Table:
         def cells(row: HallRow) -> tuple[Cell, ...]:
             alpha = f"unknown: {row.lower} to {row.upper}" if row.alpha is None else row.alpha
-            return (
-                row.n,
-                alpha,
-                row.error_rate,
-                row.lower_from,
-                row.upper_from,
-                row.samples_solved,
-                row._sample_text(),
-            )
+            sources = row.lower_from, row.upper_from
+            return row.n, alpha, row.error_rate, *sources, row.samples_solved, row._sample_text()
 
         header = ("n", "α", "error rate", "lower from", "upper from", "solved", "worst sample")
         return Table(header, tuple(map(cells, self.results)))

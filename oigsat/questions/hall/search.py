@@ -6,8 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 
+from oigsat.classes.symmetry import symmetries
 from oigsat.engine.choice import Engine
-from oigsat.questions.hall import symmetry
+from oigsat.engine.workers import Workers
 from oigsat.questions.hall.attempt import Attempt
 from oigsat.questions.hall.branches import Branch, Claim, Explored, explore
 from oigsat.questions.hall.checkpoint import Checkpoint
@@ -15,7 +16,6 @@ from oigsat.questions.hall.climb import Climber, Points
 from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS, UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.space import Sample
-from oigsat.questions.hall.workers import Workers
 from oigsat.support.deadline import Deadline
 from oigsat.support.run import Run
 
@@ -100,7 +100,7 @@ class Search:
             if goal is None:
                 return ledger.lower(scope, n)
             # An exhaustive tree counts only if it is as good as the rule at the root.
-            return min(goal, ledger.ceilings.of(n).claim.alpha)
+            return min(goal, ledger.root_bounds.of(n).claim.alpha)
 
         # A claim about all smaller sets too is hardly more work, where it is true.
         wide = scope == UP_TO or ((space.fills or shared) and self._may_share(n, target()))
@@ -163,7 +163,7 @@ class Search:
 
         def by_vc() -> None:
             wanted = ledger.lower(scope, n) if goal is None else goal
-            ledger.ceilings.try_vc(n, wanted, samples, self._deadline)
+            ledger.root_bounds.try_vc(n, wanted, samples, self._deadline)
 
         def first_sample() -> None:
             if ledger.worst(scope, n) is None:
@@ -182,7 +182,7 @@ class Search:
                 worth = max(work, samples_and_work(depth)[1], _SYMMETRY_EFFORT // 20)
                 effort = min(worth, _SYMMETRY_EFFORT)
                 space.use_symmetries(
-                    symmetry.symmetries(space.columns, copies, depth, effort, self._deadline)
+                    symmetries(space.columns, copies, depth, effort, self._deadline)
                 )
 
         for step in (first_sample, by_vc, climb, by_vc, find_symmetries):
@@ -263,8 +263,6 @@ class Search:
     def _report(self, scope: int, n: int, main: Attempt) -> None:
         if self._progress and time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
             share, self._reported_at = Share(main.share_closed), time.monotonic()
-            share.lower, share.upper = (
-                self.ledger.lower(scope, n),
-                self.ledger.upper(scope, n).claim.alpha,
-            )
+            share.lower = self.ledger.lower(scope, n)
+            share.upper = self.ledger.upper(scope, n).claim.alpha
             self._progress(n, share)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
+from oigsat.classes.symmetry import renamed_columns
 from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
 from oigsat.graphs.one_inclusion import Graph, build_graph, graph_cells, require_buildable
 from oigsat.graphs.setting import Setting
-from oigsat.questions.hall import symmetry
 from oigsat.questions.hall.kernels.cells import Cells
 from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS
 from oigsat.questions.hall.kernels.realizable import Table
@@ -51,7 +51,7 @@ class Space:
     max_graph_size: int = field(default_factory=lambda: limit("max_graph_size"))
 
     def __post_init__(self) -> None:
-        renamed = symmetry.renamed_columns(self.hypotheses.columns)
+        renamed = renamed_columns(self.hypotheses.columns)
         groups: dict[object, list[int]] = {}
         patterns, mark = renamed, self.setting.mark(self.hypotheses)
         if self.setting.loss is not None:

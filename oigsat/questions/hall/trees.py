@@ -15,7 +15,7 @@ from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
 from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.hall import ceilings
+from oigsat.questions.hall import root_bounds
 from oigsat.questions.hall.branches import Branch, explore
 from oigsat.questions.hall.kernels import path as at
 from oigsat.questions.hall.space import Space
@@ -44,10 +44,10 @@ def packed(orientation: SampleLearner) -> dict[str, Any]:
     return {"type": "packed", "denominator": unit, "digits": digits}
 
 
-class Tree:
+class TreeWriter:
     """``nodes`` can be read once. ``oriented`` counts the leaves that the engine has answered."""
 
-    def __init__(self, space: Space, proved: ceilings.Proved, engine: Engine) -> None:
+    def __init__(self, space: Space, proved: root_bounds.Proved, engine: Engine) -> None:
         self._space, self._proved, self._claim, self._engine = space, proved, proved.claim, engine
         self._by_solver = engine.run.engine not in ("auto", "flow")
         self._first = [twins[0] for twins in space.twins]
@@ -68,11 +68,11 @@ class Tree:
         rule = self._proved.rules[0]
         if self._proved.vc_dimension is not None:
             yield {"type": "vc", "dimension": self._proved.vc_dimension}
-        elif rule == ceilings.LABEL_COUNT:
+        elif rule == root_bounds.LABEL_COUNT:
             yield {"type": "label count"}
-        elif rule == ceilings.LARGEST_LOSS:
+        elif rule == root_bounds.LARGEST_LOSS:
             yield {"type": "largest loss"}
-        elif rule != ceilings.ENUMERATION:
+        elif rule != root_bounds.ENUMERATION:
             yield self._leaf(at.BOUNDED, [])
         else:
             moves: list[int] = []

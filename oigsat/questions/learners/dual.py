@@ -73,25 +73,23 @@ class _Hessian:
             edge_start, members, np.zeros(vertex_count, np.int64), self._links
         )
         lower, upper = np.empty((2, count), np.uint32)
-        diagonal, pivot, inverse, direction, down, image = np.empty((6, vertex_count))
-        self._scratch = inverse, direction, down, image
+        diagonal, pivot = np.empty((2, vertex_count))
+        self._vectors = np.empty((5, vertex_count))
         self._factor = lower, upper, np.empty(count), diagonal, pivot
 
     def solve(
         self, chance: Floats, free: Bools, damping: float, target: Floats, reduction: float
     ) -> Floats:
         """The move of the free vertices that changes their gradient by ``target``, used up here."""
-        hubs = self._hubs, self._members, chance, free
+        at = self._hubs, self._members, chance, free
+        factorize = dual_kernels.factor_hessian.sized(3 * self._size)
+        kept = factorize(self._links, at, damping, self._factor)
         lower, upper, ratio, diagonal, pivot = self._factor
-        kept = dual_kernels.factor_hessian.sized(3 * self._size)(
-            self._links, *hubs, damping, lower, upper, ratio, diagonal, pivot
-        )
-        factor, move = (lower, upper, ratio[:kept], diagonal, pivot), np.empty_like(target)
         rounds = min(2 * len(free) + 10, _SOLVE_BUDGET // self._size + 20)
-        dual_kernels.solve_hessian.sized(20 * self._size)(
-            *factor, *hubs, reduction, rounds, target, move, *self._scratch
-        )
-        return move
+        solve = dual_kernels.solve_hessian.sized(20 * self._size)
+        factor = lower, upper, ratio[:kept], diagonal, pivot
+        solve(factor, at, reduction, rounds, target, self._vectors)
+        return np.array(self._vectors[0])
 
 
 class Dual:
@@ -100,18 +98,18 @@ class Dual:
     ) -> None:
         self._aim, self._gap_aim = (_MARGIN * each for each in tolerances)
         start, members = unsigned_edges(graph)
-        at_stake, contested = graph.degree.copy(), graph.degree
+        at_stake, undecided = graph.degree.copy(), graph.degree
         if tiers.tier.any():
             cut = np.zeros_like(start), np.empty_like(members)
-            edges = dual_kernels.contests.sized(graph.size)(
+            edges = dual_kernels.open_edges.sized(graph.size)(
                 start, members, tiers.tier, *cut, at_stake
             )
             start, members = cut[0][: edges + 1], cut[1][: cut[0][edges]]
-            contested = np.bincount(members, minlength=graph.vertex_count)
-        self._edges, self._tiers, self._contested = (start, members), tiers, contested > 0
+            undecided = np.bincount(members, minlength=graph.vertex_count)
+        self._edges, self._tiers, self._undecided = (start, members), tiers, undecided > 0
         self._hessian = _Hessian(start, members, graph.vertex_count)
-        # The gradient of a vertex that wins all its contests.
-        self._allowance = float(alpha) - (at_stake - contested - graph.credit)
+        # The gradient of a vertex that wins all its open edges.
+        self._allowance = float(alpha) - (at_stake - undecided - graph.credit)
         self._floor = np.where(tiers.slack, 0.0, -np.inf)
         self._trusted = _TRUSTED_CHANGE
         # The probabilities at the last point that was tried.
@@ -140,9 +138,9 @@ class Dual:
         entropy = dual_kernels.posteriors.sized(4 * (len(self._chance) + len(weight)))(
             *self._edges, multiplier, weight, self._chance, gradient
         )
-        free, slope = np.empty_like(self._contested), np.empty_like(gradient)
+        free, slope = np.empty_like(self._undecided), np.empty_like(gradient)
         residual, gap, size = dual_kernels.free_slope.sized(4 * len(free))(
-            multiplier, gradient, self._floor, self._contested, free, slope
+            multiplier, gradient, self._floor, self._undecided, free, slope
         )
         noise = 1e-14 * (len(self._chance) + size)
         return Point(

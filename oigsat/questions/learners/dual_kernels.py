@@ -20,9 +20,14 @@ LINKED = 3
 # An edge whose weights sum to less has them computed again, relative to its own heaviest.
 _TINY = 1e-150
 
+# The hubs and all members; then each slot's probability, and the vertices that may move.
+Linearized = tuple[Ints, Ints, Floats, Bools]
+# By link: its two ends and a ratio. By vertex: the diagonal and the pivot.
+Factor = tuple[Ints, Ints, Floats, Floats, Floats]
+
 
 @lean_kernel
-def contests(
+def open_edges(
     edge_start: Ints, members: Ints, tier: Ints, start: Ints, kept: Ints, at_stake: Ints
 ) -> int:
     """Cut the edges down to their earliest tier, and count those that still hold two vertices.
@@ -162,24 +167,14 @@ def list_links(edge_start: Ints, members: Ints, place: Ints, links: Ints) -> Non
 
 
 @lean_kernel
-def factor_hessian(
-    links: Ints,
-    hubs: Ints,
-    members: Ints,
-    chance: Floats,
-    free: Bools,
-    damping: float,
-    lower: Ints,
-    upper: Ints,
-    ratio: Floats,
-    diagonal: Floats,
-    pivot: Floats,
-) -> int:
+def factor_hessian(links: Ints, at: Linearized, damping: float, factor: Factor) -> int:
     """An incomplete factorization, which drops all fill and so is exact on a path.
 
     It lists and counts the links between free vertices, each with the ``ratio`` of its weight to
     its lower end's ``pivot``. The ``diagonal`` leaves out the hubs.
     """
+    hubs, members, chance, free = at
+    lower, upper, ratio, diagonal, pivot = factor
     for vertex in range(len(free)):
         diagonal[vertex], pivot[vertex] = damping, 0.0
     kept = np.uint64(0)
@@ -207,29 +202,17 @@ def factor_hessian(
 
 @lean_kernel
 def solve_hessian(
-    lower: Ints,
-    upper: Ints,
-    ratio: Floats,
-    diagonal: Floats,
-    pivot: Floats,
-    hubs: Ints,
-    members: Ints,
-    chance: Floats,
-    free: Bools,
-    reduction: float,
-    rounds: int,
-    residual: Floats,
-    solution: Floats,
-    inverse: Floats,
-    direction: Floats,
-    down: Floats,
-    image: Floats,
+    factor: Factor, at: Linearized, reduction: float, rounds: int, residual: Floats, vectors: Floats
 ) -> None:
     """Conjugate gradients on Hessian · solution = residual, until that shrinks by ``reduction``.
 
     The two triangular sweeps of the preconditioner also do the product with the links
-    (Eisenstat, 1981). The four arrays after ``solution`` are scratch space.
+    (Eisenstat, 1981). The solution goes into the first of the ``vectors``.
     """
+    lower, upper, ratio, diagonal, pivot = factor
+    hubs, members, chance, free = at
+    solution, inverse, direction = vectors[0], vectors[1], vectors[2]
+    down, image = vectors[3], vectors[4]
     for link in range(len(ratio)):
         residual[upper[link]] += ratio[link] * residual[lower[link]]
     norm = keep = 0.0

@@ -20,6 +20,7 @@ from oigsat.questions.sample.job import SampleJob
 from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.arrays import Ints
 from oigsat.support.backstop import so_far
+from oigsat.support.bounds import Least
 from oigsat.support.files import PathLike
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run
@@ -27,7 +28,7 @@ from oigsat.support.table import Cell, Table
 
 
 @dataclass(frozen=True)
-class Regularizer(Result):
+class Regularizer(Result, Least):
     """A ψ on the labellings of a sample, whose learner makes at most ``upper`` mistakes.
 
     No ψ of its kind does better than ``lower``. ``optimum`` and ``fractional_optimum`` are the
@@ -58,10 +59,6 @@ class Regularizer(Result):
     @property
     def _row_count(self) -> int:
         return len(self._orientation.graph.credit[: self._most_rows]) if self._orientation else 0
-
-    @property
-    def alpha(self) -> Fraction | None:
-        return self.lower if self.lower == self.upper else None
 
     @property
     def status(self) -> Literal["optimal", "unknown"]:

@@ -13,7 +13,7 @@ from oigsat.questions.sample.alternatives import Clash, Listing
 from oigsat.questions.sample.losses import Weighting
 from oigsat.questions.sample.predictions import spell
 from oigsat.questions.sample.question import SampleLearner, SampleQuestion
-from oigsat.support.bounds import Bounded, Verdict
+from oigsat.support.bounds import Bounded, Least, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Table
 
@@ -139,15 +139,11 @@ class _SampleResult(Bounded, Result):
 
 
 @dataclass(frozen=True)
-class Solution(_SampleResult):
+class Solution(_SampleResult, Least):
     """The least α on one sample. If the bounds differ, ``alpha`` is None.
 
     The status is "infeasible" if side constraints leave no orientation at any α.
     """
-
-    @property
-    def alpha(self) -> Fraction | None:
-        return self.lower if self.lower == self.upper else None
 
     @property
     def status(self) -> Literal["optimal", "unknown", "infeasible"]:

@@ -9,7 +9,6 @@ from oigsat.graphs.setting import Setting
 from oigsat.questions.hall.job import HallJob
 from oigsat.questions.hall.results import HallRow
 from oigsat.questions.learners.oriented import learner
-from oigsat.questions.synthesis.kinds import OPTIMAL
 from oigsat.questions.synthesis.results import Row, Synthesis
 from oigsat.support.bounds import TRIVIAL
 from oigsat.support.result import Provenance
@@ -31,15 +30,13 @@ def optimal_by_search(
         status: str = found.status if goal is None else found.verdict(goal)
         witness = "α is never negative" if found.lower_from == TRIVIAL else "a Hall witness"
         alpha = found.alpha if goal is None else Fraction(goal)
-        return Row(OPTIMAL.name, found.n, status, alpha, job.engine, witness, **found._bounds())
+        return Row("optimal", found.n, status, alpha, job.engine, witness, **found._bounds())
 
     def result(found: list[HallRow]) -> Synthesis:
         rows = tuple(map(row, found))
         settled = all(each.status != "unknown" for each in rows)
         serves = all(each.status in ("optimal", "holds") for each in rows)
-        learners = (
-            {OPTIMAL.name: learner(hypotheses, fractional=setting.fractional)} if serves else {}
-        )
+        learners = {"optimal": learner(hypotheses, fractional=setting.fractional)} if serves else {}
         return Synthesis(
             rows,
             learners,

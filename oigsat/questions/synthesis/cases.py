@@ -15,11 +15,11 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import InputError
-from oigsat.questions.synthesis.kinds import ACYCLIC, PROPER, Key, Kind
-from oigsat.questions.synthesis.runs import PIECE, distinct, lengths, opens, owners
+from oigsat.questions.synthesis.kind import Key, Kind
 from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
+from oigsat.support.ragged import PIECE, distinct, lengths, opens, owners
 
 # A sample, and the first hypothesis that labels it as the case does.
 CaseName = tuple[Key, int]
@@ -100,15 +100,15 @@ class Cases:
         return new_training.nonzero()[0], (new_training | opens(self.point)).nonzero()[0]
 
     def keys(self, kind: Kind) -> tuple[list[Key], Ints]:
-        """The keys of the kind's table, as they first appear; and the one for each contest."""
+        """The keys of the kind's table, as they first appear; and the one for each choice."""
         if kind not in self._keys:
             first = self.starts(kind.sees_test_point)[:-1]
             training, point = self.training[first], self.point[first, None]
-            if kind is ACYCLIC:
+            if kind.by_sample:
                 rows = self.samples[self.sample[self.case[first]]]
             else:
                 known = [self.trainings.points[training], self.trainings.labels[training]]
-                rows = np.hstack(known * (not kind.ordered) + [point[:, : kind.sees_test_point]])
+                rows = np.hstack(known * kind.by_training + [point[:, : kind.sees_test_point]])
             numbers: Ints = np.arange(len(rows))
             if kind.ordered:
                 rows, numbers = _by_first_appearance(rows)
@@ -117,7 +117,7 @@ class Cases:
 
     def for_kind(self, kind: Kind) -> "Cases":
         """Only a learner that may pick an inconsistent hypothesis can miss an uncontested slot."""
-        return self if kind is PROPER else self._contested
+        return self._contested if kind.must_fit else self
 
     @cached_property
     def _contested(self) -> "Cases":

@@ -16,13 +16,16 @@ import numpy as np
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import AtMost, Clauses, Groups, Model
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.kinds import LOCAL, Key, Kind
-from oigsat.questions.synthesis.runs import lengths, owners, ranges
+from oigsat.questions.synthesis.evidence import MeasuredRule, Picks, Rule
+from oigsat.questions.synthesis.kind import Key, Kind
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import inline_kernel, lean_kernel
 from oigsat.support.limits import require_within
+from oigsat.support.ragged import lengths, owners, ranges
 
+# Only ``auto`` uses this encoder, whose formula is not known before it is solved.
+BY_CLASHES = 2
 # Sets of hypotheses are rows of words of this many bits.
 _BITS = 60
 # The clashes that one solution gives at each point.
@@ -105,9 +108,8 @@ class ClashModel:
     def __init__(
         self, kind: Kind, demands: Sequence[tuple[Cases, int | None]], deadline: Deadline
     ) -> None:
-        if kind is not LOCAL:
-            raise InputError(f"that encoder is for local learners, not for {kind.name} ones")
         self._cases = cases = demands[-1][0]
+        self._kind = kind
         self._deadline, hypotheses, trainings = deadline, cases.hypotheses, cases.trainings
         sizes, width = trainings.size[cases.training], -(-len(hypotheses) // _BITS)
         cells = int(sizes.sum()) + 2 * len(sizes) * width
@@ -130,7 +132,9 @@ class ClashModel:
         pair = edge_start[:-1][lengths(edge_start) == 2]
         is_second[pair + 1] = (sets[0, pair + 1] == sets[1, pair]).all(axis=1)
         self._right = ((~is_second).cumsum() * (1 - 2 * is_second)).astype(np.int32)
-        self.model = model = Model(completed=self._completed)
+        self.model = model = Model(
+            encoder=BY_CLASHES, proof_keys=("cases", "clashes"), completed=self._completed
+        )
         model.add_variables("right", int((~is_second).sum()), lambda i: f"choice {i + 1}")
         wrong = Groups(offsets(cases.slot_count), -self._right[cases.case.argsort(kind="stable")])
         model.constraints.append(AtMost(wrong, np.zeros(len(cases), np.int64), True, direct=True))
@@ -180,11 +184,14 @@ class ClashModel:
                 clashes.update(tuple(sorted(slots[:size])) for size, *slots in rows)
         return Groups.of(sorted(clashes))
 
-    def table(self, values: Ints) -> dict[Key, list[int]]:
+    def learner(self, values: Ints, cases: Cases) -> MeasuredRule:
         peeled = self._peeled(values)
         if any(len(stuck) for stuck, _ in peeled.values()):
             raise EngineError("no orders make the solver's predictions")
-        return {(x,): rank.argsort(kind="stable").tolist() for x, (_, rank) in peeled.items()}
+        table: Picks = {
+            (x,): rank.argsort(kind="stable").tolist() for x, (_, rank) in peeled.items()
+        }
+        return MeasuredRule(Rule(self._kind, table), cases)
 
     def _completed(self, stored: dict[str, Any]) -> Model:
         """The model with the clashes that a stored proof lists, each of which is checked."""

@@ -1,14 +1,15 @@
 """A restricted learner on all samples at once, as a model.
 
-1. At each *contest*, a training set with or without the test point, exactly one option is picked.
+1. At each *choice*, a training set with or without the test point, exactly one option is picked.
 2. A slot is right only if the picked hypothesis gives its label.
 3. Every case has at most α slots that are not right, or at most a given number.
-4. For an ordered kind, the pick precedes its rivals in the order that serves the contest.
+4. For an ordered kind, the pick precedes its rivals in the order that serves the choice.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
@@ -16,16 +17,20 @@ from oigsat.classes.core import HypothesisClass, shown_as
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups, Model, Order
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.clashes import ClashModel
-from oigsat.questions.synthesis.contests import Contests, contests_of
-from oigsat.questions.synthesis.kinds import WORST_ERM, Key, Kind
-from oigsat.questions.synthesis.runs import lengths, pieces, ranges
+from oigsat.questions.synthesis.choices import Choices, choices_of
+from oigsat.questions.synthesis.evidence import MeasuredRule, Picks, Rule
+from oigsat.questions.synthesis.kind import Key, Kind
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
+from oigsat.support.ragged import lengths, pieces, ranges
 
-# The preferred hypotheses under each key.
-Picks = dict[Key, list[int]]
+
+class Encoding(Protocol):
+    model: Model
+
+    def learner(self, values: Ints, cases: Cases) -> MeasuredRule:
+        """The one in an assignment of the variables (index 0 is unused), on these cases."""
 
 
 class LearnerModel:
@@ -34,18 +39,13 @@ class LearnerModel:
     def __init__(
         self, kind: Kind, demands: Sequence[tuple[Cases, int | None]], deadline: Deadline
     ) -> None:
-        self.model, self._kind, self._deadline = Model(), kind, deadline
+        self.model, self._kind, self._deadline = Model(proof_keys=("cases",)), kind, deadline
         self._hypotheses = demands[0][0].hypotheses
-        self._picks: list[tuple[Contests, Ints]] = []
+        self._picks: list[tuple[Choices, Ints]] = []
         self._orders: dict[Key, Order] = {}
         for cases, bound in demands:
             if len(cases):
-                right = self._count_mistakes(cases, bound)
-                if kind is WORST_ERM:
-                    # A case's slots have different training sets, so one learner misses them all.
-                    self.model.add_clauses(Groups.of_rows(-right[:, None]))
-                else:
-                    self._pick(cases, right)
+                self._pick(cases, self._count_mistakes(cases, bound))
         if kind.ordered:
             self._rank()
 
@@ -63,37 +63,37 @@ class LearnerModel:
 
     def _pick(self, cases: Cases, right: Ints) -> None:
         hypotheses, after = self._hypotheses, _after(cases)
-        contests = contests_of(self._kind, cases, self._deadline)
+        choices = choices_of(self._kind, cases, self._deadline)
 
         def meaning(index: int) -> str:
-            slot = cases.starts(self._kind.sees_test_point)[contests.contest[index]]
+            slot = cases.starts(self._kind.sees_test_point)[choices.choice[index]]
             at = f" at {hypotheses.points[cases.point[slot]]}" * self._kind.sees_test_point
-            option = _row(hypotheses, int(contests.hypothesis[index]))
+            option = _row(hypotheses, int(choices.hypothesis[index]))
             return f"{after(cases.training[slot])}{at} picks {option}"
 
-        pick = self.model.add_variables(f"pick at n={cases.n}", len(contests.contest), meaning)
-        self.model.exactly_one(Groups(contests.start, pick))
-        self._picks.append((contests, pick))
-        slot = np.concatenate((np.arange(len(right)), contests.slot))
-        literals = np.concatenate((-right, pick[contests.option]))[slot.argsort(kind="stable")]
+        pick = self.model.add_variables(f"pick at n={cases.n}", len(choices.choice), meaning)
+        self.model.exactly_one(Groups(choices.start, pick))
+        self._picks.append((choices, pick))
+        slot = np.concatenate((np.arange(len(right)), choices.slot))
+        literals = np.concatenate((-right, pick[choices.option]))[slot.argsort(kind="stable")]
         self.model.add_clauses(Groups(offsets(np.bincount(slot)), literals))
 
     def _rank(self) -> None:
         hypotheses = self._hypotheses
-        pairs = sum(int((lengths(contests.start) ** 2).sum()) for contests, _ in self._picks)
+        pairs = sum(int((lengths(choices.start) ** 2).sum()) for choices, _ in self._picks)
         require_within("max_formula_size", 2 * pairs, "the formula")
         duels = defaultdict(list)
-        for contests, variables in self._picks:
-            keys, key_of = contests.cases.keys(self._kind)
-            rivals, key_of = lengths(contests.start)[contests.contest], key_of[contests.contest]
+        for choices, variables in self._picks:
+            keys, key_of = choices.cases.keys(self._kind)
+            rivals, key_of = lengths(choices.start)[choices.choice], key_of[choices.choice]
             by_key = np.split(key_of.argsort(kind="stable"), np.bincount(key_of).cumsum()[:-1])
-            items = contests.hypothesis.astype(np.int32)
+            items = choices.hypothesis.astype(np.int32)
             for key, own in zip(keys, by_key, strict=True):
                 for options in (own[piece] for piece in pieces(rivals[own])):
                     self._deadline.check()
                     winner = options.repeat(rivals[options])
-                    rival = ranges(contests.start[contests.contest[options]], rivals[options])
-                    differ = contests.effect[winner] != contests.effect[rival]
+                    rival = ranges(choices.start[choices.choice[options]], rivals[options])
+                    differ = choices.effect[winner] != choices.effect[rival]
                     winner, rival = winner[differ], rival[differ]
                     duels[key].append((variables[winner], items[winner], items[rival]))
         clauses = [np.empty((0, 2), np.int32)]
@@ -110,24 +110,21 @@ class LearnerModel:
             clauses.append(np.column_stack((-pick, before)))
         self.model.add_clauses(Groups.of_rows(np.concatenate(clauses)))
 
-    def table(self, values: Ints) -> Picks:
-        """The learner in an assignment of the variables (index 0 is unused)."""
+    def learner(self, values: Ints, cases: Cases) -> MeasuredRule:
         table: Picks = {}
-        for contests, variables in self._picks:
+        for choices, variables in self._picks:
             picked = values[variables] != 0
-            keys, key_of = contests.cases.keys(self._kind)
-            if not np.array_equal(contests.contest[picked], np.arange(len(key_of))):
+            keys, key_of = choices.cases.keys(self._kind)
+            if not np.array_equal(choices.choice[picked], np.arange(len(key_of))):
                 raise EngineError("the solver's learner does not pick exactly one hypothesis")
-            for key, pick in zip(
-                key_of.tolist(), contests.hypothesis[picked].tolist(), strict=True
-            ):
+            for key, pick in zip(key_of.tolist(), choices.hypothesis[picked].tolist(), strict=True):
                 table.setdefault(keys[key], []).append(pick)
         for key, order in self._orders.items():
             depth = order.depths(values)
             if depth.min() < 0:
                 raise EngineError("the solver's order of the hypotheses has a cycle")
             table[key] = sorted({*table[key], *order.pairs.ravel().tolist()}, key=depth.__getitem__)
-        return table
+        return MeasuredRule(Rule(self._kind, table), cases)
 
 
 def _row(hypotheses: HypothesisClass, hypothesis: int) -> str:
@@ -150,10 +147,5 @@ def _after(cases: Cases) -> Callable[[int], str]:
     return words
 
 
-# Every released version stays, since stored proofs and exports name theirs. Only ``auto`` uses the
-# second, whose formula is not known before it is solved.
-BY_PICKS, BY_CLASHES = 1, 2
-ENCODERS: dict[int, type[LearnerModel | ClashModel]] = {
-    BY_PICKS: LearnerModel,
-    BY_CLASHES: ClashModel,
-}
+BY_PICKS = 1
+PICKS_ONLY: Mapping[int, Callable[..., Encoding]] = {BY_PICKS: LearnerModel}

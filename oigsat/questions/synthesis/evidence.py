@@ -12,12 +12,14 @@ import numpy as np
 
 from oigsat.model.constraints import Groups
 from oigsat.questions.synthesis.cases import CaseName, Cases, Training
-from oigsat.questions.synthesis.contests import Contests
-from oigsat.questions.synthesis.encoding import Picks
-from oigsat.questions.synthesis.kinds import PROPER, Key, Kind
-from oigsat.questions.synthesis.runs import lengths, owners, pieces, ranges
+from oigsat.questions.synthesis.choices import Choices
+from oigsat.questions.synthesis.kind import Key, Kind
 from oigsat.solvers.proofs import Proof
 from oigsat.support.arrays import Ints
+from oigsat.support.ragged import lengths, owners, pieces, ranges
+
+# The preferred hypotheses under each key.
+Picks = dict[Key, list[int]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +48,7 @@ class Rule:
         key = self.kind.key(training.points, training.labels, test_point)
         if self.chances is None or key not in self.chances:
             return [(self.pick(training, test_point), Fraction(1))]
-        first, anyone = int(training.fitting[0]), self.kind is PROPER
+        first, anyone = int(training.fitting[0]), not self.kind.must_fit
         picks = (each if anyone or each in training.members else first for each in self.table[key])
         return list(zip(picks, self.chances[key], strict=True))
 
@@ -54,7 +56,7 @@ class Rule:
         for listed in self.table.get(
             self.kind.key(training.points, training.labels, test_point), ()
         ):
-            if self.kind is PROPER or listed in training.members:
+            if not self.kind.must_fit or listed in training.members:
                 return listed
         return int(training.fitting[0])
 
@@ -66,7 +68,7 @@ class Rule:
         return int(np.bincount(cases.case[wrong]).max(initial=0))
 
     def _picks(self, cases: Cases, training: Ints) -> Ints:
-        """What ``pick`` gives in each contest."""
+        """What ``pick`` gives in each choice."""
         trainings, count = cases.trainings, len(cases.hypotheses)
         first, sizes = trainings.start[training], trainings.size[training]
         picks = trainings.members[first]
@@ -76,7 +78,7 @@ class Rule:
         lists = [self.table.get(key, ()) for key in keys]
         listed = np.fromiter(chain.from_iterable(lists), np.int64)
         length = np.fromiter(map(len, lists), np.int64)
-        if self.kind is PROPER:
+        if not self.kind.must_fit:
             picks[length > 0] = listed[(length.cumsum() - length)[length > 0]]
             return picks
         entries = np.append(owners(length) * count + listed, len(keys) * count)
@@ -93,7 +95,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Replay:
+class MeasuredRule:
     """A rule with the cases that it is measured on."""
 
     rule: Rule
@@ -111,42 +113,30 @@ class Replay:
         return "a learner, replayed on every sample"
 
 
-class EveryChoice(Replay):
-    """No consistent learner misses an uncontested slot; ``rule`` is the worst one."""
-
-    @cached_property
-    def value(self) -> Fraction:
-        return Fraction(int(self.cases.slot_count.max(initial=0)))
-
-    def to_json(self) -> dict[str, Any]:
-        return {"type": "every choice"}
-
-    def __str__(self) -> str:
-        return "the worst choice on every sample"
-
-
 def stored_names(names: Iterable[CaseName]) -> list[list[Any]]:
     return [[list(sample), truth] for sample, truth in names]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Weights:
-    """Some case gets at least the weighted mean of mistakes, which each contest bounds."""
+    """Some case gets at least the weighted mean of mistakes, which each choice bounds."""
 
-    contests: Contests
+    choices: Choices
     weights: Ints
+    fractional: bool = False
 
     @property
     def cases(self) -> Cases:
-        return self.contests.cases
+        return self.choices.cases
 
     @cached_property
     def value(self) -> Fraction:
-        contests, by_slot = self.contests, self.weights[self.cases.case]
-        worth = np.zeros(len(contests.contest), np.int64)
-        np.add.at(worth, contests.option, by_slot[contests.slot])
-        saved = int(np.maximum.reduceat(worth, contests.start[:-1]).sum())
-        return Fraction(ceil(Fraction(int(by_slot.sum()) - saved, int(self.weights.sum()))))
+        choices, by_slot = self.choices, self.weights[self.cases.case]
+        worth = np.zeros(len(choices.choice), self.weights.dtype)
+        np.add.at(worth, choices.option, by_slot[choices.slot])
+        saved = int(np.maximum.reduceat(worth, choices.start[:-1]).sum())
+        mean = Fraction(int(by_slot.sum()) - saved, int(self.weights.sum()))
+        return mean if self.fractional else Fraction(ceil(mean))
 
     def names(self) -> list[CaseName]:
         return self.cases.only(self.weights > 0).names()
@@ -156,6 +146,8 @@ class Weights:
         return {"type": "weights", "cases": stored_names(self.names()), "weights": weights}
 
     def __str__(self) -> str:
+        if self.fractional:
+            return "weights on labelled samples, from the LP"
         samples = len(np.unique(self.cases.sample[self.weights > 0]))
         return "a Hall witness" + f" across {samples:,} samples" * (samples > 1)
 

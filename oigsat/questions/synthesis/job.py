@@ -17,7 +17,8 @@ from oigsat.questions.synthesis.by_search import optimal_by_search
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.explain import obstruction
-from oigsat.questions.synthesis.kinds import KINDS, OPTIMAL, Kind, kind_named
+from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds import KINDS, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner
 from oigsat.questions.synthesis.question import (
     Alphas,
@@ -26,9 +27,9 @@ from oigsat.questions.synthesis.question import (
     numbers_by_size,
     restored_question,
 )
-from oigsat.questions.synthesis.randomized import RANDOMIZED_KINDS, Lotteries, randomized_bounds
+from oigsat.questions.synthesis.randomized import Lotteries, randomized_bounds
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
-from oigsat.questions.synthesis.steps import Step, Steps, steps_of
+from oigsat.questions.synthesis.steps import Step, Stepper, steps_of
 from oigsat.solvers import proofs
 from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounded, Bounds
@@ -167,8 +168,8 @@ def synthesize(
     run, sizes = start_run(options, certificate, proof), sample_sizes(n)
     kinds = list(KINDS.values()) if learner == "all" else [kind_named(learner)]
     if fractional:
-        kinds = list(RANDOMIZED_KINDS) if learner == "all" else kinds
-        given = {f"--learner {learner}": kinds[0] not in RANDOMIZED_KINDS, "--explain": explain}
+        kinds = [kind for kind in kinds if kind.randomizes or learner != "all"]
+        given = {f"--learner {learner}": not kinds[0].randomizes, "--explain": explain}
         for option, clashes in (given | {"--size-based": size_based}).items():
             if clashes:
                 raise InputError(f"{option} does not work with --fractional")
@@ -182,7 +183,7 @@ def synthesize(
     conventions |= {"fractional": True} if fractional else {}
     unfinished = Provenance.of(loaded, "bound", **conventions)
     rows_listed = sum(comb(len(loaded.points), size - 1) for size in sizes) * len(loaded)
-    is_long = rows_listed > _QUICKLY_LISTED
+    is_long, is_hall = rows_listed > _QUICKLY_LISTED, all(kind.is_hall for kind in kinds)
 
     def require_listable() -> None:
         for size in sizes:
@@ -192,14 +193,14 @@ def synthesize(
 
     if fractional:
         wanted = dict.fromkeys(sizes) if alpha is None else numbers_by_size(alpha, sizes)
-        if kinds == [OPTIMAL] and (is_long or run.engine == "flow"):
+        if is_hall and (is_long or run.engine == "flow"):
             return optimal_by_search(loaded, wanted, Setting(fractional=True), run, unfinished)
         require_listable()
         return _randomized(loaded, kinds, wanted, run, unfinished)
 
     goals = dict.fromkeys(sizes) if alpha is None else bounds_by_size(alpha, sizes)
     searched = None
-    if kinds == [OPTIMAL] and not explain and proof is None and is_long:
+    if is_hall and not explain and proof is None and is_long:
         searched = optimal_by_search(loaded, goals, PLAIN, run, unfinished)
     try:
         require_listable()
@@ -230,7 +231,7 @@ def _by_table(
 
     offer(Step(kind, size, goals[size], None, Answer()) for kind in kinds for size in sizes)
     with Engine(run, need_evidence=explain) as engine:
-        steps = Steps(loaded, engine)
+        steps = Stepper(loaded, engine)
         # Cheap bounds for every row come first, so that one hard row cannot take all the time.
         for size in sizes:
             for kind in kinds:

@@ -9,7 +9,7 @@ from oigsat.errors import InputError
 from oigsat.questions.learners.base import Chance, Learner, Query
 from oigsat.questions.synthesis.cases import Training
 from oigsat.questions.synthesis.evidence import Rule
-from oigsat.questions.synthesis.kinds import ACYCLIC, GLOBAL, Key
+from oigsat.questions.synthesis.kind import Key
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,12 @@ class SynthesizedLearner(Learner):
         rule, points = self._rule(n), self.hypotheses.points
         table = dict(rule.table)
         if rule.kind.spans_sizes:
-            keys: list[Key] = [()] if rule.kind is GLOBAL else [(x,) for x in range(len(points))]
+            keys = {rule.kind.key((), (), x) for x in range(len(points))}
             everyone = range(len(self.hypotheses))
             table = {key: list(dict.fromkeys([*table.get(key, ()), *everyone])) for key in keys}
 
         def spelled(key: Key, listed: tuple[int, ...]) -> Preference:
-            if rule.kind is ACYCLIC:
+            if rule.kind.by_sample:
                 return Preference(None, None, tuple(points[point] for point in key), listed)
             at = points[key[-1]] if rule.kind.sees_test_point else None
             if rule.kind.ordered:

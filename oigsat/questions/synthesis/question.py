@@ -9,13 +9,12 @@ from typing import Any
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Model
-from oigsat.questions.synthesis.bounds import UNCOUPLED, cheap_bounds
 from oigsat.questions.synthesis.cases import CaseName, Cases, build_cases
-from oigsat.questions.synthesis.clashes import ClashModel
-from oigsat.questions.synthesis.encoding import BY_CLASHES, BY_PICKS, ENCODERS, LearnerModel
-from oigsat.questions.synthesis.evidence import Replay, Rule
-from oigsat.questions.synthesis.kinds import WORST_ERM, Kind, kind_named
-from oigsat.questions.synthesis.uncoupled import worst_erm
+from oigsat.questions.synthesis.encoding import BY_PICKS, Encoding
+from oigsat.questions.synthesis.evidence import MeasuredRule, Rule
+from oigsat.questions.synthesis.heuristics import Heuristics
+from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds import kind_named
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bound, Bounds
 from oigsat.support.deadline import NEVER, Deadline
@@ -34,7 +33,7 @@ class LearnerQuestion:
     # The part of each size, `cases` last, that the model holds; None for all of it.
     focus: tuple[Cases, ...] | None = None
     # Bounds from earlier work, in place of the kernels' own.
-    known: Bounds[Replay] | None = None
+    known: Bounds[MeasuredRule] | None = None
     # For building the model.
     deadline: Deadline = NEVER
     encoder: int = BY_PICKS
@@ -52,7 +51,7 @@ class LearnerQuestion:
 
     @property
     def kernel_decides(self) -> bool:
-        return self.kind in UNCOUPLED
+        return self.kind.uncoupled
 
     @property
     def parts(self) -> tuple[Cases, ...]:
@@ -77,37 +76,34 @@ class LearnerQuestion:
         return self._encoding.model
 
     @cached_property
-    def _encoding(self) -> LearnerModel | ClashModel:
-        bounds = [*(bound for _, bound in self.given), None]
-        demands = list(zip(self.parts, bounds, strict=True))
-        encoding = ENCODERS[self.encoder](self.kind, demands, self.deadline)
-        encoding.model.encoder, encoding.model.proof_keys = self.encoder, ("cases",)
-        encoding.model.proof_keys += ("clashes",) * (self.encoder == BY_CLASHES)
-        return encoding
+    def _encoding(self) -> Encoding:
+        if self.encoder not in self.kind.encoders:
+            raise InputError(f"that encoder is not for {self.kind.name} learners")
+        demands = list(zip(self.parts, [*(bound for _, bound in self.given), None], strict=True))
+        return self.kind.encoders[self.encoder](self.kind, demands, self.deadline)
 
-    def read(self, values: Ints, unit: int = 1) -> Replay:
-        if self.kind is WORST_ERM:
-            return worst_erm(self.cases)
-        rule = Rule(self.kind, self._encoding.table(values))
-        if not self._admits(rule):
+    def read(self, values: Ints, unit: int = 1) -> MeasuredRule:
+        learner = self._encoding.learner(values, self.cases)
+        if not self._admits(learner.rule):
             raise EngineError("the solver's learner breaks the bound at a smaller size")
-        return Replay(rule, self.cases)
+        return learner
 
     def _admits(self, rule: Rule) -> bool:
         return all(rule.mistakes(cases) <= bound for cases, bound in self.given)
 
-    def admitted(self, above: Bound[Replay] | None) -> Bound[Replay] | None:
+    def admitted(self, above: Bound[MeasuredRule] | None) -> Bound[MeasuredRule] | None:
         """The learner, measured at this size, if it keeps the given bounds."""
         if not (above and (learner := above.evidence) and self._admits(learner.rule)):
             return None
-        moved = Bound(above.source, Replay(learner.rule, self.cases))
+        moved = Bound(above.source, MeasuredRule(learner.rule, self.cases))
         return above if learner.cases is self.cases else moved
 
-    def kernel_bounds(self, deadline: Deadline) -> Bounds[Replay]:
+    def kernel_bounds(self, deadline: Deadline) -> Bounds[MeasuredRule]:
         if self.known is not None:
             return self.known
-        bounds = cheap_bounds(self.kind, self.cases, deadline)
-        return Bounds(bounds.below, self.admitted(bounds.above))
+        search = Heuristics(self.kind, self.cases, deadline)
+        search.finish()
+        return Bounds(search.bounds.below, self.admitted(search.bounds.above))
 
 
 def numbers_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, Fraction]:

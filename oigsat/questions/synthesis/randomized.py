@@ -1,4 +1,4 @@
-"""Restricted learners that draw their hypothesis at random: a game between contests and cases."""
+"""Restricted learners that draw their hypothesis at random: a game between choices and cases."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,26 +12,24 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass
 from oigsat.model.game import Game, Wholes
 from oigsat.questions.synthesis.cases import build_cases
-from oigsat.questions.synthesis.contests import Contests, contests_of
-from oigsat.questions.synthesis.evidence import Rule, stored_names
-from oigsat.questions.synthesis.kinds import ERM, OPTIMAL, PROPER, Kind
+from oigsat.questions.synthesis.choices import Choices, choices_of
+from oigsat.questions.synthesis.evidence import Rule, Weights
+from oigsat.questions.synthesis.kind import Kind
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
 
-RANDOMIZED_KINDS = (OPTIMAL, PROPER, ERM)
 
-
-def _game(contests: Contests) -> Game:
+def _game(choices: Choices) -> Game:
     """A case starts with a mistake in each slot, and an option that hits one takes it back."""
-    cases, row = contests.cases, contests.cases.case[contests.slot]
-    return Game(contests.start, row, contests.option, np.full(len(row), -1), -cases.slot_count)
+    cases, row = choices.cases, choices.cases.case[choices.slot]
+    return Game(choices.start, row, choices.option, np.full(len(row), -1), -cases.slot_count)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lotteries:
-    """Each contest picks an option with the probability ``shares / unit``."""
+    """Each choice picks an option with the probability ``shares / unit``."""
 
-    on: Contests
+    on: Choices
     game: Game
     shares: Wholes
     unit: int
@@ -53,27 +51,6 @@ class Lotteries:
         return Rule.stored(self.on.kind, self.to_json())
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CasePrior:
-    """Some case gets at least the weighted mean of mistakes, whatever each contest draws."""
-
-    on: Contests
-    game: Game
-    weights: Wholes
-
-    @cached_property
-    def value(self) -> Fraction:
-        return self.game.best_reply(self.weights)
-
-    def to_json(self) -> dict[str, Any]:
-        used = self.weights != 0
-        cases = stored_names(self.on.cases.only(used).names())
-        return {"type": "weights", "cases": cases, "weights": self.weights[used].tolist()}
-
-    def __str__(self) -> str:
-        return "weights on labelled samples, from the LP"
-
-
 def randomized_bounds(
     hypotheses: HypothesisClass, kind: Kind, n: int, deadline: Deadline
 ) -> Bounds[Lotteries]:
@@ -82,8 +59,8 @@ def randomized_bounds(
 
     with suppress(OutOfTime):
         cases = build_cases(hypotheses, n, deadline).for_kind(kind)
-        on = contests_of(kind, cases, deadline)
+        on = choices_of(kind, cases, deadline)
         found = solve_game(game := _game(on), deadline)
-        prior = CasePrior(on, game, found.weights) if len(cases) else None
+        prior = Weights(on, found.weights, fractional=True) if len(cases) else None
         return Bounds.of("lp", prior, Lotteries(on, game, found.shares, found.unit))
     return Bounds()

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from oigsat.errors import InputError
 from oigsat.questions.learners.base import Learner
-from oigsat.questions.synthesis.kinds import KINDS, WORST_ERM
+from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.questions.synthesis.learner import Draw, Preference, SynthesizedLearner
 from oigsat.support.bounds import Bounded
 from oigsat.support.result import Result, exact
@@ -162,8 +162,7 @@ class Synthesis(Result):
             if explanation := row.explanation:
                 size = "none can be left out" if explanation.minimal else "time ran out"
                 earlier = ", and the bounds before it" * (bool(row.size_based) and row.n > first.n)
-                worst = row.learner == WORST_ERM.name
-                subject = "some ERM fails" if worst else f"no {row.learner} learner serves"
+                subject = KINDS[row.learner].no_words.format(row.learner)
                 lines.append(
                     f"{subject} these with α = {explanation.alpha} "
                     f"at n = {row.n}{earlier} ({size}):"
@@ -233,10 +232,8 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
         subject = "the learner that picks the first consistent hypothesis"
     elif not KINDS[learner.kind].spans_sizes:
         subject += ", which elsewhere picks the first consistent hypothesis"
-    if learner.kind == WORST_ERM.name:
-        subject = f"no consistent learner does worse than {subject}"
     return [
-        f"α ≤ {upper}: {subject}",
+        f"α ≤ {upper}: {KINDS[learner.kind].learner_words.format(subject)}",
         *map(line, preferences[:_SHOWN]),
         *([f"  … and {rest:,} more; --json lists them all"] if rest > 0 else []),
     ]

@@ -10,16 +10,17 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from oigsat.classes.canonical import Rows
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.engine.choice import Engine
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
-from oigsat.questions.synthesis.bounds import UNCOUPLED
 from oigsat.questions.synthesis.cases import require_enumerable
-from oigsat.questions.synthesis.census import Rows, grown
 from oigsat.questions.synthesis.job import certify_steps
-from oigsat.questions.synthesis.kinds import Kind, kind_named, never_worse
-from oigsat.questions.synthesis.steps import Step, Steps
+from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds import kind_named, never_worse
+from oigsat.questions.synthesis.small_classes import grown
+from oigsat.questions.synthesis.steps import Step, Stepper
 from oigsat.support.backstop import so_far
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
@@ -101,7 +102,7 @@ def _as_class(rows: Rows) -> HypothesisClass:
     return from_codes(codes, list(map(str, range(codes.max() + 1))))
 
 
-def _separating(steps: Steps, worse: Kind, better: Kind, n: int) -> tuple[Step, Step] | None:
+def _separating(steps: Stepper, worse: Kind, better: Kind, n: int) -> tuple[Step, Step] | None:
     """The two optima, if they have the gap. Raises ``OutOfTime`` rather than guess."""
     question = steps.prepare(worse, n)
     # Every kind has α = 0 if any has, so a gap needs α ≥ 2.
@@ -152,7 +153,7 @@ def search(
     level: list[Rows] = [((0,) * points,)]
     require_enumerable(_as_class(level[0]), size)
     require_writable(output)
-    if run.engine == "flow" and not {worse, better} <= set(UNCOUPLED):
+    if run.engine == "flow" and not (worse.uncoupled and better.uncoupled):
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
 
     most = min(capped_power(labels, points), max_hypotheses or 2**63)
@@ -184,7 +185,7 @@ def search(
                     so_far(reached(), after_signal=True)
                     level.append(rows)
                     hypotheses = _as_class(rows)
-                    steps = Steps(hypotheses, engine)
+                    steps = Stepper(hypotheses, engine)
                     pair, tried = _separating(steps, worse, better, size), tried + 1
                     if pair:
                         found = hypotheses

@@ -7,12 +7,12 @@ from fractions import Fraction
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Answer, Engine
-from oigsat.questions.synthesis.bounds import Heuristics, is_uncoupled
 from oigsat.questions.synthesis.cases import Cases, build_cases
-from oigsat.questions.synthesis.evidence import Refuted, Replay
-from oigsat.questions.synthesis.kinds import Kind
+from oigsat.questions.synthesis.evidence import MeasuredRule, Refuted
+from oigsat.questions.synthesis.heuristics import Heuristics
+from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.question import LearnerQuestion
-from oigsat.questions.synthesis.race import close_gap
+from oigsat.questions.synthesis.turns import close_gap
 from oigsat.solvers.proofs import Proof
 from oigsat.support.bounds import Bound, Bounds, Verdict
 from oigsat.support.deadline import OutOfTime
@@ -26,10 +26,10 @@ class Step:
     n: int
     goal: int | None
     question: LearnerQuestion | None
-    answer: Answer[Replay]
+    answer: Answer[MeasuredRule]
 
     @property
-    def bounds(self) -> Bounds[Replay]:
+    def bounds(self) -> Bounds[MeasuredRule]:
         return self.answer if self.question and self.question.given else self.answer.at_most(self.n)
 
     @property
@@ -39,7 +39,7 @@ class Step:
         return self.answer.verdict(min(self.goal, self.n))
 
 
-class Steps:
+class Stepper:
     """Under ``auto``, models leave out the cases that cannot matter at the α still in doubt."""
 
     def __init__(self, hypotheses: HypothesisClass, engine: Engine) -> None:
@@ -56,7 +56,7 @@ class Steps:
                     self._cases[n] = build_cases(self._hypotheses, n, self._deadline)
                 cases = self._cases[n].for_kind(kind)
                 question = LearnerQuestion(kind, cases, deadline=self._deadline)
-                if self._engine.run.engine != "auto" or is_uncoupled(kind, cases):
+                if self._engine.run.engine != "auto" or kind.uncoupled:
                     known = question.kernel_bounds(self._deadline)
                 else:
                     search = Heuristics(kind, cases, self._deadline)
@@ -111,7 +111,7 @@ class Steps:
 
 
 def steps_of(
-    steps: Steps, kind: Kind, goals: Mapping[int, int | None], shared: bool
+    steps: Stepper, kind: Kind, goals: Mapping[int, int | None], shared: bool
 ) -> list[tuple[Step, Step | None]]:
     """Each size's step; where one learner serves all sizes, also the step of that size alone."""
     separate = [steps.alone(kind, n, goal) for n, goal in goals.items()]

@@ -1,6 +1,6 @@
 """Local search for a learner. It only proposes: what it achieves is measured afterwards.
 
-Each key of the learner's table has a list of *entries*, one for each hypothesis, and each contest
+Each key of the learner's table has a list of *entries*, one for each hypothesis, and each choice
 picks the option whose entry comes first. A repair makes a slot of an overloaded case right, by
 moving an entry to just before the one that is picked there. Cases that keep needing repairs weigh
 more and more, which pushes the walk out of local minima (Morris's breakout method, 1993).
@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oigsat.questions.synthesis.contests import Contests
+from oigsat.questions.synthesis.choices import Choices
 from oigsat.questions.synthesis.evidence import Rule
-from oigsat.questions.synthesis.runs import distinct
 from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import inline_kernel, lean_kernel
+from oigsat.support.ragged import distinct
 
 # Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
 _FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
@@ -34,14 +34,21 @@ class _Lists(NamedTuple):
         return cls(offsets(sizes), items[np.argsort(owners, kind="stable")].astype(np.int64))
 
 
+class _Index(NamedTuple):
+    slots: _Lists  # of each case
+    supporters: _Lists  # the options that are right on each slot
+    options: _Lists  # of each entry
+    hits: _Lists  # the slots that each option gets right
+
+
 class _Ranking(NamedTuple):
     """The entries of a key are consecutive, and so are their ranks."""
 
-    contest_of: Ints  # by option
+    choice_of: Ints  # by option
     entry_of: Ints  # by option
     rank_of: Ints  # by entry
     ranked: Ints  # by rank
-    pick: Ints  # by contest
+    pick: Ints  # by choice
 
 
 class _Score(NamedTuple):
@@ -64,27 +71,20 @@ def _worth(hits: _Lists, option: int, score: _Score, alpha: int) -> int:
 
 @lean_kernel
 def _best_move(
-    case: int,
-    slots: _Lists,
-    supporters: _Lists,
-    options: _Lists,
-    hits: _Lists,
-    learner: _Ranking,
-    score: _Score,
-    alpha: int,
-    luck: int,
+    case: int, lists: _Index, learner: _Ranking, score: _Score, alpha: int, luck: int
 ) -> tuple[int, int, int]:
     """The option that best repairs the case, its gain, and the steps taken to find it."""
-    contest_of, entry_of, rank_of, _, pick = learner
+    slots, supporters, options, hits = lists
+    choice_of, entry_of, rank_of, _, pick = learner
     best, best_gain, ties, steps = 0, 0, 0, 0
     for slot in slots.items[slots.start[case] : slots.start[case + 1]]:
         if score.right[slot]:
             continue
         for option in supporters.items[supporters.start[slot] : supporters.start[slot + 1]]:
-            entry, rank, gain = entry_of[option], rank_of[entry_of[pick[contest_of[option]]]], 0
+            entry, rank, gain = entry_of[option], rank_of[entry_of[pick[choice_of[option]]]], 0
             for index in range(options.start[entry], options.start[entry + 1]):
                 new = options.items[index]
-                old = pick[contest_of[new]]
+                old = pick[choice_of[new]]
                 steps += 1 + hits.start[new + 1] - hits.start[new]
                 if rank_of[entry_of[old]] >= rank:
                     gain += _worth(hits, new, score, alpha) - _worth(hits, old, score, alpha)
@@ -97,15 +97,15 @@ def _best_move(
 
 @lean_kernel
 def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, score: _Score) -> None:
-    """Move the option's entry to just before the pick of its contest."""
-    contest_of, entry_of, rank_of, ranked, pick = learner
+    """Move the option's entry to just before the pick of its choice."""
+    choice_of, entry_of, rank_of, ranked, pick = learner
     case_of, right, load, _ = score
-    entry, rank = entry_of[option], rank_of[entry_of[pick[contest_of[option]]]]
+    entry, rank = entry_of[option], rank_of[entry_of[pick[choice_of[option]]]]
     for index in range(options.start[entry], options.start[entry + 1]):
         new = options.items[index]
-        old = pick[contest_of[new]]
+        old = pick[choice_of[new]]
         if rank_of[entry_of[old]] >= rank:
-            pick[contest_of[new]] = new
+            pick[choice_of[new]] = new
             for hit in range(hits.start[old], hits.start[old + 1]):
                 right[hits.items[hit]] = False
                 load[case_of[hits.items[hit]]] += 1
@@ -120,15 +120,7 @@ def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, scor
 
 @lean_kernel
 def _repair(
-    slots: _Lists,
-    supporters: _Lists,
-    options: _Lists,
-    hits: _Lists,
-    learner: _Ranking,
-    score: _Score,
-    alpha: int,
-    luck: int,
-    steps: int,
+    lists: _Index, learner: _Ranking, score: _Score, alpha: int, luck: int, steps: int
 ) -> int:
     """Go round the cases until none is overloaded or no step is left. Returns the new luck."""
     case, quiet, count = luck % len(score.load), 0, len(score.load)
@@ -137,32 +129,25 @@ def _repair(
         if score.load[case] <= alpha:
             continue
         luck = luck * 48271 % 2147483647
-        option, gain, taken = _best_move(
-            case, slots, supporters, options, hits, learner, score, alpha, luck
-        )
+        option, gain, taken = _best_move(case, lists, learner, score, alpha, luck)
         quiet, steps = 0, steps - taken - quiet
         if gain <= 0:
             score.weight[case] += 1
         if gain >= 0:
-            _promote(option, options, hits, learner, score)
+            _promote(option, lists.options, lists.hits, learner, score)
     return luck
 
 
 class Walk:
-    """A learner for the contests that improves on request. ``size`` counts their right answers."""
+    """A learner for the choices that improves on request. ``size`` counts their right answers."""
 
-    def __init__(self, contests: Contests) -> None:
-        cases, contest, option, slot = (
-            contests.cases,
-            contests.contest,
-            contests.option,
-            contests.slot,
-        )
-        self._contests, self._luck, first_option = contests, 1, contests.start
-        # Without orders, each contest has a key of its own.
-        key = cases.keys(contests.kind)[1][contest] if contests.kind.ordered else contest
-        names, entry = distinct(key * len(cases.hypotheses) + contests.hypothesis)
-        self._key, self._hypothesis = key[names], contests.hypothesis[names]
+    def __init__(self, choices: Choices) -> None:
+        cases, choice, option, slot = choices.cases, choices.choice, choices.option, choices.slot
+        self._choices, self._luck, first_option = choices, 1, choices.start
+        # Without orders, each choice has a key of its own.
+        key = cases.keys(choices.kind)[1][choice] if choices.kind.ordered else choice
+        names, entry = distinct(key * len(cases.hypotheses) + choices.hypothesis)
+        self._key, self._hypothesis = key[names], choices.hypothesis[names]
         self.size = len(slot)
 
         # At first, the hypotheses that are right most often come first.
@@ -173,13 +158,11 @@ class Walk:
         )
         pick %= len(entry)
         right = np.zeros(len(cases.case), np.bool_)
-        right[slot[pick[contest[option]] == option]] = True
+        right[slot[pick[choice[option]] == option]] = True
         load = np.bincount(cases.case[~right], minlength=len(cases))
-        self._learner = _Ranking(contest, entry, rank, ranked, pick)
+        self._learner = _Ranking(choice, entry, rank, ranked, pick)
         self._score = _Score(cases.case.astype(np.int64), right, load, np.ones_like(load))
-        # The slots of each case, the options right on each slot, the options of each entry, and
-        # the slots that each option gets right.
-        self._lists = (
+        self._lists = _Index(
             _Lists.of(cases.case, np.arange(len(right)), len(cases)),
             _Lists.of(slot, option, len(right)),
             _Lists.of(entry, np.arange(len(entry)), len(names)),
@@ -196,13 +179,13 @@ class Walk:
         return int(self._score.load.max())
 
     def rule(self) -> Rule:
-        kind, ranked = self._contests.kind, self._hypothesis[self._learner.ranked]
+        kind, ranked = self._choices.kind, self._hypothesis[self._learner.ranked]
         start = offsets(np.bincount(self._key))
         if kind.ordered:
             lists = [ranked[first:end].tolist() for first, end in pairwise(start.tolist())]
         else:
             lists = ranked[start[:-1], None].tolist()
-        return Rule(kind, dict(zip(self._contests.cases.keys(kind)[0], lists, strict=True)))
+        return Rule(kind, dict(zip(self._choices.cases.keys(kind)[0], lists, strict=True)))
 
     def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
         """Whether no case has more than α mistakes within about that many inner-loop steps."""
@@ -210,6 +193,6 @@ class Walk:
         while self.mistakes > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
             repair = _repair.sized(length)
-            self._luck = repair(*self._lists, self._learner, score, alpha, self._luck, length)
+            self._luck = repair(self._lists, self._learner, score, alpha, self._luck, length)
             steps -= length
         return self.mistakes <= alpha

@@ -3,11 +3,11 @@
 import numpy as np
 
 from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.contests import Contests
+from oigsat.questions.synthesis.choices import Choices
 from oigsat.questions.synthesis.evidence import Hollow, Weights
-from oigsat.questions.synthesis.runs import lengths, ranges
 from oigsat.support.arrays import Floats, offsets
 from oigsat.support.deadline import Deadline
+from oigsat.support.ragged import lengths, ranges
 
 _LARGEST_WEIGHT = 1000
 _STEP = 0.3
@@ -17,31 +17,29 @@ _HOLLOW_EFFORT = 50
 
 
 def best_weights(
-    contests: Contests, rounds: int, least: int, enough: int, deadline: Deadline
+    choices: Choices, rounds: int, least: int, enough: int, deadline: Deadline
 ) -> Weights | None:
     """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss.
 
     None if they prove no more than ``least``.
     """
-    cases, options = contests.cases, len(contests.contest)
-    case, first_hit = (
-        cases.case[contests.slot],
-        offsets(np.bincount(contests.option, minlength=options)),
-    )
+    cases, options = choices.cases, len(choices.choice)
+    case = cases.case[choices.slot]
+    first_hit = offsets(np.bincount(choices.option, minlength=options))
     hit_count, reverse = lengths(first_hit), np.arange(options)[::-1]
     best, means = None, [0.0]
     logs: Floats = np.zeros(len(cases))
     weights = np.ones(len(cases), np.int64)
     for done in range(rounds):
-        worth = np.bincount(contests.option, weights[case], options).astype(np.int64)
+        worth = np.bincount(choices.option, weights[case], options).astype(np.int64)
         reply = reverse[
-            np.maximum.reduceat(worth * options + reverse, contests.start[:-1]) % options
+            np.maximum.reduceat(worth * options + reverse, choices.start[:-1]) % options
         ]
         hits = case[ranges(first_hit[reply], hit_count[reply])]
         mistakes = cases.slot_count - np.bincount(hits, minlength=len(cases))
         missed, total = int(weights @ mistakes), int(weights.sum())
         if missed > least * total:
-            best, least = Weights(contests, weights), -(-missed // total)
+            best, least = Weights(choices, weights), -(-missed // total)
         means.append(max(means[-1], missed / total))
         # The gain slows down, so give up once its recent pace would not be enough.
         pace = (means[-1] - means[max(done + 1 - _RECENT, 0)]) / _RECENT

@@ -4,20 +4,9 @@ import numpy as np
 
 from oigsat.graphs.kernels.build import count_degrees, grid_distances, grid_members, list_incidences
 from oigsat.graphs.kernels.peel import peel_below
+from oigsat.questions.hall.kernels import path as at
 from oigsat.questions.hall.kernels.bounds import Goal, fits
 from oigsat.questions.hall.kernels.path import (
-    BOUNDED,
-    CLOSED,
-    CURSOR,
-    DEPTH,
-    NO_SAMPLE,
-    PAUSED,
-    SOLVED,
-    STEPS,
-    SUPPLY,
-    SUSPECT,
-    SYMMETRY,
-    TRACED,
     Path,
     count_bound,
     earlier_image,
@@ -77,7 +66,8 @@ def total_credit(columns: Ints, taken: Ints, labels: int) -> int:
 def _grid_fits(columns: Ints, taken: Ints, labels: int, allowed: int, goal: Goal) -> bool:
     if allowed < 0 or labels ** len(taken) * len(taken) > goal.largest:
         return False
-    members, credit = grid_members(len(taken), labels), grid_distances(columns, taken, labels)
+    credit = grid_distances(columns, taken, labels)
+    members = grid_members(len(taken), labels, np.empty(len(credit) * len(taken), np.int32))
     edge_start, count = np.zeros(len(members) // labels + 1, np.int32), len(credit)
     for edge in range(len(edge_start)):
         edge_start[edge] = edge * labels
@@ -89,11 +79,8 @@ def _grid_fits(columns: Ints, taken: Ints, labels: int, allowed: int, goal: Goal
         live[vertex] = True
         margin[vertex] -= credit[vertex]
     gone_from, removed = np.zeros(len(edge_start), np.int32), np.zeros(count, np.int32)
-    threshold = allowed // goal.unit + 1
-    peeled, _ = peel_below(
-        edge_start, members, vertex_start, incident, margin, live, gone_from, threshold, removed
-    )
-    return peeled == count
+    links, threshold = (edge_start, members, vertex_start, incident), allowed // goal.unit + 1
+    return peel_below(links, margin, live, gone_from, threshold, removed)[0] == count
 
 
 @kernel
@@ -106,47 +93,47 @@ def walk(columns: Ints, order: Ints, labels: int, enough: int, path: Path, goal:
     gain = goal.unit if goal.acyclic else goal.unit - goal.unit // labels
     leaf_cost = goal.n * (columns.shape[1] + labels**goal.n * (2 if by_mean else 20))
     dropped = -1
-    while state[STEPS] > 0 and state[TRACED] + 2 < max(len(path.trace), 3):
-        depth = state[DEPTH]
+    while state[at.STEPS] > 0 and state[at.TRACED] + 2 < max(len(path.trace), 3):
+        depth = state[at.DEPTH]
         taken, room, leaf = path.taken[:depth], goal.n - depth, 0
         image = earlier_image(path) if dropped < 0 else -1
-        state[STEPS] -= 20 + len(order)
-        if state[SUPPLY] < room:
-            leaf = NO_SAMPLE
+        state[at.STEPS] -= 20 + len(order)
+        if state[at.SUPPLY] < room:
+            leaf = at.NO_SAMPLE
         elif image >= 0:
-            leaf = SYMMETRY - image
+            leaf = at.SYMMETRY - image
         elif room == 0:
-            if not state[CURSOR]:
-                state[STEPS] -= leaf_cost
+            if not state[at.CURSOR]:
+                state[at.STEPS] -= leaf_cost
                 if not (
                     total_credit(columns, taken, labels) >= enough
                     if by_mean
                     else _grid_fits(columns, taken, labels, goal.allowed, goal)
                 ):
-                    state[CURSOR] = 1
-                    return SUSPECT
-                state[SOLVED] += 1
-            leaf = BOUNDED
+                    state[at.CURSOR] = 1
+                    return at.SUSPECT
+                state[at.SOLVED] += 1
+            leaf = at.BOUNDED
         elif dropped < 0 and goal.prunes and labels**depth * goal.n <= goal.largest:
             cost, choices = goal.n * (columns.shape[1] + labels**depth * 3 * goal.n), room - 1
             for point in order:
                 choices += is_candidate(path, point)
             if worth_a_bound(path, choices, room, cost, leaf_cost):
-                state[STEPS] -= cost
+                state[at.STEPS] -= cost
                 closed = not goal.acyclic and least_credits(columns, taken, labels, room) >= enough
                 # With two labels that is never weaker than the prefix bound; certificates have it.
                 if not (closed or by_mean or len(path.trace)):
                     closed = _grid_fits(columns, taken, labels, goal.allowed - room * gain, goal)
                 count_bound(path, closed)
-                leaf = BOUNDED * closed
+                leaf = at.BOUNDED * closed
         if leaf:
             dropped = move_on(path, leaf)
             if dropped < 0:
-                return CLOSED
+                return at.CLOSED
             continue
         for point in order:
             if is_candidate(path, point):
                 take(path, point)
                 break
         dropped = -1
-    return PAUSED
+    return at.PAUSED

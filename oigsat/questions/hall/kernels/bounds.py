@@ -8,7 +8,7 @@ from oigsat.graphs.kernels.build import count_degrees, list_incidences
 from oigsat.graphs.kernels.rebalance import BALANCED, PAUSED, rebalance
 from oigsat.graphs.kernels.shares import smooth, split_evenly
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, inline_kernel, kernel
+from oigsat.support.jit import NO, ONE, inline_kernel, kernel
 
 
 class Goal(NamedTuple):
@@ -42,11 +42,12 @@ def _relieve(edge_start: Ints, members: Ints, share: Ints, load: Ints, allowed: 
 @kernel
 def fits(edge_start: Ints, members: Ints, credit: Ints, allowed: int, unit: int) -> bool:
     """Whether the fractional optimum is at most ``allowed / unit``."""
-    share, load = split_evenly(edge_start, members, credit, unit)
+    share, load = np.empty(len(members), np.int32), np.empty(len(credit), np.int64)
+    split_evenly(edge_start, members, credit, share, load, unit, ONE)
     for rounds in range(6):
         overloaded = total = 0
         for each in load:
-            overloaded, total = overloaded + int(each > allowed), total + each - allowed
+            overloaded, total = overloaded + int(each > allowed), total + int(each) - allowed
         if overloaded == 0 or total > 0:
             return total <= 0
         if rounds < 3 and 8 * overloaded < len(load):
@@ -54,11 +55,10 @@ def fits(edge_start: Ints, members: Ints, credit: Ints, allowed: int, unit: int)
         else:
             smooth(edge_start, members, share, load, unit, NO)
     start, incident = list_incidences(edge_start, members, count_degrees(members, len(load)))
+    links = edge_start, members, start, incident
     height, state, steps = np.zeros(len(load), np.int32), PAUSED, len(members)
     while state == PAUSED:
-        state = rebalance(
-            edge_start, members, start, incident, share, load, allowed, height, steps, unit
-        )
+        state = rebalance(links, (share, load, allowed, unit), height, steps)
     return state == BALANCED
 
 

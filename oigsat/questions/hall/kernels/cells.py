@@ -38,15 +38,11 @@ def split(
 
     Without ``with_rows`` the level cannot be split again, and its cells may have wrong sizes.
     """
-    rows, start, first_child, label = (
-        cells.rows[old],
-        cells.start[old],
+    rows, start = cells.rows[old], cells.start[old]
+    new_rows, new_start = cells.rows[new], cells.start[new]
+    first_child, label, tally, place = (
         cells.first_child,
         cells.label,
-    )
-    new_rows, new_start, tally, place = (
-        cells.rows[new],
-        cells.start[new],
         cells.tally[0],
         cells.tally[1],
     )
@@ -204,10 +200,8 @@ def rank_points(
                     minority = min(minority, size - tally[column[rows[i]]])
                     tally[column[rows[i]]] = 0
                 for rank in range(3):
-                    odd[cell, rank], minority = (
-                        max(odd[cell, rank], minority),
-                        min(odd[cell, rank], minority),
-                    )
+                    held = odd[cell, rank]
+                    odd[cell, rank], minority = max(held, minority), min(held, minority)
                 unsplit += 1024 * pairs // size
         score[point] = unsplit * len(columns) + point
     # Shell's sort, which compiles far sooner than NumPy's.

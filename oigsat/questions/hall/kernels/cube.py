@@ -24,7 +24,7 @@ def _side_by_side(low: int, high: int) -> np.uint32:
 
 
 @inline_kernel
-def _split_evenly(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
+def _add_half_edges(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
     highs = load[len(tilt) :]
     for i in range(len(tilt)):
         low, high = load[i], highs[i]
@@ -67,7 +67,7 @@ def cube_fits(
         for position in range(len(tilt)):
             half = 0 if filled and position == len(tilt) - 1 else UNIT // 2
             if rounds == 0 or acyclic:
-                _split_evenly(now, then_paired, tilt[position], half)
+                _add_half_edges(now, then_paired, tilt[position], half)
             else:
                 _even_out(now, then_paired, tilt[position], half)
             now, then, now_paired, then_paired = then, now, then_paired, now_paired

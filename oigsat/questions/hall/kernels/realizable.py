@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oigsat.questions.hall.kernels import path as at
 from oigsat.questions.hall.kernels.bounds import Goal, compressed_fits, fits, peel_cells
 from oigsat.questions.hall.kernels.cells import (
     Cells,
@@ -15,22 +16,6 @@ from oigsat.questions.hall.kernels.cells import (
 )
 from oigsat.questions.hall.kernels.cube import UNIT, cube_fits
 from oigsat.questions.hall.kernels.path import (
-    BOUNDED,
-    CLOSED,
-    CURSOR,
-    DEPTH,
-    DISTINCT,
-    FILLERS,
-    FIXED,
-    NO_SAMPLE,
-    PAUSED,
-    SOLVED,
-    STEPS,
-    SUPPLY,
-    SUSPECT,
-    SYMMETRY,
-    TRACED,
-    UP_TO,
     Path,
     count_bound,
     earlier_image,
@@ -71,7 +56,7 @@ class Scratch(NamedTuple):
     no_credit: Ints
 
 
-class Cube(NamedTuple):
+class CubeScratch(NamedTuple):
     """For ``cube_fits``, with no room if n is too large. ``corner`` is by depth."""
 
     corner: Ints
@@ -98,7 +83,7 @@ def _passes(
     edge_start = cells.edge_start[level][: edges + 1]
     members = cells.members[level][: edge_start[edges]]
     if room == 0 and not goal.acyclic and len(members) <= goal.largest:
-        path.state[STEPS] -= 10 * (start[count] + len(members)) + 100
+        path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100
         return fits(edge_start, members, scratch.no_credit[:count], goal.allowed, goal.unit)
     most, odd, inner = scratch.most, scratch.odd, scratch.inner
     # The candidates with the most labels limit how far a cell can split.
@@ -124,7 +109,7 @@ def _passes(
     if not is_sharper:
         return False
     left = peel_cells(edge_start, members, most[:count], table.harper, inner, gain, goal)
-    path.state[STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
+    path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
     if left == 0 or goal.acyclic:
         return left == 0
     return compressed_fits(edge_start, members, most[:count], table.harper, goal)
@@ -140,9 +125,9 @@ def _line_up(
         if is_candidate(path, point):
             queue[count] = point
             count += 1
-    place = scratch.place[path.state[DEPTH]]
+    place = scratch.place[path.state[at.DEPTH]]
     place[0], place[1], place[2], place[3] = level, 0, count, ranked
-    path.state[STEPS] -= len(queue)
+    path.state[at.STEPS] -= len(queue)
     if ranked:
         rank_points(
             cells, level, scratch.most, table.columns, queue[:count], scratch.score, scratch.odd
@@ -153,7 +138,7 @@ def _line_up(
         for point in queue[:count]:
             for row in rows:
                 key[row] += table.salt[point] * table.columns[point, row]
-        path.state[STEPS] -= 5 * count * len(rows)
+        path.state[at.STEPS] -= 5 * count * len(rows)
 
 
 @inline_kernel
@@ -163,15 +148,15 @@ def _ring(depth: int, levels: int) -> int:
 
 
 @inline_kernel
-def _add_corner(column: Ints, cube: Cube, depth: int, path: Path) -> None:
+def _add_corner(column: Ints, cube: CubeScratch, depth: int, path: Path) -> None:
     before, after = cube.corner[depth], cube.corner[depth + 1]
-    path.state[STEPS] -= len(column) + cube.load.shape[1]
+    path.state[at.STEPS] -= len(column) + cube.load.shape[1]
     for row in range(len(column)):
         after[row] = 2 * before[row] + np.uint16(column[row])
 
 
 @lean_kernel
-def _on_cube(cube: Cube, depth: int, filled: bool, goal: Goal) -> bool:
+def _on_cube(cube: CubeScratch, depth: int, filled: bool, goal: Goal) -> bool:
     allowed = goal.allowed * UNIT // goal.unit
     return cube_fits(cube.corner[depth], filled, goal.acyclic, allowed, cube.load, cube.tilt)
 
@@ -181,13 +166,13 @@ def _bound(
     table: Table, cells: Cells, level: int, scratch: Scratch, dropped: int, path: Path, goal: Goal
 ) -> bool:
     """Whether a bound closes this node. If not, its rows are thinned and its points ranked."""
-    most, key, place = scratch.most, scratch.key[level], scratch.place[path.state[DEPTH]]
-    room, count, traced = goal.n - path.state[DEPTH], cells.sizes[level, 0], len(path.trace) > 0
+    most, key, place = scratch.most, scratch.key[level], scratch.place[path.state[at.DEPTH]]
+    room, count, traced = goal.n - path.state[at.DEPTH], cells.sizes[level, 0], len(path.trace) > 0
     is_ranked = dropped >= 0 and place[0] == level and place[3]
     if is_ranked:
         for cell in range(count):
             most[cell] = 1
-        path.state[STEPS] -= 10 * cells.start[level, count]
+        path.state[at.STEPS] -= 10 * cells.start[level, count]
         # With the same rows, the bound would seldom be any lower than it was.
         if not (thin(cells, level, most, table.columns, path, key, scratch.seen) or traced):
             return False
@@ -209,17 +194,17 @@ def _fill(
     table: Table,
     cells: Cells,
     scratch: Scratch,
-    cube: Cube | None,
+    cube: CubeScratch | None,
     on_cube: bool,
     path: Path,
     goal: Goal,
 ) -> int:
     """Try the fillers from the cursor on, until all pass, one is suspect, or the steps run out."""
-    state, columns, depth = path.state, table.columns, path.state[DEPTH]
+    state, columns, depth = path.state, table.columns, path.state[at.DEPTH]
     level, spare, built = depth % len(cells.sizes), (depth + 1) % len(cells.sizes), False
-    while state[CURSOR] < len(columns):
-        filler = state[CURSOR]
-        state[CURSOR] += 1
+    while state[at.CURSOR] < len(columns):
+        filler = state[at.CURSOR]
+        state[at.CURSOR] += 1
         if path.times[filler]:
             continue
         passed = False
@@ -230,20 +215,20 @@ def _fill(
             if not built:
                 # A filler may be a point that was dropped, and then tells merged rows apart again.
                 level, spare = whole_cells(cells, columns, path.taken[:depth], level, spare)
-                state[STEPS] -= 10 * columns.shape[1] * depth
+                state[at.STEPS] -= 10 * columns.shape[1] * depth
                 built = True
             split(cells, level, spare, columns[filler], NO, NO)
             if not _passes(table, cells, spare, scratch, ZERO, NO, path, goal):
-                return SUSPECT
-        state[SOLVED] += 1
-        if state[STEPS] <= 0:
-            return PAUSED
-    return CLOSED
+                return at.SUSPECT
+        state[at.SOLVED] += 1
+        if state[at.STEPS] <= 0:
+            return at.PAUSED
+    return at.CLOSED
 
 
 @lean_kernel
 def walk(
-    table: Table, cells: Cells, path: Path, scratch: Scratch, cube: Cube | None, goal: Goal
+    table: Table, cells: Cells, path: Path, scratch: Scratch, cube: CubeScratch | None, goal: Goal
 ) -> int:
     """Close nodes until none is left, the steps run out, or a suspect is reached.
 
@@ -256,48 +241,48 @@ def walk(
     if cube is not None:
         corners = cube.load.shape[1]
     shallowest = 0
-    for move in path.moves[: state[FIXED]]:
+    for move in path.moves[: state[at.FIXED]]:
         shallowest += int(move >= 0)
     start_cells(cells, ZERO)
     # The depths up to which levels and corners are valid; the point last dropped, or −1 going down.
     built, cornered, dropped = ZERO, ZERO, -ONE
-    while state[STEPS] > 0 and state[TRACED] + 2 < max(len(path.trace), 3):
-        depth = state[DEPTH]
+    while state[at.STEPS] > 0 and state[at.TRACED] + 2 < max(len(path.trace), 3):
+        depth = state[at.DEPTH]
         if depth - shallowest + 2 > levels:
             break
         level, room, place = _ring(depth, levels), goal.n - depth, scratch.place[depth]
         image = earlier_image(path) if dropped < 0 and len(path.symmetries) else -1
-        state[STEPS] -= 20
-        is_last = room == 0 or state[SUPPLY] == 0
-        is_sample = room == 0 or goal.scope == UP_TO
+        state[at.STEPS] -= 20
+        is_last = room == 0 or state[at.SUPPLY] == 0
+        is_sample = room == 0 or goal.scope == at.UP_TO
         leaf = 0
-        if state[SUPPLY] < room and (goal.scope == DISTINCT or (room == 1 and not is_sample)):
-            leaf = NO_SAMPLE
+        if state[at.SUPPLY] < room and (goal.scope == at.DISTINCT or (room == 1 and not is_sample)):
+            leaf = at.NO_SAMPLE
         elif image >= 0:
-            leaf = SYMMETRY - image
-        elif is_last and is_sample and state[CURSOR]:
-            leaf = BOUNDED
+            leaf = at.SYMMETRY - image
+        elif is_last and is_sample and state[at.CURSOR]:
+            leaf = at.BOUNDED
 
         alive = cells.start[_ring(built, levels), cells.sizes[_ring(built, levels), 0]]
         on_cube, tested = 0 < corners <= 32 * alive, False
         if leaf == 0 and is_last:
             # A set that needs no more than α spares its fillers.
-            tested = is_sample or (goal.prunes > 0 and state[CURSOR] == 0)
+            tested = is_sample or (goal.prunes > 0 and state[at.CURSOR] == 0)
             if cube is not None and on_cube:
                 while cornered < depth:
                     _add_corner(columns[taken[cornered]], cube, cornered, path)
                     cornered += 1
                 if tested and _on_cube(cube, depth, NO, goal):
-                    leaf, tested = BOUNDED, False
-                    state[SOLVED] += 1
+                    leaf, tested = at.BOUNDED, False
+                    state[at.SOLVED] += 1
             # Where the cube takes the fillers, they cost less than the graph of the set.
             tested = tested and (is_sample or not on_cube or len(path.trace) > 0)
         elif leaf == 0 and goal.prunes:
             if dropped >= 0 and place[0] == level and place[3] and path.times[dropped] == 0:
                 for row in cells.rows[level][: cells.start[level, cells.sizes[level, 0]]]:
                     scratch.key[level, row] -= table.salt[dropped] * columns[dropped, row]
-            cost = (200 + 6 * min(state[SUPPLY], points)) * alive
-            choices = state[SUPPLY] + (0 if goal.scope == DISTINCT else room)
+            cost = (200 + 6 * min(state[at.SUPPLY], points)) * alive
+            choices = state[at.SUPPLY] + (0 if goal.scope == at.DISTINCT else room)
             tested = worth_a_bound(
                 path, choices, room, cost, rows + corners if on_cube else 30 * alive
             )
@@ -308,24 +293,24 @@ def walk(
                 cells, _ring(built - 1, levels), _ring(built, levels), column, YES, built < goal.n
             )
         if tested and not is_last:
-            leaf = BOUNDED * _bound(table, cells, level, scratch, dropped, path, goal)
+            leaf = at.BOUNDED * _bound(table, cells, level, scratch, dropped, path, goal)
         elif tested and _passes(table, cells, level, scratch, ZERO, NO, path, goal):
-            leaf = BOUNDED
-            state[SOLVED] += 1
+            leaf = at.BOUNDED
+            state[at.SOLVED] += 1
         elif leaf == 0 and is_last and is_sample:
-            state[CURSOR] = 1
-            return SUSPECT
+            state[at.CURSOR] = 1
+            return at.SUSPECT
         if leaf == 0 and is_last:
             ending = _fill(table, cells, scratch, cube, on_cube, path, goal)
-            if ending != CLOSED:
+            if ending != at.CLOSED:
                 return ending
-            leaf = FILLERS
+            leaf = at.FILLERS
 
         if leaf:
             dropped = move_on(path, leaf)
             if dropped < 0:
-                return CLOSED
-            built, cornered = min(built, state[DEPTH]), min(cornered, state[DEPTH])
+                return at.CLOSED
+            built, cornered = min(built, state[at.DEPTH]), min(cornered, state[at.DEPTH])
             continue
         if place[0] < 0:
             _line_up(table, cells, level, path, scratch, NO)
@@ -335,4 +320,4 @@ def walk(
         below[0], below[1], below[2], below[3] = place[0], place[1], place[2], 0
         take(path, scratch.queue[place[0], place[1]])
         dropped = -1
-    return PAUSED
+    return at.PAUSED

@@ -45,12 +45,8 @@ class _Refiner:
     """Colours for the *parts*, each a point with a label, that no symmetry can mix."""
 
     def __init__(self, renamed: Ints, copies: Ints, effort: int, deadline: Deadline) -> None:
-        self._renamed, self._copies, self._effort, self._deadline = (
-            renamed,
-            copies,
-            effort,
-            deadline,
-        )
+        self._renamed, self._copies = renamed, copies
+        self._effort, self._deadline = effort, deadline
         labels = renamed.max(axis=1).astype(np.int64) + 1
         self._first = offsets(labels)[:-1]
         self._point = np.repeat(np.arange(len(renamed)), labels)

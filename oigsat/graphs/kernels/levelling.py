@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from oigsat.graphs.kernels.build import Links
+from oigsat.graphs.kernels.shares import State
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.jit import ZERO, inline_kernel, kernel, lean_kernel, prefetch
 
@@ -32,19 +34,10 @@ def _take(
 
 
 @kernel
-def pour_along_order(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    unit: int,
-    order: Ints,
-    open_edges: Ints,
-) -> None:
+def level_along_order(links: Links, state: State, order: Ints, open_edges: Ints) -> None:
     """Spread each difference evenly over the vertex's ``open_edges``: those with a later member."""
+    edge_start, members, vertex_start, incident = links
+    share, load, allowed, unit = state
     done, pairs = np.zeros(len(load), np.bool_), len(members) == 2 * (len(edge_start) - 1)
     for vertex in order:
         done[vertex] = True
@@ -70,20 +63,12 @@ def pour_along_order(
 
 
 @lean_kernel
-def pour_layer(
-    members: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    unit: int,
-    outer: Bools,
-    open_edges: Ints,
-    edges: Ints,
-) -> int:
+def level_layer(members: Ints, state: State, outer: Bools, open_edges: Ints, edges: Ints) -> int:
     """The same for all ``outer`` vertices at once, in a pass over the open ``edges``, all pairs.
 
     Those that stay open are moved to the front, and their number is returned.
     """
+    share, load, allowed, unit = state
     kept = 0
     for edge in edges:
         own = 2 * int(edge) + int(outer[np.uint32(members[np.uint32(2 * edge + 1)])])
@@ -164,22 +149,13 @@ def grow_tree(
 
 
 @kernel
-def pour_into_tree(
-    edge_start: Ints,
-    members: Ints,
-    vertex_start: Ints,
-    incident: Ints,
-    share: Ints,
-    load: Ints,
-    allowed: int,
-    unit: int,
-    joined: Bools,
-    sign: int,
-) -> Bools:
+def level_others(links: Links, state: State, joined: Bools, sign: int) -> Bools:
     """Move overload (``sign`` 1) or room (−1) from other vertices to the tree, by short paths.
 
     Returns the vertices at which that failed, with all that they can reach.
     """
+    edge_start, members, vertex_start, incident = links
+    share, load, allowed, unit = state
     count = len(load)
     # The search that last saw a vertex; a vertex that a failed search saw is not tried again.
     seen, search, hopeless = np.zeros(count, np.int32), 0, np.zeros(count, np.bool_)
@@ -228,9 +204,8 @@ def pour_into_tree(
 
 
 @kernel
-def pour_along_tree(
-    members: Ints, share: Ints, load: Ints, allowed: int, unit: int, links: Ints
-) -> None:
+def level_along_tree(members: Ints, state: State, links: Ints) -> None:
+    share, load, allowed, unit = state
     for link in range(len(links) - 1, -1, -1):
         if link >= 16:
             prefetch(members, links[link - 16, 0])

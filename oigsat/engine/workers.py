@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from threading import Event
 from typing import Any
 
 from oigsat.errors import EngineError, InputError, OigsatError
-from oigsat.support.deadline import Deadline, OutOfTime
-
-_POLL_SECONDS = 0.02
+from oigsat.support.deadline import POLL, Deadline, OutOfTime
 
 _log = logging.getLogger("oigsat")
 
 
 class Workers:
-    """A pool of threads. What is submitted gets the deadline as its last argument."""
+    """A pool of threads. What is submitted gets a deadline, which ``close`` calls off."""
 
     def __init__(self, threads: int, deadline: Deadline) -> None:
-        self._pool, self._threads, self._deadline = ThreadPoolExecutor(threads), threads, deadline
+        self._pool, self._threads, self._closed = ThreadPoolExecutor(threads), threads, Event()
+        self._deadline = Deadline(deadline.at, self._closed)
 
     def count(self) -> int:
         return self._threads
@@ -32,11 +32,12 @@ class Workers:
     def outcome(self, future: Any) -> Any:
         """None if it takes a while yet."""
         try:
-            return future.result(timeout=_POLL_SECONDS)
+            return future.result(timeout=POLL)
         except TimeoutError:
             return None
 
     def close(self) -> None:
+        self._closed.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -99,11 +100,11 @@ def start_workers(
     elif client is not None:
         yield _Cluster(client)
     else:
-        with closing(Workers(threads or _usable_cores(), deadline)) as workers:
+        with closing(Workers(threads or usable_cores(), deadline)) as workers:
             yield workers
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     # A batch system may grant fewer cores than the machine has.
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -1,5 +1,6 @@
 """Upper bounds at the root of the tree, which hold for every sample at once."""
 
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -48,7 +49,7 @@ def ball_density(n: int, dimension: int) -> Fraction:
     return Fraction(edges, sum(comb(n, ones) for ones in range(dimension + 1)))
 
 
-class Ceilings:
+class RootBounds:
     def __init__(self, space: Space) -> None:
         self._space, self._setting = space, space.setting
         self._shattered = 0
@@ -96,18 +97,10 @@ class Ceilings:
                 bounds[COVERING] = self._rounded(even - Fraction(credits, k**n * (k - 1)))
         else:
             table, n, scope = space.table, min(n, len(space)), UP_TO
-            labels, times = (
-                each.tolist()
-                for each in np.unique(table.labels[table.by_labels[:n]], return_counts=True)
-            )
-            even = sum(
-                (Fraction(t * (k - 1), k) for k, t in zip(labels, times, strict=True)), Fraction(0)
-            )
-            varied = sum(t for k, t in zip(labels, times, strict=True) if k > 1)
-            rows = min(
-                len(space.hypotheses),
-                prod(k ** min(t, 64) for k, t in zip(labels, times, strict=True)),
-            )
+            points = Counter(table.labels[table.by_labels[:n]].tolist()).items()
+            even = sum((Fraction(times * (k - 1), k) for k, times in points), Fraction(0))
+            varied = sum(times for k, times in points if k > 1)
+            rows = min(len(space.hypotheses), prod(k ** min(times, 64) for k, times in points))
             bounds = {LABEL_COUNT: Fraction(varied) if acyclic else self._rounded(even)}
             bounds[PEELING if acyclic else COMPRESSION] = self._rounded(
                 _densest(table.harper[: rows + 1])

@@ -11,11 +11,10 @@ import numpy as np
 
 from oigsat.errors import EngineError, LimitError
 from oigsat.model.constraints import Groups
-from oigsat.questions.synthesis.bounds import Heuristics
 from oigsat.questions.synthesis.clashes import ClashModel
-from oigsat.questions.synthesis.encoding import BY_CLASHES, LearnerModel
+from oigsat.questions.synthesis.encoding import LearnerModel
 from oigsat.questions.synthesis.evidence import Refuted, Rule
-from oigsat.questions.synthesis.kinds import LOCAL
+from oigsat.questions.synthesis.heuristics import Heuristics
 from oigsat.solvers.backends import Embedded
 from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
@@ -49,7 +48,7 @@ def close_gap(search: Heuristics, goal: int | None, run: Run, others: Iterable[H
                 return
             run.deadline.check()
             try:
-                _race(search, alpha, run, iter(others))
+                _take_turns(search, alpha, run, iter(others))
             except LimitError:
                 if not search.walk_to(alpha):
                     raise
@@ -57,8 +56,8 @@ def close_gap(search: Heuristics, goal: int | None, run: Run, others: Iterable[H
                 raise EngineError(f"the solver's learner for α = {alpha} makes more mistakes")
 
 
-def _race(search: Heuristics, alpha: int, run: Run, others: Iterator[Heuristics]) -> None:
-    with closing((_by_clashes if search.kind is LOCAL else _by_picks)(search, alpha, run)) as turns:
+def _take_turns(search: Heuristics, alpha: int, run: Run, others: Iterator[Heuristics]) -> None:
+    with closing(search.kind.turns(search, alpha, run)) as turns:
         try:
             while not search.walk_to(alpha, next(turns)):
                 for other in others if search.has_given_up(alpha) else ():
@@ -80,7 +79,7 @@ def _solved(prover: Prover) -> Generator[int, None, Ints | Proof]:
     return outcome
 
 
-def _by_picks(search: Heuristics, alpha: int, run: Run) -> Turns:
+def by_picks(search: Heuristics, alpha: int, run: Run) -> Turns:
     """More and more of the hardest cases, until they are refuted or all are served."""
     count = _FIRST_CASES
     while True:
@@ -94,14 +93,13 @@ def _by_picks(search: Heuristics, alpha: int, run: Run) -> Turns:
         if isinstance(outcome, Proof):
             return Refuted(outcome, (part,))
         if len(part) == len(hardest):
-            return Rule(search.kind, encoding.table(outcome))
+            return encoding.learner(outcome, part).rule
         count *= _GROWTH
 
 
-def _by_clashes(search: Heuristics, alpha: int, run: Run) -> Turns:
+def by_clashes(search: Heuristics, alpha: int, run: Run) -> Turns:
     cases = search.cases.binding(alpha)
-    encoding = ClashModel(LOCAL, [(cases, None)], run.deadline)
-    encoding.model.encoder = BY_CLASHES
+    encoding = ClashModel(search.kind, [(cases, None)], run.deadline)
     clashes: list[Groups] = [encoding.pairs()]
     with closing(Prover(encoding.model, alpha, run, Embedded(_SPRINTER))) as prover:
         while True:
@@ -111,5 +109,5 @@ def _by_clashes(search: Heuristics, alpha: int, run: Run) -> Turns:
                 return Refuted(outcome, (cases,), tuple(clashes))
             clashes.append(encoding.clashes_in(outcome))
             if not len(clashes[-1]):
-                return Rule(LOCAL, encoding.table(outcome))
+                return encoding.learner(outcome, cases).rule
             yield sum(map(len, clashes[1:])) * len(cases.case) // _CLASHES_PER_PASS

@@ -1,6 +1,6 @@
 """The child processes that run PySAT, which are kept from one question to the next.
 
-All the solvers that a thread has open sit in one child. When the last one leaves, the child is
+All the solvers that a thread has open run in one child. When the last one closes, the child is
 idle, and any thread may take it. An exception in mid-conversation ends the child.
 """
 
@@ -45,7 +45,7 @@ class _Worker(Child):
     def __init__(self) -> None:
         # In the root, so that an idle child keeps no folder in use.
         super().__init__(_command(), subprocess.PIPE, subprocess.PIPE, Path(os.sep))
-        self.seats: set[int] = set()
+        self.solvers: set[int] = set()
         self.worn = False
 
     def tell(self, *request: object, flush: bool = False) -> None:
@@ -64,7 +64,7 @@ class _Pool:
         self.busy: dict[threading.Thread, _Worker] = {}
         self.idle: list[_Worker] = []
 
-    def take(self, thread: threading.Thread, seat: int) -> _Worker:
+    def take(self, thread: threading.Thread, number: int) -> _Worker:
         with self.lock:
             worker = self.busy.pop(thread, None)
             while not (worker and worker.alive):
@@ -72,13 +72,13 @@ class _Pool:
                     worker.close()
                 worker = self.idle.pop() if self.idle else _Worker()
             self.busy[thread] = worker
-            worker.seats.add(seat)
+            worker.solvers.add(number)
             return worker
 
-    def give_back(self, thread: threading.Thread, seat: int, worker: _Worker) -> None:
+    def give_back(self, thread: threading.Thread, number: int, worker: _Worker) -> None:
         with self.lock:
-            worker.seats.discard(seat)
-            if worker.seats or self.busy.get(thread) is not worker:
+            worker.solvers.discard(number)
+            if worker.solvers or self.busy.get(thread) is not worker:
                 return
             del self.busy[thread]
             try:
@@ -102,8 +102,8 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_pool.reset)
 
 
-class Seat:
-    """A new solver in this thread's child. Talk to it inside ``until``, and ``leave`` it."""
+class PooledSolver:
+    """A new solver in this thread's child. Talk to it inside ``until``, and ``close`` it."""
 
     def __init__(self, name: str, with_proof: bool, options: dict[str, int]) -> None:
         self._name, self._number, self._thread = name, next(_numbers), threading.current_thread()
@@ -122,7 +122,7 @@ class Seat:
             with worker.until(deadline):
                 try:
                     if self._opening:
-                        worker.tell("keep", worker.seats.copy())
+                        worker.tell("keep", worker.solvers.copy())
                         worker.tell("start", self._number, *self._opening)
                         self._opening = ()
                     yield
@@ -144,5 +144,5 @@ class Seat:
         assert self._worker.process.stdout is not None
         return pickle.load(self._worker.process.stdout)
 
-    def leave(self) -> None:
+    def close(self) -> None:
         _pool.give_back(self._thread, self._number, self._worker)
