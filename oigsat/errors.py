@@ -4,7 +4,12 @@ from typing import Any
 
 
 class OigsatError(Exception):
-    """The base of every error that oigsat raises on purpose."""
+    """The base of every error that oigsat raises on purpose.
+
+    ``result`` has what was found before it, such as the answer whose file could not be written.
+    """
+
+    result: Any = None
 
 
 class InputError(OigsatError, ValueError):
@@ -22,6 +27,6 @@ class EngineError(OigsatError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a job that has something to show; ``result`` holds the bounds so far."""
 
-    def __init__(self, result: Any) -> None:
+    def __init__(self, result: Any, *unwritten: Exception) -> None:
         super().__init__()
-        self.result = result
+        self.result, self._unwritten = result, unwritten

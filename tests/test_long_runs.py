@@ -115,6 +115,19 @@ def test_a_lost_scheduler_gives_the_bounds_so_far(expected, monkeypatch, caplog)
     assert "scheduler was lost" in caplog.text
 
 
+def test_a_command_that_loses_its_scheduler_prints_no_traceback():
+    question = ["--points=7", "--labels=2", "--where=vc<=3", "--where=acyclic>3", "--json"]
+    with (
+        local_cluster(1) as cluster,
+        start("extremal", *question, "--scheduler", cluster.scheduler_address) as process,
+    ):
+        wait_until(lambda: cluster.scheduler.tasks)
+        cluster.close()
+        out, err = process.communicate()
+    assert (process.returncode, json.loads(out)["status"]) == (3, "unknown")
+    assert err == "oigsat: warning: the Dask scheduler was lost; these are the bounds so far\n"
+
+
 # The process stops itself just after a save, so that no clock decides where the kill lands.
 KILLED = f"""
 import os, signal, sys, oigsat
@@ -186,6 +199,8 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, arguments):
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
         out, err = process.communicate()
-    assert (process.returncode, out, err.splitlines()[-1]) == (130, "", "oigsat: interrupted")
+    # The flow kernels give a lower bound to show, but not where the decision is the solver's.
+    assert (process.returncode, bool(out)) == ((3, True) if "solve" in arguments else (130, False))
+    assert err.splitlines()[-1].startswith("oigsat: interrupted")
     assert not any(child.is_running() for child in children)
     assert not list(tmp_path.iterdir())

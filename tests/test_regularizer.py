@@ -193,6 +193,8 @@ def test_bad_input(command):
     assert "clashes" in both.error
     assert "unknown point" in command("regularizer", "hexagon", "--sample", "x3").error
     too_large = command("regularizer", "cube:4", "--fewest-levels", "--max-formula-size", 100)
-    assert "--max-formula-size" in too_large.error
+    assert (
+        too_large.status == 2 and "--max-formula-size" in too_large.err and "α = 4" in too_large.out
+    )
     with pytest.raises(oigsat.InputError, match="position"):
         oigsat.regularizer("hexagon", by_test_point=True).psi()

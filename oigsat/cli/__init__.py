@@ -5,7 +5,7 @@ Nothing is imported up here, so that ``main`` is in charge of Ctrl-C from the st
 
 import sys
 
-INTERRUPTED = 130
+ERROR, INTERRUPTED = 2, 130
 
 
 def run(arguments: list[str]) -> int:

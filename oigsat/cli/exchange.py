@@ -47,7 +47,7 @@ def export(
 @click.argument("formula")
 @click.argument("result")
 @click.option(
-    "--proof", type=click.Path(), metavar="FILE", help="The solver's DRAT proof, text or binary."
+    "--proof", type=click.Path(), metavar="FILE", help="Its DRAT or LRAT proof, text or binary."
 )
 @shared.stack(shared.time_limit, shared.certificate)
 def decode(**options: Any) -> Result:

@@ -8,11 +8,11 @@ from importlib import import_module
 
 import click
 
-from oigsat.cli import INTERRUPTED
+from oigsat.cli import ERROR, INTERRUPTED
+from oigsat.cli.printing import say
 from oigsat.cli.shared import place_in_help
 from oigsat.errors import OigsatError
 from oigsat.support import backstop
-from oigsat.support.escaping import visible
 from oigsat.version import __version__
 
 # Each command and the module of this package that defines it, in the order of --help.
@@ -33,7 +33,6 @@ _COMMANDS = {
     "draw": "inspect",
     "compile": "inspect",
 }
-_ERROR = 2
 
 
 class _Commands(click.Group):
@@ -62,11 +61,7 @@ def commands() -> None:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _say(record.getMessage(), "warning: " if record.levelno > logging.INFO else "")
-
-
-def _say(message: str, kind: str = "error: ") -> None:
-    click.echo(f"oigsat: {kind}{visible(' '.join(message.splitlines()))}", err=True)
+        say(record.getMessage(), "warning: " if record.levelno > logging.INFO else "")
 
 
 def _invoke(arguments: Sequence[str]) -> int:
@@ -84,25 +79,27 @@ def run(arguments: Sequence[str]) -> int:
     log, notices = logging.getLogger("oigsat"), _Notices()
     log.addHandler(notices)
     log.setLevel(logging.INFO)
+    # It would add a traceback to our own line about a lost scheduler.
+    logging.getLogger("distributed.client").disabled = True
     try:
         return _invoke(arguments)
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except KeyboardInterrupt:
-        _say("interrupted", "")
+        say("interrupted", "")
         return INTERRUPTED
     except BrokenPipeError:
         # The reader has left; without this the interpreter complains as it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except click.ClickException as error:
-        _say(error.format_message())
+        say(error.format_message())
     except (OigsatError, OSError) as error:
-        _say(str(error))
+        say(str(error))
     except MemoryError:
-        _say("out of memory")
+        say("out of memory")
     except Exception as error:
         # Python's own status for a crash is 1, which here would mean "the claim fails".
-        _say(f"a bug in oigsat, please report it: {error!r}")
+        say(f"a bug in oigsat, please report it: {error!r}")
     finally:
         log.removeHandler(notices)
-    return _ERROR
+    return ERROR

@@ -7,6 +7,7 @@ import click
 import oigsat
 from oigsat.cli import shared
 from oigsat.cli.progress import progress_line
+from oigsat.support.finishing import accompanied
 from oigsat.support.result import Result
 
 
@@ -29,14 +30,16 @@ def hall(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any)
         from oigsat.drawing.plot import plot_error_rate, require_plot_path
 
         require_plot_path(plot)
-    with progress_line() as show:
+
+    def write_plot(table: "oigsat.HallTable") -> None:
+        series = [(row.n, row.lower, row.upper) for row in table.results]
+        if plot is not None and series:
+            plot_error_rate(series, plot, title=table._scope)
+
+    with progress_line() as show, accompanied(write_plot):
 
         def progress(n: int, closed: Any) -> None:
             if show:
                 show(f"n = {n}: {closed.lower} ≤ π ≤ {closed.upper}; tree closed", closed)
 
-        table = oigsat.hall(hypotheses, progress=progress, **options)
-    if plot is not None:
-        series = [(row.n, row.lower, row.upper) for row in table.results]
-        plot_error_rate(series, plot, title=table._scope)
-    return table
+        return oigsat.hall(hypotheses, progress=progress, **options)

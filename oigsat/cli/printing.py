@@ -1,15 +1,17 @@
 """From a result to standard output, within the command's time limit."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import click
 
-from oigsat.cli import INTERRUPTED
+from oigsat.cli import ERROR, INTERRUPTED
 from oigsat.errors import Interrupted
 from oigsat.support import backstop
+from oigsat.support.escaping import visible
+from oigsat.support.finishing import MISHAPS
 from oigsat.support.result import Result
 from oigsat.support.table import Table
 
@@ -39,12 +41,17 @@ def _text(result: Result, form: str, **more: Any) -> str:
     return str(result) if form == "text" else _table_text(result.table(), form)
 
 
-def _cut_short(form: str, result: Result | None, by_signal: bool) -> int:
-    if result is None and by_signal:
-        click.echo("oigsat: interrupted", err=True)
+def say(message: str, kind: str = "error: ") -> None:
+    click.echo(f"oigsat: {kind}{visible(' '.join(message.splitlines()))}", err=True)
+
+
+def _cut_short(form: str, offer: backstop.Offer, by_signal: bool) -> int:
+    result = offer[0]()
+    if by_signal and not (result and result._says_something):
+        say("interrupted", "")
         return INTERRUPTED
     cause = "interrupted" if by_signal else "the time ran out"
-    click.echo(f"oigsat: warning: {cause}; long lists and unfinished files are left out", err=True)
+    say(f"{cause}; long lists and unfinished files are left out", "warning: ")
     if result is not None:
         click.echo(_text(result._first_rows(0), form, cut_short=True))
     elif form == "json":
@@ -55,21 +62,35 @@ def _cut_short(form: str, result: Result | None, by_signal: bool) -> int:
         click.echo("unknown: the time ran out while the input was being read")
     else:
         click.echo(_table_text(Table(("status",), (("unknown",),)), form))
+    for write in offer[1]:
+        try:
+            write(result)
+        except MISHAPS as failure:
+            say(str(failure))
+            return ERROR
     return _UNDECIDED
 
 
 def print_result(job: Callable[[], Result], form: str, seconds: float | None) -> int:
     """Print what the job returns, or has to show after ``seconds``; return the exit status."""
+    failures: Sequence[Exception] = ()
     with backstop.armed(seconds, partial(_cut_short, form)):
         try:
             result = job()
+            status = result.exit_status
         except Interrupted as interruption:
-            click.echo("oigsat: interrupted; these are the bounds so far", err=True)
-            result = interruption.result
-        if result._first_rows(0) is result:
+            say("interrupted; these are the bounds so far", "")
+            result, status, failures = interruption.result, _UNDECIDED, interruption._unwritten
+        except MISHAPS as failure:
+            if "result" not in vars(failure):
+                raise
+            result, failures = vars(failure)["result"], [failure]
+        if failures or result._first_rows(0) is result:
             backstop.hold_off()
         else:
-            backstop.so_far(result)
+            backstop.offer(lambda: result, [])
         text = _text(result, form)
     click.echo(text)
-    return result.exit_status
+    if failures:
+        raise failures[0]
+    return status

@@ -57,7 +57,7 @@ def check(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.argument("certificate", metavar="CERT")
 @click.option("--class", "source", metavar="CLASS", help="The class that it must be about.")
 @click.option(
-    "--proof", type=click.Path(), metavar="FILE", help="A DRAT proof of CERT, an exported CNF."
+    "--proof", type=click.Path(), metavar="FILE", help="A DRAT or LRAT proof of CERT, a CNF."
 )
 @shared.stack(shared.time_limit, shared.reading)
 def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> Result:

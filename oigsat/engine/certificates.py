@@ -11,10 +11,15 @@ from oigsat import checker
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.question import StoredQuestion
 from oigsat.errors import EngineError, LimitError
+from oigsat.model.constraints import Model
 from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import atomic_writer
+from oigsat.support.finishing import (
+    was_interrupted,
+    winding_up,
+)
 from oigsat.support.limits import limit, require_within
 from oigsat.support.run import Run
 from oigsat.version import __version__
@@ -79,11 +84,15 @@ def write_certificate(
     run: Run,
     hypotheses: HypothesisClass,
     statements: Sequence[Statement],
-    proof_checker: checker.ProofChecker | None = None,
+    model_of: Callable[[Statement, Statement], Model] | None = None,
     trees: Sequence[IO[bytes]] = (),
 ) -> None:
-    """Write to the run's file. If the time runs out during the check, a warning says so."""
-    assert run.certificate is not None
+    """Write to the run's file, if any. If the time runs out during the check, a warning says so.
+
+    ``model_of`` gives the model that a stored proof of a stored question must refute.
+    """
+    if run.certificate is None:
+        return
     if not statements:
         _log.warning("nothing was proved, so %s was not written", run.certificate)
         return
@@ -98,7 +107,12 @@ def write_certificate(
     }
     parsed: list[Any] = []
     # A small certificate is checked even when the time is up.
-    deadline = run.deadline.with_grace()
+    deadline = winding_up(run.deadline)
+
+    def proof_checker(question: Statement, proof: Statement) -> str | None:
+        assert model_of is not None
+        return check_proof(model_of(question, proof), proof, deadline)
+
     with atomic_writer(run.certificate) as stream:
         stream.write(_compact(certificate)[:-1] + b',"trees":[' * bool(trees))
         for index, tree in enumerate(trees):
@@ -114,7 +128,8 @@ def write_certificate(
             )
         except OutOfTime:
             _log.warning(
-                "the time ran out while %s was being checked; `oigsat verify` checks it",
+                "%s while %s was being checked; `oigsat verify` checks it",
+                "a signal came" if was_interrupted() else "the time ran out",
                 run.certificate,
             )
         except checker.Refused as refusal:
@@ -127,7 +142,6 @@ def certify(
     run: Run, question: StoredQuestion, bounds: Bounds[Evidence], alpha: Fraction | None
 ) -> None:
     """Write what ``bounds`` prove about one question."""
-    statements = statements_of(question.to_json(), bounds, alpha)
-    write_certificate(
-        run, question.hypotheses, statements, lambda _, proof: check_proof(question.model(), proof)
-    )
+    if run.certificate is not None:
+        statements = statements_of(question.to_json(), bounds, alpha)
+        write_certificate(run, question.hypotheses, statements, lambda *_: question.model())

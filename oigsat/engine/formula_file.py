@@ -10,8 +10,10 @@ from itertools import chain
 
 from oigsat.engine.question import StoredQuestion
 from oigsat.model import formats
+from oigsat.model.cnf import Cnf
 from oigsat.model.constraints import Block, batches
-from oigsat.solvers.proofs import Proof, read_drat, write_proof
+from oigsat.solvers.proofs import Proof, read_proof, write_proof
+from oigsat.support.deadline import NEVER
 from oigsat.support.files import PathLike
 
 FORMAT = "oigsat export"
@@ -80,9 +82,10 @@ class FormulaFile:
         )
 
     def proof(self, path: PathLike) -> Proof:
-        """Any solver's DRAT file, as a claim to refute this formula."""
-        encoder = self.question.model().encoder
-        return Proof(self.steps, self.cardinality, read_drat(path), encoder, self.question.step)
+        """Any solver's DRAT or LRAT file, as a claim to refute this formula."""
+        model = self.question.model()
+        drat = read_proof(path, Cnf.of(model, self.steps, self.cardinality, NEVER))
+        return Proof(self.steps, self.cardinality, drat, model.encoder, self.question.step)
 
     def comments(self) -> Iterator[str]:
         """Lines of ASCII. They hold no date or release, so equal questions give equal files."""
@@ -115,8 +118,10 @@ class FormulaFile:
         yield from _wrapped(packed, f"{MARK} ")
 
 
-def keep_proof(path: PathLike, question: StoredQuestion, proof: Proof | None) -> None:
+def keep_proof(path: PathLike | None, question: StoredQuestion, proof: Proof | None) -> None:
     """Write the two files of ``--proof``, in the form that ``verify`` reads."""
+    if path is None:
+        return
     if proof is None:
         _log.warning("the SAT solver refuted nothing, so %s was not written", path)
         return

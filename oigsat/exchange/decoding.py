@@ -15,16 +15,20 @@ from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
 from oigsat.model.evaluate import violation
-from oigsat.questions.extremal.question import Example, Existence, Refutation
+from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_model
 from oigsat.questions.extremal.results import CHECKED, Extremal
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
 from oigsat.support.arrays import Ints
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounds, Evidence, Verdict
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, read_stream, require_writable
+from oigsat.support.finishing import (
+    job,
+    saving,
+    so_far,
+)
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run
 from oigsat.support.table import Table
@@ -208,13 +212,13 @@ def _decoded_class(
     elif claim == "unsatisfiable":
         _log.warning("the solver says that there is no such class; only a DRAT proof confirms that")
     so_far(answer)
-    if run.certificate is not None:
+    with saving():
         hypotheses = answer.hypotheses or exported.question.hypotheses
-        # The one proof has just been checked.
-        write_certificate(run, hypotheses, statements, lambda _question, _proof: None)
+        write_certificate(run, hypotheses, statements, stored_model)
     return answer
 
 
+@job
 def decode(
     formula: PathLike,
     result: PathLike,
@@ -229,6 +233,7 @@ def decode(
     """
     deadline = Deadline.after(time_limit)
     require_writable(certificate)
+    run = Run(deadline=deadline, certificate=certificate)
     try:
         exported = read_exported(formula)
     except checker.Invalid as complaint:
@@ -237,7 +242,6 @@ def decode(
         raise InputError(f"--proof is for CNF, and {formula} is {exported.form.upper()}")
     claim, learner = _read_result(exported, result)
     if isinstance(exported.question, Existence):
-        run = Run(deadline=deadline, certificate=certificate)
         return _decoded_class(exported, claim, learner, proof, run)
     alpha = Fraction(exported.greatest_alpha)
     if learner is not None and exported.alpha is None:
@@ -273,11 +277,6 @@ def decode(
         finding, bounds = _judge_denial(exported, alpha, None, deadline)
 
     decoding = offered(finding, bounds)
-    if certificate is not None:
-        certify(
-            Run(deadline=deadline, certificate=certificate),
-            question,
-            bounds,
-            None if exported.alpha is None else alpha,
-        )
+    with saving():
+        certify(run, question, bounds, None if exported.alpha is None else alpha)
     return decoding

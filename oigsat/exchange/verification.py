@@ -15,11 +15,14 @@ from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
 from oigsat.questions.extremal.question import Existence, Refutation
 from oigsat.solvers import proofs
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.finishing import (
+    job,
+    so_far,
+)
 from oigsat.support.limits import limit
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -59,6 +62,7 @@ class Verification(Result):
         return Table(("status", "statement"), tuple((self.status, line) for line in lines))
 
 
+@job
 def verify(
     certificate: PathLike | Mapping[str, Any],
     hypotheses: Source | None = None,

@@ -13,9 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oigsat.support.arrays import Ints
+from oigsat.support.limits import require_within
 
 # Python integers, which do not overflow.
 Wholes: TypeAlias = NDArray[Any]
+
+
+def require_solvable(terms: int) -> None:
+    """A term of the LP takes about 200 bytes, as much as ten literals of a formula do."""
+    require_within("max_formula_size", 10 * terms, "the LP, at ten literals a term,")
 
 
 def exact_product(count: int, targets: Ints, sources: Ints, entries: Ints, by: Wholes) -> Wholes:

@@ -113,7 +113,7 @@ class _Program:
             highs.setOptionValue("time_limit", highs.getRunTime() + self._deadline.remaining)
         # In a thread of its own, so that Ctrl-C reaches this one.
         with ThreadPoolExecutor(1) as thread:
-            running = thread.submit(highs.run)
+            running = thread.submit(_run_and_reset, highs)
             try:
                 running.result()
             finally:
@@ -153,6 +153,12 @@ class _Program:
         error = max(-primal.min(), np.abs(missing).max()) or unit
         cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit)
         self._run("simplex", cost, _magnified(-primal, error), _magnified(missing, error))
+
+
+def _run_and_reset(highs: highspy.Highs) -> None:
+    """On Windows, a thread that ends with its scheduler still set may deadlock."""
+    highs.run()
+    highs.resetThreadScheduler(False)
 
 
 def _wholes(floats: list[float]) -> Wholes:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -32,6 +33,17 @@ class Child:
 
     def __init__(
         self, command: Sequence[str], stdin: int, stdout: int | IO[bytes], cwd: Path | None = None
+    ) -> None:
+        # Signals go to the main thread only, so none comes between the start and the lifeline.
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(self._start, command, stdin, stdout, cwd).result()
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(
+        self, command: Sequence[str], stdin: int, stdout: int | IO[bytes], cwd: Path | None
     ) -> None:
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         theirs, ours = os.pipe()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.cnf import Cnf
 from oigsat.model.constraints import Clauses, Model
 from oigsat.model.formats import dimacs
-from oigsat.solvers import drat, lrat, trimming
+from oigsat.solvers import drat, lrat, other_proofs, trimming
 from oigsat.solvers.backends import Embedded, backend
 from oigsat.support.arrays import Ints
 from oigsat.support.compression import plain_text, read_content, write_pieces
@@ -170,9 +171,13 @@ def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[s
     write_pieces(path, [proof.drat.encode()])
 
 
-def read_drat(path: PathLike) -> str:
-    """The text of a proof file, which may be in the binary form that CaDiCaL writes by default."""
+def read_proof(path: PathLike, cnf: Cnf) -> str:
+    """A proof file as DRAT text. It may be LRAT, and binary, as CaDiCaL writes by default."""
     content = read_content(path)
+    other_proofs.refuse_unread(content, path)
+    if other_proofs.is_lrat(content, cnf.clause_count):
+        clauses = dict(enumerate(chain.from_iterable(t.tolist() for t in cnf.tables()), 1))
+        return other_proofs.lrat_as_drat(content, clauses.get)
     if content.startswith((b"a", b"d")) and b"\0" in content:
         return drat.from_binary(content)
     return plain_text(content, path).decode(errors="replace")

@@ -1,8 +1,9 @@
 """What ends the command when a step overruns its time limit, or does not answer to Ctrl-C.
 
-Jobs watch their ``Deadline``, but a kernel or a library call does not. So a job tells
-``so_far`` what it could show, and if it has not returned shortly after the limit or the signal, a
-thread shows that and ends the process. Only the command's own process has this thread.
+Jobs watch their ``Deadline``, but a kernel or a library call does not. So ``finishing``
+passes on what the job could show, and if that has not returned shortly after the limit or the
+signal, a thread shows it and ends the process.
+Only the command's own process has this thread.
 """
 
 import _thread
@@ -26,8 +27,10 @@ _PART_OF_LIMIT = 1 / 50
 # A small job is left to finish, however short the limit or busy the machine.
 _LEAST_CPU_SECONDS = 1.5
 
-# Prints a result, or nothing for None; is told whether a signal came; returns the exit status.
-Show = Callable[[Any, bool], int]
+# A function that gives the result or None, and those that write its small files.
+Offer = tuple[Callable[[], Any], list[Callable[[Any], None]]]
+# Prints an offer, is told whether a signal came, and returns the exit status.
+Show = Callable[[Offer, bool], int]
 
 
 @dataclass
@@ -35,8 +38,8 @@ class _State:
     ends_at: float = math.inf
     signalled_at: float = math.inf
     show: Show | None = None
-    # The result and whether a signal shows it too; None while the job must not be cut off.
-    offer: tuple[object, bool] | None = None
+    # None while the job must not be cut off.
+    offer: Offer | None = None
     output: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -45,19 +48,18 @@ _state: _State | None = None
 cleanups: set[Callable[[], object]] = set()
 
 
-def so_far(result: object, *, after_signal: bool = False) -> None:
-    """Show this result if the time runs out from here on. It must be quick to print.
-
-    It may be a function, which another thread then calls for the result.
-    """
+def offer(result: Callable[[], Any], companions: list[Callable[[Any], None]]) -> None:
+    """Show this if the job is cut off from here on. It must be quick to print."""
     if _state:
-        _state.offer = result, after_signal
+        _state.offer = result, companions
 
 
 def hold_off() -> None:
-    """Leave the job to end by itself, until its next ``so_far``."""
+    """Leave the job to end by itself, until its next ``offer``."""
     if _state:
-        _state.offer = None
+        # If the thread has begun to end the process, this waits for that.
+        with _state.output:
+            _state.offer = None
 
 
 def signalled() -> bool:
@@ -81,7 +83,7 @@ def armed(seconds: float | None, show: Show) -> Iterator[None]:
     state = _state or _State()
     if seconds is not None:
         state.ends_at = clock.now() + seconds + max(2 * GRACE, _PART_OF_LIMIT * seconds)
-    state.show, state.offer = show, (None, False)
+    state.show, state.offer = show, (lambda: None, [])
     try:
         yield
     finally:
@@ -100,16 +102,16 @@ def _watch(state: _State, signals: socket.socket) -> None:
             clock.now() >= state.ends_at and time.process_time() >= _LEAST_CPU_SECONDS
         ):
             with state.output:
-                if (show := state.show) and (offer := state.offer):
-                    _end(show, offer[0] if offer[1] or not by_signal else None, by_signal)
+                if (show := state.show) and (offered := state.offer):
+                    _end(show, offered, by_signal)
 
 
-def _end(show: Show, result: object, by_signal: bool) -> None:
+def _end(show: Show, offered: Offer, by_signal: bool) -> None:
     status = 2
     # Each collection would go through all that the unfinished step has built.
     gc.disable()
     try:
-        status = show(result() if callable(result) else result, by_signal)
+        status = show(offered, by_signal)
     finally:
         for action in list(cleanups):
             with suppress(OSError):

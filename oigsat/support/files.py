@@ -4,8 +4,9 @@ import json
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -58,12 +59,25 @@ def require_writable(path: PathLike | None) -> None:
         raise InputError(f"cannot write {path}: permission denied")
 
 
+def _draft_name(target: Path, token: str) -> str:
+    # The target's own name may be too long to extend.
+    return f".oigsat-{zlib.crc32(os.fsencode(target.name)):08x}-{token}.part"
+
+
+def remove_drafts(path: PathLike) -> None:
+    """What a killed run left of its attempts to write this file."""
+    target = Path(path).resolve()
+    for draft in target.parent.glob(_draft_name(target, "*")):
+        with suppress(OSError):
+            draft.unlink()
+
+
 @contextmanager
 def atomic_writer(path: PathLike) -> Iterator[BinaryIO]:
     """A binary stream whose content replaces ``path`` only if the block ends without an error."""
     require_writable(path)
     target = Path(path).resolve()
-    draft = target.with_name(f".oigsat-{secrets.token_hex(6)}.part")
+    draft = target.with_name(_draft_name(target, secrets.token_hex(6)))
     try:
         if Path(path).exists() and not Path(path).is_file():
             # A rename would replace the device or pipe itself.

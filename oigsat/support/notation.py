@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -12,6 +13,8 @@ from oigsat.errors import InputError
 Exact = int | Fraction | str
 
 MAX_SAMPLE_SIZE = 10_000
+# The largest denominator of a fraction that a decimal may have been meant as.
+_SIMPLE = 1000
 
 
 def split_list(text: str) -> list[str]:
@@ -48,6 +51,13 @@ def exact_number(number: Exact | float, option: str) -> Fraction:
         raise InputError(f"{option} takes a number such as 2, 7/5 or 0.4, not {number!r}") from None
     if value < 0:
         raise InputError(f"{option} cannot be negative")
+    if value.denominator > _SIMPLE and not isinstance(number, Rational) and "/" not in str(number):
+        simple = value.limit_denominator(_SIMPLE)
+        # A narrower float, such as NumPy's of 32 bits, knows its own precision.
+        rounded = (float if isinstance(number, str) else type(number))(simple.numerator)
+        if simple and abs(Fraction(str(rounded / simple.denominator)) - value) <= value / 2**50:
+            message = '%s %s is taken exactly, so it is not %s; for that, give "%s"'
+            logging.getLogger("oigsat").warning(message, option, number, simple, simple)
     return value
 
 

@@ -78,6 +78,11 @@ class Result(ABC):
             return 1
         return 3 if self.provenance.exactness == "bound" else 0
 
+    @property
+    def _says_something(self) -> bool:
+        """Whether it is worth showing when its job is stopped or fails."""
+        return self.exit_status != 3 or bool(getattr(self, "lower", 0))
+
     def to_json(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
         return self._json_fields() | {"provenance": asdict(self.provenance)}

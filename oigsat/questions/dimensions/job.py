@@ -14,9 +14,12 @@ from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Counted
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.finishing import (
+    job,
+    so_far,
+)
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
 
@@ -67,6 +70,10 @@ class Info(Result):
 
     def _dimensions(self) -> dict[str, Dimension | None]:
         return {"VC": self.vc, "Natarajan": self.natarajan, "DS": self.ds}
+
+    @property
+    def _says_something(self) -> bool:
+        return self.edges is not None
 
     def _json_fields(self) -> dict[str, Any]:
         sizes = {key: getattr(self, key) for key in ("hypotheses", "points", "labels", "edges")}
@@ -151,6 +158,7 @@ def _natarajan_and_ds(
     return natarajan, replace(natarajan, upper=most)
 
 
+@job
 def info(
     hypotheses: Source,
     *,

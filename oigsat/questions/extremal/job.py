@@ -11,17 +11,23 @@ from typing import Any, Unpack
 from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.certificates import write_certificate
-from oigsat.errors import InputError, Interrupted
+from oigsat.errors import InputError
 from oigsat.graphs.setting import takes_options
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Member
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.quantities import QUANTITIES
-from oigsat.questions.extremal.question import Example, Refutation
+from oigsat.questions.extremal.question import Example, Refutation, stored_model
 from oigsat.questions.extremal.results import CHECKED, TRIVIAL, UNCHECKED, Extremal, Status
-from oigsat.support.backstop import so_far
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
+from oigsat.support.finishing import (
+    accompany,
+    job,
+    so_far,
+    then_saving,
+    winding_up,
+)
 from oigsat.support.run import EngineOptions, Run, start_run
 
 
@@ -43,7 +49,7 @@ class _Search:
         self.best: Member | None = None
         self.refutation: Refutation | None = None
         self.listed: dict[Rows, HypothesisClass] | None = None
-        self.listed_all = False
+        self.listed_all = self.finished = False
         self.limit = Fraction(0)
         if objective:
             self.limit = QUANTITIES[objective.quantity].extremes(classes)[objective.better == ">"]
@@ -59,7 +65,7 @@ class _Search:
             return self.classes
         return self.classes.given(Condition(self.objective.quantity, "=", self.value))
 
-    def result(self, finished: bool = False) -> Extremal:
+    def result(self) -> Extremal:
         best, objective, more = self.best, self.objective, dict[str, Any]()
         status: Status = "found" if best else "none" if self.refutation else "unknown"
         if objective:
@@ -70,11 +76,12 @@ class _Search:
             more |= {"lower": ends[0], "upper": ends[1]}
         if self.refutation:
             more["refutation"] = CHECKED if self.refutation.proofs else UNCHECKED
+            more["refuted"] = str(self.refutation.classes.where[-1]) if best else None
         elif status == "optimal":
             more["refutation"] = TRIVIAL
         if self.listed is not None:
             more |= {"classes": tuple(self.listed.values()), "enumerated_all": self.listed_all}
-            status = status if finished else "unknown"
+            status = status if self.finished else "unknown"
         return Extremal.of(status, self.classes, best.hypotheses if best else None, **more)
 
     def optimize(self, decider: Decider) -> None:
@@ -121,16 +128,19 @@ class _Search:
         self.listed_all = True
 
     def certify(self, decider: Decider) -> None:
+        if self.run.certificate is None:
+            return
         objective, refutation = self.objective, self.refutation
         if objective and not refutation and self.value == self.limit:
             beyond = Condition(objective.quantity, objective.better, self.limit)
             with suppress(OutOfTime):
-                self._take(decider.decide(self.classes.given(beyond), self.run.deadline))
+                self._take(
+                    decider.decide(self.classes.given(beyond), winding_up(self.run.deadline))
+                )
         example = self.best and Example(replace(self.best, classes=self.attaining))
         statements = [each.to_json() for each in (example, self.refutation) if each]
         hypotheses = (self.best or self.classes.member([0])).hypotheses
-        # Each proof was checked when it was made.
-        write_certificate(self.run, hypotheses, statements, lambda _question, _proof: None)
+        write_certificate(self.run, hypotheses, statements, stored_model)
 
 
 def _checked_objective(
@@ -146,6 +156,7 @@ def _checked_objective(
 
 
 @takes_options
+@job
 def extremal(
     *,
     points: int,
@@ -178,20 +189,19 @@ def extremal(
         raise InputError(f"--enumerate takes a whole number, 1 or more, not {enumerate!r}")
     require_writable(output)
 
-    so_far(search.result, after_signal=True)
-    finished = False
-    with Decider(run, threads, scheduler, client) as decider:
-        try:
-            with suppress(OutOfTime):
-                search.optimize(decider)
-                if enumerate:
-                    search.enumerate(decider, math.inf if enumerate is True else enumerate)
-                finished = True
-        except KeyboardInterrupt:
-            raise Interrupted(search.result()) from None
-        so_far(search.result(finished), after_signal=True)
-        if search.best and output is not None:
-            write_text(output, replace(search.result(), classes=None).table().to_csv())
-        if certificate is not None:
-            search.certify(decider)
-    return search.result(finished)
+    def write_class(result: Extremal) -> None:
+        if result.hypotheses is not None and output is not None:
+            write_text(output, replace(result, classes=None).table().to_csv())
+
+    accompany(write_class)
+    so_far(search.result)
+    with (
+        Decider(run, threads, scheduler, client) as decider,
+        then_saving(lambda: search.certify(decider)),
+        suppress(OutOfTime),
+    ):
+        search.optimize(decider)
+        if enumerate:
+            search.enumerate(decider, math.inf if enumerate is True else enumerate)
+        search.finished = True
+    return search.result()

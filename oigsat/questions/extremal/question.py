@@ -110,3 +110,8 @@ class Existence:
 
     def read(self, values: Ints, unit: int = 1) -> Example:
         return Example(self.member(values))
+
+
+def stored_model(question: dict[str, Any], proof: dict[str, Any]) -> Model:
+    """The formula as a reader of the certificate will build it."""
+    return Existence.restored(question, proof["encoder"]).model()

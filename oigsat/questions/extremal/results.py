@@ -26,8 +26,9 @@ def _rows(hypotheses: HypothesisClass) -> list[tuple[str, ...]]:
 class Extremal(Result):
     """``hypotheses`` is the best class found, and ``value`` its value of the objective.
 
-    The optimum is from ``lower`` to ``upper``. ``refutation`` says what "there is no such class",
-    or no better one, rests on. ``classes`` are those that were enumerated.
+    The optimum is from ``lower`` to ``upper``. ``refutation`` says what it rests on that no class
+    meets the conditions; or, if one does, that none also meets ``refuted``. ``classes`` are those
+    that were enumerated.
     """
 
     status: Status
@@ -40,6 +41,7 @@ class Extremal(Result):
     upper: Fraction | None = None
     classes: tuple[HypothesisClass, ...] | None = None
     enumerated_all: bool | None = None
+    refuted: str | None = None
 
     @classmethod
     def of(
@@ -50,6 +52,10 @@ class Extremal(Result):
         provenance = Provenance(digest, __version__, conventions, "exact" if exactness else "bound")
         return cls(status, asked, found, **more, provenance=provenance)
 
+    @property
+    def _says_something(self) -> bool:
+        return self.status != "unknown" or self.hypotheses is not None
+
     def _json_fields(self) -> dict[str, Any]:
         fields = {
             "status": self.status,
@@ -57,6 +63,7 @@ class Extremal(Result):
             **{name: exact(getattr(self, name)) for name in ("value", "lower", "upper")},
             "hypotheses": self.hypotheses and _rows(self.hypotheses),
             "refutation": self.refutation,
+            "refuted": self.refuted,
         }
         if self.classes is None:
             return fields
@@ -69,7 +76,7 @@ class Extremal(Result):
         scope += f", with lists of {asked.list_size}," * (asked.list_size > 1)
         where = " and ".join(map(str, asked.where)) or "size>=1"
         if found is None:
-            headline = "no class" if self.status == "none" else "it is open whether a class"
+            headline = "no class" if self.status == "none" else "it is undecided whether a class"
             lines = [f"{self.status}: {headline} {scope} has {where}"]
         elif self.objective is None:
             lines = [f"{self.status}: a class {scope} has {where}"]
@@ -79,7 +86,8 @@ class Extremal(Result):
             best = "greatest" if sense == "maximize" else "least"
             lines = [f"{self.status}: the {best} {quantity} {scope} where {where} is {value}"]
         if self.refutation:
-            lines.append(f"{'no better class' if found else 'no class'}: {self.refutation}")
+            which = f"class with {self.refuted}" if self.refuted else "better class"
+            lines.append(f"no {which if found else 'class'}: {self.refutation}")
         if self.classes is not None:
             count = f"{len(self.classes):,} class{'es' * (len(self.classes) != 1)} up to renaming"
             lines.append(

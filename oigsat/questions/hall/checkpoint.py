@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import time
 from dataclasses import astuple
 from fractions import Fraction
@@ -15,7 +16,7 @@ from oigsat.questions.hall.branches import Branch, Claim
 from oigsat.questions.hall.ledger import Effort, Ledger
 from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
 from oigsat.questions.hall.space import Sample
-from oigsat.support.files import PathLike, read_json, require_writable, write_text
+from oigsat.support.files import PathLike, read_json, remove_drafts, require_writable, write_text
 
 FORMAT = "oigsat checkpoint"
 VERSION = 2
@@ -29,8 +30,10 @@ class Checkpoint:
     def __init__(self, path: PathLike | None, question: dict[str, Any], ledger: Ledger) -> None:
         require_writable(path)
         self._path, self._question, self._ledger = path, question, ledger
-        self._due = 0.0
+        self._due, self._is_failing = 0.0, False
         self._attempts: dict[int, Attempt] = {}
+        if path is not None:
+            remove_drafts(path)
         if path is not None and Path(path).exists():
             stored = self._read(path)
             if stored["version"] == 1:
@@ -99,9 +102,14 @@ class Checkpoint:
                 if not each.proved
             ],
         }
-        write_text(
-            self._path, json.dumps({**stored, "sha256": _digest(stored)}, default=str) + "\n"
-        )
+        text = json.dumps({**stored, "sha256": _digest(stored)}, default=str) + "\n"
+        try:
+            write_text(self._path, text)
+            self._is_failing = False
+        except InputError as error:
+            if not self._is_failing:
+                logging.getLogger("oigsat").warning("%s; the search goes on", error)
+            self._is_failing = True
         # A large one is saved less often.
         self._due = started + max(_SECONDS_BETWEEN_SAVES, 20 * (time.monotonic() - started))
 

@@ -11,14 +11,17 @@ from oigsat.engine.certificates import Statement, spool_tree, statements_of, wri
 from oigsat.engine.choice import Engine
 from oigsat.errors import LimitError
 from oigsat.graphs.one_inclusion import build_graph
+from oigsat.model.constraints import Model
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
 from oigsat.questions.hall.trees import Node, TreeWriter
 from oigsat.questions.sample.question import SampleQuestion
-from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.finishing import (
+    was_interrupted,
+)
 from oigsat.support.limits import limit, require_within
 from oigsat.support.run import Run
 
@@ -116,24 +119,26 @@ class HallEvidence(ExitStack):
             elif proved.claim.alpha <= (
                 self._ledger.lower(scope, space.size(n)) if alpha is None else alpha
             ):
-                cause = "--max-certificate-size" if proved in self._too_large else "the time limit"
+                cause = "a signal came first" if was_interrupted() else "the time ran out"
+                if proved in self._too_large:
+                    cause = "its tree would pass --max-certificate-size"
                 lower_only.setdefault(cause, []).append(n)
             question = {"kind": "hall", "n": n, "distinct": space.distinct}
             question |= space.setting.to_json()
             question |= {"up_to": True} if scope == UP_TO else {}
             statements += statements_of(question, Bounds.of("", witness, tree), alpha)
         spooled = [self._spooled[proved] for proved in trees]
-        write_certificate(self._engine.run, space.hypotheses, statements, self._check, spooled)
+        write_certificate(self._engine.run, space.hypotheses, statements, self._model, spooled)
         for cause, sizes in lower_only.items():
             _log.warning(
-                "the certificate holds the lower bound only for n = %s: its tree would pass %s",
+                "the certificate holds the lower bound only for n = %s: %s",
                 ", ".join(map(str, sizes)),
                 cause,
             )
 
-    def _check(self, question: dict[str, Any], proof: dict[str, Any]) -> str | None:
+    def _model(self, question: dict[str, Any], _proof: object) -> Model:
         graph = build_graph(self._space.hypotheses, question["sample"], self._space.setting)
-        return check_proof(SampleQuestion(graph, self._space.setting).model(), proof)
+        return SampleQuestion(graph, self._space.setting).model()
 
     def _worst_sample(self, scope: int, n: int, deadline: Deadline) -> _Stored | None:
         found = self._ledger.worst(scope, self._space.size(n))

@@ -11,7 +11,7 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.engine.choice import Engine
 from oigsat.engine.workers import start_workers
-from oigsat.errors import EngineError, InputError, Interrupted
+from oigsat.errors import EngineError, InputError
 from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
@@ -24,21 +24,27 @@ from oigsat.questions.hall.search import Progress, Search
 from oigsat.questions.hall.space import Space
 from oigsat.questions.sample.job import sample_engines
 from oigsat.questions.sample.question import SampleQuestion
-from oigsat.support.backstop import hold_off, so_far
 from oigsat.support.bounds import TRIVIAL
-from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import PathLike
+from oigsat.support.finishing import (
+    job,
+    so_far,
+    then_saving,
+    winding_up,
+)
 from oigsat.support.notation import Exact, exact_number, sample_sizes
-from oigsat.support.result import Provenance, exact
+from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run
 
 # Where evidence is to follow, the search gets this share of the time.
 _SEARCH_SHARE = 0.9
 
-Shown = TypeVar("Shown")
+Shown = TypeVar("Shown", bound=Result)
 
 
 @takes_options
+@job
 def hall(
     hypotheses: Source,
     n: int | str | Iterable[int] | None = None,
@@ -77,9 +83,14 @@ def hall(
         raise InputError(f"--epsilon is about all realizable samples, so it clashes with {other}")
     if every_size and setting.agnostic:
         raise InputError("-n all clashes with --agnostic, where π can grow with n for ever")
-    job = HallJob(setting.load(hypotheses), setting, distinct, exhaustive, run)
-    job.resources = _Resources(checkpoint, progress, threads, scheduler, client)
-    return job.table(sizes, every_size, rate)
+    resources = _Resources(checkpoint, progress, threads, scheduler, client)
+    return HallJob(setting.load(hypotheses), setting, distinct, exhaustive, run, resources).table(
+        sizes, every_size, rate
+    )
+
+
+def _rules(rows: Iterable[HallRow]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(rule for row in rows for rule in row.upper_rests_on))
 
 
 @dataclass(frozen=True)
@@ -141,7 +152,7 @@ class HallJob:
             if every_size:
                 rows, (whole, *below) = rows[:1], rows[1:]
                 is_least = all(row.upper < whole.lower for row in below)
-                largest = Largest(rows[0].n, is_least, **whole._bounds())
+                largest = Largest(rows[0].n, is_least, _rules([whole, *below]), **whole._bounds())
             if rate is not None:
                 complexity = sample_complexity(
                     partial(self._ledger.lower, space.scope),
@@ -149,6 +160,9 @@ class HallJob:
                     len(space) + 1,
                     rate,
                 )
+                later = range(min(complexity.upper, len(space) + 1), len(space) + 2)
+                rules = _rules(self._row(space.scope, n) for n in later)
+                complexity = replace(complexity, upper_rests_on=rules)
             parts = filter(None, (*rows, largest, complexity))
             provenance = self._provenance(all(part.status == "optimal" for part in parts))
             return HallTable(
@@ -198,7 +212,7 @@ class HallJob:
     ) -> Shown:
         """Drive a search, then gather its evidence. The deadline and Ctrl-C end either quietly."""
         run, given, ledger = self.run, self.resources, self._ledger
-        so_far(result, after_signal=True)
+        so_far(result)
         question = {
             "class": self.hypotheses.digest,
             **self._conventions,
@@ -207,23 +221,23 @@ class HallJob:
             **question,
         }
         checkpoint = Checkpoint(given.checkpoint, question, ledger)
-        interrupted = False
         plain = run.certificate is None and not self._by_solver
         deadline = run.deadline if plain else run.deadline.share(_SEARCH_SHARE)
         with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
             self._oriented = evidence.oriented
             if run.certificate is not None:
                 evidence.require_room([n for _, n in asked()])
-            try:
-                with (
-                    start_workers(
-                        given.threads, given.scheduler, given.client, deadline
-                    ) as workers,
-                    suppress(OutOfTime),
-                ):
+
+            def certify() -> None:
+                if run.certificate is not None:
+                    evidence.write(asked(), alphas, winding_up(run.deadline))
+
+            with then_saving(certify):
+                workers = start_workers(given.threads, given.scheduler, given.client, deadline)
+                with workers as started, suppress(OutOfTime):
                     checkpoint.save()
                     try:
-                        drive(Search(ledger, workers, checkpoint, deadline, given.progress))
+                        drive(Search(ledger, started, checkpoint, deadline, given.progress))
                     finally:
                         checkpoint.save()
                 with suppress(OutOfTime):
@@ -231,16 +245,6 @@ class HallJob:
                         self._gather(evidence, engine, scope, self._space.size(n), alphas.get(n))
                     for n in self._unshown if self._by_solver else ():
                         evidence.go_through(ledger.upper(self._space.scope, n), always=True)
-            except KeyboardInterrupt:
-                interrupted = True
-                hold_off()
-            if run.certificate is not None:
-                if interrupted:
-                    engine.run = replace(run, deadline=Deadline.after(0))
-                evidence.write(asked(), alphas, engine.run.deadline.with_grace())
-
-        if interrupted:
-            raise Interrupted(result())
         return result()
 
     def _gather(

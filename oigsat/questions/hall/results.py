@@ -58,6 +58,7 @@ class SampleComplexity(Counted):
     epsilon: Fraction
     lower: int
     upper: int
+    upper_rests_on: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Largest(Bounded, Least):
 
     n: int
     n_is_least: bool
+    upper_rests_on: tuple[str, ...]
 
     @property
     def status(self) -> Literal["optimal", "unknown"]:
@@ -87,6 +89,10 @@ class HallTable(Result):
     largest: Largest | None
     _scope: str = field(repr=False)
 
+    @property
+    def _says_something(self) -> bool:
+        return any(row.samples_solved or row.status == "optimal" for row in self.results)
+
     def _json_fields(self) -> dict[str, Any]:
         rows = [
             {"status": row.status, "alpha": exact(row.alpha), "error_rate": exact(row.error_rate)}
@@ -98,9 +104,14 @@ class HallTable(Result):
             fields["sample_complexity"] = {
                 "status": m.status,
                 **{key: exact(getattr(m, key)) for key in ("epsilon", "value", "lower", "upper")},
+                "upper_rests_on": list(m.upper_rests_on),
             }
         if (top := self.largest) is not None:
-            where = {"n": top.n, "n_is_least": top.n_is_least}
+            where = {
+                "n": top.n,
+                "n_is_least": top.n_is_least,
+                "upper_rests_on": list(top.upper_rests_on),
+            }
             fields["largest"] = {
                 "status": top.status,
                 "alpha": exact(top.alpha),
@@ -116,7 +127,8 @@ class HallTable(Result):
             lines.append(f"sample complexity for an error rate below {m.epsilon}: {value}")
         if self.largest is not None:
             lines.append(f"largest over all sizes: {self.largest}")
-        grounds = dict.fromkeys(rule for row in self.results for rule in row.upper_rests_on)
+        parts = (*self.results, self.largest, self.sample_complexity)
+        grounds = dict.fromkeys(rule for part in parts if part for rule in part.upper_rests_on)
         return lines + ([f"upper bounds rest on: {', '.join(grounds)}"] if grounds else [])
 
     def _first_rows(self, count: int) -> Self:
@@ -166,6 +178,10 @@ class HallDecision(Result):
     @property
     def sample(self) -> tuple[str, ...] | None:
         return self._row.sample if self.status == "fails" else None
+
+    @property
+    def _says_something(self) -> bool:
+        return self.status != "unknown" or self._row.samples_solved > 0
 
     def _json_fields(self) -> dict[str, Any]:
         decision = {"status": self.status, "alpha": exact(self.alpha), "engine": self.engine}

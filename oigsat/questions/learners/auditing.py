@@ -18,6 +18,9 @@ from oigsat.questions.learners.base import Chance
 from oigsat.questions.learners.replay import Replay, replay
 from oigsat.questions.learners.rules import Subject, rule_of
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.finishing import (
+    job,
+)
 from oigsat.support.notation import sample_sizes
 from oigsat.support.result import Exactness, Provenance, Result
 from oigsat.support.table import Table
@@ -123,6 +126,7 @@ def _samples(
 
 
 @takes_options
+@job
 def audit(
     hypotheses: Source,
     learner: Subject,

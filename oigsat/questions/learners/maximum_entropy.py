@@ -19,8 +19,11 @@ from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
 from oigsat.questions.sample.job import SampleJob
 from oigsat.questions.sample.results import Decision, Solution
-from oigsat.support.backstop import so_far
 from oigsat.support.files import PathLike
+from oigsat.support.finishing import (
+    job,
+    so_far,
+)
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import start_run
@@ -147,7 +150,7 @@ class MaximumEntropy(Result):
 
     def _summary(self) -> list[str]:
         if self._prior is None:
-            return [f"unknown: the time ran out; the least α is from {self.lower} to {self.upper}"]
+            return [f"unknown: no prior yet; the least α is from {self.lower} to {self.upper}"]
         setting = "agnostic" if self._prior.graph.agnostic else "realizable"
         return [
             f"{self.status}: entropy {self.entropy:.8f} nats (numerical) at α = {self.alpha} "
@@ -170,6 +173,7 @@ class MaximumEntropy(Result):
 
 
 @takes_options
+@job
 def entropy(
     hypotheses: Source,
     *,
@@ -199,8 +203,8 @@ def entropy(
         )
 
     points = loaded.sample_indices(sample)
-    job = SampleJob(loaded, points, setting, run, watch=lambda answer: so_far(unknown(answer)))
-    answer = job.solve() if wanted is None else job.check(wanted)
+    asked = SampleJob(loaded, points, setting, run, watch=lambda answer: so_far(unknown(answer)))
+    answer = asked.solve() if wanted is None else asked.check(wanted)
     assert answer.upper is not None
     known, conventions = (answer.sample, answer.lower, answer.upper), answer.provenance.conventions
 

@@ -19,12 +19,19 @@ from oigsat.questions.learners.levels import blind_to_copies, psi_values
 from oigsat.questions.sample.job import SampleJob
 from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.arrays import Ints
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Least
 from oigsat.support.files import PathLike
+from oigsat.support.finishing import (
+    job,
+    so_far,
+)
+from oigsat.support.limits import require_within
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run
-from oigsat.support.table import Cell, Table
+from oigsat.support.table import Table
+
+# A label in a list, and then in its text, takes the memory of this many cells of a graph.
+_CELLS_PER_LABEL = 12
 
 
 @dataclass(frozen=True)
@@ -72,24 +79,35 @@ class Regularizer(Result, Least):
         n = len(self.sample)
         if (self.by_test_point or position is not None) and position not in range(n):
             raise InputError(f"give the test point's position, from 0 to {n - 1}")
+        return dict(zip(self._labellings(), self._values(position), strict=True))
+
+    def _labellings(self) -> list[Labelling]:
+        if self._orientation is None or not self._row_count:
+            return []
+        rows = self._orientation.graph.labellings(np.arange(self._row_count))
+        if self._places == tuple(range(len(self.sample))):
+            return rows
+        return [tuple(row[place] for place in self._places) for row in rows]
+
+    def _values(self, position: int | None) -> list[Fraction]:
         if (orientation := self._orientation) is None or not self._row_count:
-            return {}
-        graph, rows = orientation.graph, orientation.graph.labellings(np.arange(self._row_count))
-        if position is not None and self.by_test_point:
-            place = self._places[position]
-            slots = slice(*graph.edge_start[graph.position_start[place : place + 2]])
-            level: Ints = np.zeros(graph.vertex_count, np.int32)
-            level[graph.members[slots]] = 1 - orientation.share[slots]
-        else:
-            level = orientation.levels
-        if self._places != tuple(range(n)):
-            rows = [tuple(row[place] for place in self._places) for row in rows]
-        return dict(zip(rows, psi_values(level, n, len(rows)), strict=True))
+            return []
+        if position is None or not self.by_test_point:
+            return psi_values(orientation.levels, len(self.sample), self._row_count)
+        graph, place = orientation.graph, self._places[position]
+        slots = slice(*graph.edge_start[graph.position_start[place : place + 2]])
+        level: Ints = np.zeros(graph.vertex_count, np.int32)
+        level[graph.members[slots]] = 1 - orientation.share[slots]
+        return psi_values(level, len(self.sample), self._row_count)
 
     def _json_fields(self) -> dict[str, Any]:
         places: list[dict[str, Any]] = [{}]
         if self.by_test_point:
             places = [{"position": i, "at": point} for i, point in enumerate(self.sample)]
+            cells = _CELLS_PER_LABEL * self._row_count * len(self.sample) ** 2
+            what = "the JSON of ψ at every test point, unlike its --format csv,"
+            require_within("max_graph_size", cells, what)
+        labellings = self._labellings()
         numbers = ("alpha", "lower", "upper", "optimum", "fractional_optimum")
         plain = ("engine", "by_test_point", "levels", "levels_lower", "levels_evidence")
         return {
@@ -100,7 +118,9 @@ class Regularizer(Result, Least):
             "psi": [
                 {"labels": list(labels), "value": exact(value), **place}
                 for place in places
-                for labels, value in self.psi(place.get("position")).items()
+                for labels, value in zip(
+                    labellings, self._values(place.get("position")), strict=True
+                )
             ],
         }
 
@@ -131,13 +151,9 @@ class Regularizer(Result, Least):
         return [*lines, f"engine: {self.engine}"]
 
     def table(self) -> Table:
-        heads, columns = ["psi"], [self.psi(0)]
-        if self.by_test_point:
-            heads = [f"psi at {point}" for point in self.sample]
-            columns = [self.psi(position) for position in range(len(self.sample))]
-        rows: list[tuple[Cell, ...]] = [
-            (*labels, *(column[labels] for column in columns)) for labels in columns[0]
-        ]
+        heads = [f"psi at {point}" for point in self.sample] if self.by_test_point else ["psi"]
+        columns = map(self._values, range(len(heads)))
+        rows = [(*row, *values) for row, *values in zip(self._labellings(), *columns, strict=True)]
         return Table((*self.sample, *heads), tuple(rows))
 
     def _details(self) -> Table | None:
@@ -145,6 +161,7 @@ class Regularizer(Result, Least):
 
 
 @takes_options
+@job
 def regularizer(
     hypotheses: Source,
     *,

@@ -92,6 +92,8 @@ class _PsiTable:
         self, hypotheses: HypothesisClass, table: dict[Any, Any], setting: Setting, soft: bool
     ) -> None:
         self._hypotheses, self._agnostic, self._soft = hypotheses, setting.agnostic, soft
+        # So that a warning about a value comes once.
+        self._read: dict[str, Fraction] = {}
         self._members = set(map(tuple, hypotheses.columns.T.tolist()))
         if table and all(hasattr(column, "items") for column in table.values()):
             self._by_point = {
@@ -104,7 +106,9 @@ class _PsiTable:
     def _ranked(self, column: Any) -> _Column:
         psi: dict[Codes, Fraction] = {}
         for key, given in column.items():
-            row, value = self._row(key), exact_number(given, "ψ")
+            if (text := repr(given)) not in self._read:
+                self._read[text] = exact_number(given, "ψ")
+            row, value = self._row(key), self._read[text]
             # Two names may stand for one row, which then competes with its lower value.
             psi[row] = min(value, psi.get(row, value))
         if missing := self._members - psi.keys():

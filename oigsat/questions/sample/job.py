@@ -24,10 +24,14 @@ from oigsat.questions.sample.predictions import (
 )
 from oigsat.questions.sample.question import SampleLearner, SampleQuestion
 from oigsat.questions.sample.results import Decision, Solution
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounded
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike
+from oigsat.support.finishing import (
+    job,
+    so_far,
+    then_saving,
+)
 from oigsat.support.limits import require_within
 from oigsat.support.result import Exactness, Provenance
 from oigsat.support.run import Run, start_run
@@ -132,18 +136,19 @@ class SampleJob:
             question = self.question()
         except OutOfTime:
             return result
-        with Engine(run) as engine:
-            answer = engine.answer(
-                question,
-                None if alpha is None else asked,
-                lambda known: self.watch(self._result(alpha, question, known)),
-            )
-        result = self._result(alpha, question, answer)
-        self.watch(result)
-        if run.certificate is not None:
-            certify(run, question, answer, alpha)
-        if run.proof is not None:
-            keep_proof(run.proof, question, answer.proof)
+        answer = Answer[SampleLearner]()
+
+        def offer(known: Answer[SampleLearner]) -> None:
+            nonlocal answer, result
+            answer, result = known, self._result(alpha, question, known)
+            self.watch(result)
+
+        files = (
+            lambda: certify(run, question, answer, alpha),
+            lambda: keep_proof(run.proof, question, answer.proof),
+        )
+        with then_saving(*files), Engine(run) as engine:
+            offer(engine.answer(question, None if alpha is None else asked, offer))
 
         clash = listing = None
         if answer.verdict(asked) == "fails" and (question.require or question.forbid):
@@ -189,6 +194,7 @@ class SampleJob:
 
 
 @takes_options
+@job
 def solve(
     hypotheses: Source,
     *,

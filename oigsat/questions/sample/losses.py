@@ -14,7 +14,7 @@ import numpy as np
 
 from oigsat.graphs.loss import Costs
 from oigsat.graphs.one_inclusion import Edge, Graph, hide
-from oigsat.model.game import Game, Wholes
+from oigsat.model.game import Game, Wholes, require_solvable
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
@@ -60,6 +60,7 @@ class LossGraph:
         # SciPy and HiGHS are slow to import.
         from oigsat.solvers.games import solve_game
 
+        require_solvable(len(self.graph.members) * self.graph.label_count)
         found = solve_game(self.game, deadline if fractional else deadline.share(1 / 2))
         learner = Predictor(self, found.shares, found.unit)
         if not fractional:

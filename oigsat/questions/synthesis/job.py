@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from math import comb
 from typing import Any, Unpack
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source, load
-from oigsat.engine.certificates import statements_of, write_certificate
+from oigsat.engine.certificates import Statement, statements_of, write_certificate
 from oigsat.engine.choice import Answer, Engine, engines_for
 from oigsat.engine.formula_file import keep_proof
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import PLAIN, Setting, takes_options
+from oigsat.model.constraints import Model
 from oigsat.questions.synthesis.by_search import optimal_by_search
 from oigsat.questions.synthesis.cases import require_enumerable
 from oigsat.questions.synthesis.evidence import Rule
@@ -30,10 +32,13 @@ from oigsat.questions.synthesis.question import (
 from oigsat.questions.synthesis.randomized import Lotteries, randomized_bounds
 from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
 from oigsat.questions.synthesis.steps import Step, Stepper, steps_of
-from oigsat.solvers import proofs
-from oigsat.support.backstop import so_far
 from oigsat.support.bounds import Bounded, Bounds
 from oigsat.support.files import PathLike
+from oigsat.support.finishing import (
+    job,
+    so_far,
+    then_saving,
+)
 from oigsat.support.limits import require_within
 from oigsat.support.notation import sample_sizes
 from oigsat.support.result import Provenance
@@ -44,16 +49,15 @@ _QUICKLY_LISTED = 300_000
 
 
 def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
-    def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        restored = replace(restored_question(hypotheses, question), encoder=evidence["encoder"])
-        return proofs.check_proof(restored.model(), evidence)
+    def model_of(question: dict[str, Any], proof: dict[str, Any]) -> Model:
+        return replace(restored_question(hypotheses, question), encoder=proof["encoder"]).model()
 
     statements = []
-    for step in steps:
+    for step in steps if run.certificate is not None else ():
         if step.question is not None:
             alpha = None if step.goal is None else Fraction(min(step.goal, step.n))
             statements += statements_of(step.question.to_json(), step.answer, alpha)
-    write_certificate(run, hypotheses, statements, check_proof)
+    write_certificate(run, hypotheses, statements, model_of)
 
 
 def _row(step: Step, run: Run) -> Row:
@@ -124,24 +128,23 @@ def _randomized(
         return Synthesis(rows, learners, provenance=provenance)
 
     rules: dict[Kind, dict[int, Rule]] = {kind: {} for kind in kinds}
-    statements = []
-    for done, (kind, n) in enumerate(found):
-        so_far(result({}))
-        deadline = run.deadline.share(1 / (len(found) - done))
-        bounds = found[kind, n] = randomized_bounds(hypotheses, kind, n, deadline)
-        if bounds.learner and (goals[n] is None or row(kind, n).status == "holds"):
-            rules[kind][n] = bounds.learner.rule
-        if run.certificate is not None:
-            question = {"kind": "learner", "learner": kind.name, "n": n, "given": []}
-            statements += statements_of(question | {"fractional": True}, bounds, goals[n])
-    so_far(result({}))
-    if run.certificate is not None:
-        write_certificate(run, hypotheses, statements)
+    statements: list[Statement] = []
+    with then_saving(lambda: write_certificate(run, hypotheses, statements)):
+        so_far(lambda: result({}))
+        for done, (kind, n) in enumerate(found):
+            deadline = run.deadline.share(1 / (len(found) - done))
+            bounds = found[kind, n] = randomized_bounds(hypotheses, kind, n, deadline)
+            if bounds.learner and (goals[n] is None or row(kind, n).status == "holds"):
+                rules[kind][n] = bounds.learner.rule
+            if run.certificate is not None:
+                question = {"kind": "learner", "learner": kind.name, "n": n, "given": []}
+                statements += statements_of(question | {"fractional": True}, bounds, goals[n])
     served = (kind for kind in kinds if len(rules[kind]) == len(goals))
     return result({kind.name: SynthesizedLearner(hypotheses, rules[kind]) for kind in served})
 
 
 @takes_options
+@job
 def synthesize(
     hypotheses: Source,
     n: Sizes,
@@ -222,49 +225,64 @@ def _by_table(
     unfinished: Provenance,
     searched: Synthesis | None,
 ) -> Synthesis:
-    sizes, certificate, proof = list(goals), run.certificate, run.proof
-    best: dict[tuple[str, int], Row] = {}
+    sizes, shown = list(goals), dict[tuple[str, int], Row]()
+    # By kind and size, and whether it is the row's own step and not the size-based one.
+    proved: dict[tuple[str, int, bool], Step] = {}
 
-    def offer(reached: Iterable[Step]) -> None:
-        best.update({(step.kind.name, step.n): _row(step, run) for step in reached})
-        so_far(searched or Synthesis(tuple(best.values()), {}, provenance=unfinished))
+    def offer(step: Step, alone: Step | None = None, why: Explanation | None = None) -> None:
+        name, separate = (step.kind.name, step.n), _row(alone, run) if alone else None
+        shown[name] = replace(_row(step, run), size_based=separate, explanation=why)
+        if alone and step.n != sizes[0]:
+            proved[*name, False] = alone
+        proved[*name, True] = step
 
-    offer(Step(kind, size, goals[size], None, Answer()) for kind in kinds for size in sizes)
-    with Engine(run, need_evidence=explain) as engine:
+    def result() -> Synthesis:
+        steps = dict(proved)
+        undecided = any(step.status == "unknown" for step in steps.values())
+        if searched and undecided:
+            return searched
+        rows, learners = tuple(shown.values()), {}
+        for kind in kinds:
+            own = [step for key, step in steps.items() if step.kind is kind and key[2]]
+            if rules := _rules(own, shared=kind.spans_sizes and not size_based):
+                learners[kind.name] = SynthesizedLearner(loaded, rules)
+        undecided |= any(row.explanation and not row.explanation.minimal for row in rows)
+        provenance = unfinished if undecided else replace(unfinished, exactness="exact")
+        return Synthesis(rows, learners, provenance=provenance)
+
+    def certify() -> None:
+        if result() is not searched:
+            certify_steps(run, loaded, [proved[key] for key in sorted(proved, key=place)])
+
+    def place(key: tuple[str, int, bool]) -> tuple[int, bool, int]:
+        """Of the learners for one size, a reader of the certificate takes the last."""
+        return list(KINDS).index(key[0]), key[2], key[1]
+
+    def write_proof() -> None:
+        if question := (last := proved[*list(shown)[-1], True]).question:
+            keep_proof(run.proof, question, last.answer.proof)
+
+    for kind, size in product(kinds, sizes):
+        offer(Step(kind, size, goals[size], None, Answer()))
+    so_far(result)
+    with then_saving(certify, write_proof), Engine(run, need_evidence=explain) as engine:
         steps = Stepper(loaded, engine)
         # Cheap bounds for every row come first, so that one hard row cannot take all the time.
-        for size in sizes:
-            for kind in kinds:
-                if (question := steps.prepare(kind, size)) and (known := question.known):
-                    # A learner for one size says nothing of one that also serves the smaller.
-                    shared = kind.spans_sizes and not size_based and size != sizes[0]
-                    answer = Answer(known.below, None if shared else known.above)
-                    offer([Step(kind, size, goals[size], question, answer)])
-        by_kind = {}
+        for size, kind in product(sizes, kinds):
+            if (question := steps.prepare(kind, size)) and (known := question.known):
+                # A learner for one size says nothing of one that also serves the smaller.
+                shared = kind.spans_sizes and not size_based and size != sizes[0]
+                answer = Answer(known.below, None if shared else known.above)
+                offer(Step(kind, size, goals[size], question, answer))
+        reached = []
         for kind in kinds:
-            by_kind[kind] = steps_of(steps, kind, goals, not size_based)
-            offer(step for step, _ in by_kind[kind])
-
-    rows, learners, proved = [], {}, []
-    for kind, pairs in by_kind.items():
-        # These go first: of the learners for one size, a reader of the certificate takes the last.
-        proved += [alone for _, alone in pairs[1:] if alone]
-        for step, alone in pairs:
-            step, explanation = _explained(step, run) if explain else (step, None)
-            separate = _row(alone, run) if alone else None
-            rows.append(replace(_row(step, run), size_based=separate, explanation=explanation))
-            proved.append(step)
-        if rules := _rules([step for step, _ in pairs], shared=pairs[0][1] is not None):
-            learners[kind.name] = SynthesizedLearner(loaded, rules)
-    if searched and any(step.status == "unknown" for step in proved):
-        return searched
-    if certificate is not None:
-        certify_steps(run, loaded, proved)
-    if proof is not None and proved[-1].question is not None:
-        keep_proof(proof, proved[-1].question, proved[-1].answer.proof)
-
-    undecided = any(step.status == "unknown" for step in proved) or any(
-        row.explanation and not row.explanation.minimal for row in rows
-    )
-    provenance = unfinished if undecided else replace(unfinished, exactness="exact")
-    return Synthesis(tuple(rows), learners, provenance=provenance)
+            reached += (pairs := steps_of(steps, kind, goals, not size_based))
+            # After a size that fails, no learner is left for the larger ones.
+            for size in sizes[len(pairs) :]:
+                del shown[kind.name, size], proved[kind.name, size, True]
+            for step, alone in pairs:
+                offer(step, alone)
+        for step, alone in reached if explain else ():
+            step, explanation = _explained(step, run)
+            offer(step, alone, explanation)
+    return result()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.model.game import Game, Wholes
+from oigsat.model.game import Game, Wholes, require_solvable
 from oigsat.questions.synthesis.cases import build_cases
 from oigsat.questions.synthesis.choices import Choices, choices_of
 from oigsat.questions.synthesis.evidence import Rule, Weights
@@ -60,6 +60,7 @@ def randomized_bounds(
     with suppress(OutOfTime):
         cases = build_cases(hypotheses, n, deadline).for_kind(kind)
         on = choices_of(kind, cases, deadline)
+        require_solvable(len(on.slot) + len(on.choice))
         found = solve_game(game := _game(on), deadline)
         prior = Weights(on, found.weights, fractional=True) if len(cases) else None
         return Bounds.of("lp", prior, Lotteries(on, game, found.shares, found.unit))

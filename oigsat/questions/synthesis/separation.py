@@ -21,9 +21,14 @@ from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.kinds import kind_named, never_worse
 from oigsat.questions.synthesis.small_classes import grown
 from oigsat.questions.synthesis.steps import Step, Stepper
-from oigsat.support.backstop import so_far
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
+from oigsat.support.finishing import (
+    accompany,
+    job,
+    saving,
+    so_far,
+)
 from oigsat.support.limits import capped_power, require_within
 from oigsat.support.notation import sample_sizes, split_list
 from oigsat.support.result import Provenance, Result, exact
@@ -49,6 +54,10 @@ class Separation(Result):
     hypotheses: HypothesisClass | None
     # The least α of the two kinds on ``hypotheses``.
     alphas: tuple[Fraction, Fraction] | None
+
+    @property
+    def _says_something(self) -> bool:
+        return self.status != "unknown" or self.exhausted > 1
 
     def _json_fields(self) -> dict[str, Any]:
         found = self.hypotheses
@@ -121,6 +130,7 @@ def _separating(steps: Stepper, worse: Kind, better: Kind, n: int) -> tuple[Step
 
 
 @takes_options
+@job
 def search(
     *,
     points: int,
@@ -176,13 +186,18 @@ def search(
             status, names, size, exhausted, tried, found, alphas, provenance=provenance
         )
 
-    so_far(reached(), after_signal=True)
+    def write_class(result: Separation) -> None:
+        if result.hypotheses is not None and output is not None:
+            write_text(output, result.table().to_csv())
+
+    accompany(write_class)
+    so_far(reached())
     with Engine(run, need_evidence=True) as engine, suppress(OutOfTime):
         try:
             while exhausted < most and not pair:
                 smaller, level = level, []
                 for rows in grown(smaller, labels, run.deadline):
-                    so_far(reached(), after_signal=True)
+                    so_far(reached())
                     level.append(rows)
                     hypotheses = _as_class(rows)
                     steps = Stepper(hypotheses, engine)
@@ -198,10 +213,8 @@ def search(
         except KeyboardInterrupt:
             _log.warning("the search was interrupted")
 
-    result = reached()
-    so_far(result, after_signal=True)
-    if found and pair and certificate is not None:
-        certify_steps(run, found, pair)
-    if found and output is not None:
-        write_text(output, result.table().to_csv())
+    so_far(result := reached())
+    if found and pair:
+        with saving():
+            certify_steps(run, found, pair)
     return result
