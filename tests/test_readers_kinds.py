@@ -328,6 +328,21 @@ def test_every_format_may_be_compressed(codec, saved):
         assert rows_of(oigsat.load(saved(CODECS[codec](content), f"c.{suffix}.{codec}"))) == ROWS
 
 
+@pytest.mark.parametrize("padding", [0, 4, 200_000])
+@pytest.mark.parametrize("codec", CODECS)
+def test_every_stream_of_a_compressed_file_is_read(codec, padding, saved):
+    streams = [CODECS[codec](line.encode()) + bytes(padding) for line in PLAIN.splitlines(True)]
+    assert rows_of(oigsat.load(saved(b"".join(streams), f"c.csv.{codec}"))) == ROWS
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_damaged_later_stream_is_refused(codec, saved, command):
+    first, later = CODECS[codec](PLAIN.encode()), CODECS[codec](b"1,1,1\n")
+    flipped = later[:-6] + bytes([later[-6] ^ 255]) + later[-5:]
+    for tail in (b"?" + later[1:], flipped, later[:-5], later[:1], b"1,1,1\n"):
+        assert "cannot decompress" in command("info", saved(first + tail, f"c.csv.{codec}")).error
+
+
 @pytest.mark.parametrize("codec", CODECS)
 def test_the_size_limit_holds_once_decompressed(codec, saved, command):
     path = saved(CODECS[codec](b"01\n" * 100_000), f"c.words.{codec}")

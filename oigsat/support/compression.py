@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
@@ -12,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from oigsat.errors import InputError
-from oigsat.support.files import PathLike, atomic_writer, read_bytes, read_stream
+from oigsat.support.files import PathLike, atomic_writer, read_bytes
+from oigsat.support.limits import limit, require_within
 
 _CODECS: dict[str, Callable[..., Any]] = {
     # With no name and no time in its header, the same content gives the same bytes.
@@ -20,6 +22,13 @@ _CODECS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
 }
+# BZ2File and LZMAFile stop in silence at padding, or at a later stream that is damaged.
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    ".gz": lambda: zlib.decompressobj(16 + zlib.MAX_WBITS),
+    ".bz2": bz2.BZ2Decompressor,
+    ".xz": lzma.LZMADecompressor,
+}
+_CHUNK = 1 << 16
 
 
 def content_suffix(path: PathLike) -> str:
@@ -40,12 +49,29 @@ def write_pieces(path: PathLike, pieces: Iterable[bytes]) -> None:
 
 def read_content(path: PathLike) -> bytes:
     content = read_bytes(path)
-    if not (codec := _CODECS.get(Path(path).suffix.lower())):
+    if not (start := _DECOMPRESSORS.get(Path(path).suffix.lower())):
         return content
     try:
-        return read_stream(codec(BytesIO(content), "rb"), f"{path}, once decompressed,")
+        return _decompressed(BytesIO(content), start, f"{path}, once decompressed,")
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"cannot decompress {path}: {error}") from None
+
+
+def _decompressed(source: BytesIO, start: Callable[[], Any], name: str) -> bytes:
+    """Every stream of a file. Only NUL bytes may stand between them, or after the last."""
+    stream, blocks, size, rest = start(), [], 0, b""
+    while chunk := rest or source.read(_CHUNK):
+        if stream.eof:
+            if not (rest := chunk.lstrip(b"\0")):
+                continue
+            stream, chunk = start(), rest
+        room = min(limit("max_file_size") - size + 1, sys.maxsize)
+        blocks.append(stream.decompress(chunk, room))
+        size, rest = size + len(blocks[-1]), stream.unused_data
+        require_within("max_file_size", size, name)
+    if not stream.eof:
+        raise EOFError("it ends in the middle of a stream")
+    return b"".join(blocks)
 
 
 def plain_text(content: bytes, name: PathLike) -> bytes:
