@@ -136,7 +136,7 @@ def test_labels_that_floats_would_merge_stay_apart(saved):
         (CLEAN + CLEAN, "c.csv", "row 6 repeats the header"),
         (CLEAN.encode("latin-1"), "c.csv", "line 1 is not UTF-8"),
         (CLEAN.encode("utf-16"), "c.csv", "UTF-8"),
-        (b"PK\x03\x04...", "c.xlsx", "save CSV"),
+        (b"PK\x03\x04...", "c.xlsx", "cannot be read as an .xlsx"),
         ("", "c.csv", "no hypotheses"),
         ("010\n01\n", "c.txt", "row 2 has 2 cells"),
         ("[[0, 1], [0, null]]", "c.json", "row 2, column 2 is empty"),

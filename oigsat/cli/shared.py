@@ -102,6 +102,10 @@ proof = output_option(
     "--proof", help="Keep the DRAT refutation of a SAT 'no', with its CNF in FILE.cnf."
 )
 
+_FORMATS = (
+    *("table", "json", "jsonl", "words", "sets", "arff", "cxt", "hgr", "mtx"),
+    *("npy", "npz", "mat", "xlsx", "parquet"),
+)
 reading = stack(
     click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
     list_option("--drop", "COLUMN,…", "Columns to leave out."),
@@ -110,7 +114,7 @@ reading = stack(
     click.option("--blank", metavar="LABEL", help="The label of empty cells."),
     click.option(
         "--input-format",
-        type=click.Choice(["table", "json", "jsonl", "npy", "words", "sets", "arff", "cxt", "hgr"]),
+        type=click.Choice(_FORMATS),
         help="How the class is written. [default: by the file's suffix]",
     ),
 )

@@ -77,5 +77,5 @@ def _decompressed(source: BytesIO, start: Callable[[], Any], name: str) -> bytes
 def plain_text(content: bytes, name: PathLike) -> bytes:
     """The content of a text file, without the mark that some editors put first."""
     if b"\0" in content:
-        raise InputError(f"{name} holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8")
+        raise InputError(f"{name} holds NUL bytes, so it is binary or UTF-16, and not UTF-8 text")
     return content.removeprefix(codecs.BOM_UTF8)

@@ -1,11 +1,14 @@
 """A table as a reader found it, before anything is taken as a header or a label."""
 
+import math
+import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -33,6 +36,12 @@ class Grid:
     # Whether the format's first row normally names the columns.
     expects_header: bool = False
     notes: Sequence[str] = ()
+    # The labels that each column may hold, and the texts that are words though they look numeric.
+    declared: Sequence[Collection[str]] = ()
+    verbatim: Collection[str] = ()
+    # A data frame's index, even if it only numbers the rows, and its axes' names as rows\columns.
+    index: Iterable[Any] | None = None
+    corner: str = ""
 
     def spell(self, codes: Ints) -> list[str]:
         return [self.texts[code] for code in codes.tolist()]
@@ -46,12 +55,34 @@ def require_room(rows: int, columns: int) -> None:
     require_nameable(columns, "points")
 
 
-def value_text(value: object) -> str:
+def is_array(value: object) -> bool:
+    # Whoever holds a sparse matrix has imported SciPy already.
+    sparse = sys.modules.get("scipy.sparse")
+    dense = hasattr(value, "__array__") and not isinstance(value, np.generic)
+    return dense or bool(sparse and sparse.issparse(value))
+
+
+def as_array(value: Any) -> np.ndarray[Any, Any]:
+    """A sparse or lazy array may be far larger than what holds it, so its shape comes first."""
+    require_within("max_graph_size", math.prod(map(int, getattr(value, "shape", ()))), "the array")
+    try:
+        dense: object = value if hasattr(value, "__array__") else value.toarray()
+        return np.asanyarray(dense)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"the {type(value).__name__} gives no array: {error!r}") from None
+
+
+def value_text(value: Any) -> str:
     """A Python value as the text of a cell. Truth values are 1 and 0, as they are in Python."""
     if isinstance(value, bool | np.bool_):
         return str(int(value))
-    if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
-        return ""
+    if not isinstance(value, str | int):
+        if value is not np.ma.masked and is_array(value):
+            values = as_array(value)
+            return str(values) if values.ndim else value_text(values[()])
+        # NaN and NaT differ from themselves. Comparing pandas' NA, or a mask, gives it back.
+        if value is None or any((value == value) is x for x in (False, np.False_, value)):
+            return ""
     try:
         text = value.decode() if isinstance(value, bytes) else str(value)
         text.encode()
@@ -83,17 +114,36 @@ def encode_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Grid:
         try:
             codes.extend(map(code_of.__getitem__, row))
         except TypeError:
-            place = f"row {line}, column {len(codes) % width + 1}"
-            raise InputError(f"{place} is nested too deeply: a label is text or a number") from None
+            codes.extend(code_of[_scalar(row, x, line)] for x in range(len(codes) % width, width))
     require_room(len(lines), width)
     texts: defaultdict[str, int] = defaultdict(count().__next__)
-    merged = np.array([texts[value_text(value)] for value in code_of], code_type(len(code_of)))
+    merged = np.array([texts[_label(value)] for value in code_of], code_type(len(code_of)))
     return Grid(merged[np.asarray(codes)].reshape(len(lines), width), list(texts), lines=lines)
+
+
+def _scalar(row: Sequence[Any], column: int, line: int) -> Hashable:
+    """An array of no dimensions cannot be hashed, but is one label."""
+    value = row[column]
+    with suppress(TypeError):
+        hash(value := value_text(value) if getattr(value, "shape", None) == () else value)
+        return cast(Hashable, value)
+    raise InputError(
+        f"row {line}, column {column + 1} is nested too deeply: a label is text or a number"
+    )
+
+
+def _label(value: Any) -> str:
+    if not isinstance(value, str) and is_array(value) and (shape := as_array(value).shape):
+        raise InputError(f"a label is text or a number, not an array of shape {shape}")
+    return value_text(value)
 
 
 def encode_array(values: np.ndarray[Any, Any]) -> Grid:
     require_table_shape(values.shape)
-    if values.dtype.kind == "O" or np.ma.isMaskedArray(values):
+    if np.ma.is_masked(values):
+        # ``tolist`` would widen float32, whose 0.1 would then be another label.
+        return encode_rows(enumerate(map(list, values), 1))
+    if values.dtype.kind in "OT":
         return encode_rows(enumerate(values.tolist(), 1))
     if values.dtype.kind not in "biufSU":
         raise InputError(f"the array holds {values.dtype}; labels are numbers or text")

@@ -10,8 +10,6 @@ import numpy as np
 from oigsat.classes.readers.grid import Grid, encode_array, require_table_shape
 from oigsat.errors import InputError
 
-MAGIC = b"\x93NUMPY"
-
 
 def read_npy(content: bytes | mmap) -> Grid:
     """The array is used where it lies, once its header has passed the limits."""

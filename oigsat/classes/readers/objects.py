@@ -1,24 +1,34 @@
-"""Readers for Python objects and JSON: rows, words, records, sets, callables and DataFrames."""
+"""Readers for Python objects and JSON: rows, words, records, sets, functions and arrays."""
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from oigsat.classes.core import label_order, shortlist
-from oigsat.classes.readers.grid import Grid, encode_array, encode_rows, require_room, value_text
+from oigsat.classes.readers.frames import read_frame
+from oigsat.classes.readers.grid import (
+    Grid,
+    as_array,
+    encode_array,
+    encode_rows,
+    is_array,
+    require_room,
+    value_text,
+)
 from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError
 from oigsat.support.limits import require_within
 
 _KEYS = ("hypotheses", "points", "names", "labels")
+NEIGHBOURHOODS = "with NetworkX, its closed neighbourhoods are oigsat.load({v, *G[v]} for v in G)"
 
 
 def read_json(text: str, points: list[Any] | None, by_line: bool = False) -> Grid:
@@ -54,16 +64,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_object(source: Any, points: list[Any] | None, names: str | None = None) -> Grid:
     """The grid of anything but a path. ``points`` is what callables and sets are asked about."""
-    # Whoever passes a DataFrame has imported pandas already.
-    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
-        return _read_frame(source, names)
-    if hasattr(source, "columns"):
-        raise InputError(f"convert the {type(source).__name__} to a pandas DataFrame or an array")
-    if isinstance(source, np.ndarray) and not (source.ndim == 1 and source.dtype.kind in "OU"):
-        return encode_array(source)
+    if hasattr(type(source), "columns"):
+        return read_frame(source, names)
+    if hasattr(source, "is_directed"):
+        raise InputError(f"a graph is no class; {NEIGHBOURHOODS}")
+    if is_array(source):
+        source = as_array(source)
+        if not (source.ndim == 1 and source.dtype.kind in "OUT"):
+            return encode_array(source)
     if isinstance(source, Mapping):
         return _read_mapping(source, points)
-    if isinstance(source, bytes) or not isinstance(source, Iterable):
+    if isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
         raise InputError(f"a class is a file, a family or rows, not {type(source).__name__}")
     for first in (rows := iter(source)):
         return _read_hypotheses(first, chain([first], rows), points)
@@ -73,15 +84,15 @@ def read_object(source: Any, points: list[Any] | None, names: str | None = None)
 def _read_mapping(content: Mapping[Any, Any], points: list[Any] | None) -> Grid:
     if content and all(callable(value) or isinstance(value, Set) for value in content.values()):
         content = {"hypotheses": content}
-    if content.get("hypotheses") is None:
+    if "hypotheses" not in content:
         keys = shortlist(list(map(str, content))) or "none"
         raise InputError(f'the class needs the key "hypotheses"; its keys are {keys}')
     # A misspelt "points" or "labels" would otherwise change the question unnoticed.
     ignored = [str(key) for key in content if key not in _KEYS]
     rows, names = content["hypotheses"], _listed(content, "names")
-    if isinstance(rows, Mapping):
+    if isinstance(rows, Mapping) and not is_array(rows):
         rows, names = list(rows.values()), list(rows)
-    if isinstance(rows, str) or not isinstance(rows, Iterable):
+    if rows is None or isinstance(rows, str | Number):
         raise InputError('"hypotheses" must be a list of rows')
     stated, labels = _listed(content, "points"), _listed(content, "labels")
     grid = read_object(rows, points if stated is None else stated)
@@ -90,7 +101,7 @@ def _read_mapping(content: Mapping[Any, Any], points: list[Any] | None) -> Grid:
     return replace(
         grid,
         column_names=grid.column_names or _texts(stated),
-        row_names=_texts(names),
+        row_names=_texts(names) or grid.row_names,
         labels=_texts(labels),
         notes=[*grid.notes, *([f"ignored the keys {shortlist(ignored)}"] if ignored else [])],
     )
@@ -110,6 +121,9 @@ def _texts(values: Iterable[Any] | None) -> list[str] | None:
 def _kind(row: object) -> str:
     if callable(row):
         return "a function"
+    if is_array(row):
+        ranked = "a list" if getattr(row, "shape", None) != () else "a single value"
+        return "a series" if hasattr(row, "keys") and hasattr(row, "array") else ranked
     kinds = {str: "a word", Set: "a set", Mapping: "a record", Iterable: "a list"}
     return next((name for kind, name in kinds.items() if isinstance(row, kind)), "a single value")
 
@@ -135,11 +149,32 @@ def _read_hypotheses(first: Any, rows: Iterable[Any], points: list[Any] | None) 
             keys = list(first) if points is None else points
             grid = encode_rows((number, _fields(row, number, keys)) for number, row in numbered)
             return replace(grid, column_names=_texts(keys))
+        case "a series":
+            keys = list(first.keys())
+            keys = points if points is not None and set(points) == set(keys) else keys
+            grid = encode_rows((number, _aligned(row, number, keys)) for number, row in numbered)
+            # An index of 0, 1, … names nothing, and other ``points`` rename it.
+            return replace(grid, column_names=None if keys == [*range(len(keys))] else _texts(keys))
         case "a word":
             return encode_rows((number, tidy(row)) for number, row in numbered)
         case "a list":
-            return encode_rows((number, list(row)) for number, row in numbered)
+            if isinstance(first, bytes) and re.fullmatch(rb"[ -~][ -~\s]*", first):
+                raise InputError("row 1 is text as bytes; decode the rows, or give the open file")
+            return encode_rows((number, _cells(row)) for number, row in numbered)
     raise InputError("row 1 is a single value, not a list of labels")
+
+
+def _cells(row: Any) -> list[Any]:
+    return list(np.atleast_1d(as_array(row)) if type(row) is not list and is_array(row) else row)
+
+
+def _aligned(series: Any, number: int, keys: list[Any]) -> list[Any]:
+    """A series' labels in the order of ``keys``."""
+    if (own := list(series.keys())) == keys:
+        return list(series.array)
+    if len(set(own)) < len(own):
+        raise InputError(f"row {number} has a repeated name in its index, and another order")
+    return _fields(dict(zip(own, series.array, strict=True)), number, keys)
 
 
 def _evaluate(function: Callable[[Any], Any], number: int, points: list[Any]) -> list[Any]:
@@ -182,17 +217,3 @@ def encode_sets(sets: Sequence[Collection[Any]], points: list[Any] | None) -> Gr
 
 def _element_name(element: object) -> str:
     return canonical_label(value_text(element))
-
-
-def _read_frame(frame: Any, names: str | None) -> Grid:
-    require_room(*frame.shape)
-    if names is not None and names in frame.index.names and names not in frame.columns:
-        frame = frame.reset_index(level=names)
-    types = set(frame.dtypes)
-    # Columns of different types would be rounded on their way to a common one.
-    if len(types) == 1 and isinstance(kind := types.pop(), np.dtype) and kind.kind in "biuf":
-        grid = encode_array(frame.to_numpy())
-    else:
-        grid = encode_array(frame.astype(object).where(frame.notna(), None).to_numpy(object))
-    row_names = None if frame.index.dtype.kind in "iu" else _texts(frame.index)
-    return replace(grid, column_names=_texts(frame.columns), row_names=row_names)

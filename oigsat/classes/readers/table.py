@@ -29,14 +29,15 @@ _TELLS = r"(?= *\||.*:|.*+(?!(?s:.*)[\s|][+-]++(?!\w)))"
 _SHORT_RULE = re.compile(rf"\A([^|]*\|.*\n|\s*+.*\n(?=.*--)){_TELLS}[ :|]*-[ :|-]*(?=\n)")
 
 
-def read_table(text: str, layout: Layout) -> Grid:
-    mark, sample = _choose_separator(COMMENT.sub("", text[: 1 << 20]))
+def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
+    opening = COMMENT.sub("", text[: 1 << 20])
+    mark = separator or _choose_separator(opening)
     require_within("max_graph_size", text.count(mark) * (mark != " "), "the table")
     if mark in "| " and layout.header is not False:
         text = _SHORT_RULE.sub(r"\1", text)
     text = RULE.sub("", text) if mark == "|" else text
-    length = len if layout.blank else _filled_length
-    width = max(multimode(map(length, sample)), default=1)
+    length = len if layout.blank else filled_length
+    width = max(multimode(map(length, _sample(opening, mark))), default=1)
     # Between spaces # is also a label, in tables that are drawn with single characters.
     comments = {c for c in COMMENT.findall(text) if [*map(len, c.split())] != [1] * width}
     lines = io.StringIO(COMMENT.sub(lambda found: found[0] * (found[0] not in comments), text))
@@ -80,28 +81,29 @@ def _split(lines: Iterable[str], mark: str, empty: bool = False, strict: bool = 
             raise InputError(f"row {line} has a stray quote or a huge cell: {error}") from None
 
 
-def _filled_length(row: list[str]) -> int:
+def filled_length(row: list[str]) -> int:
     return next((length for length in range(len(row), 0, -1) if tidy(row[length - 1])), 0)
 
 
-def _choose_separator(text: str) -> tuple[str, list[list[str]]]:
-    """The separator that splits the most rows into the same number of cells, and those rows."""
-    samples, agreeing = {}, {}
+def _sample(text: str, mark: str) -> list[list[str]]:
+    return [row for _, row in islice(_split(io.StringIO(text), mark, strict=False), SAMPLE_ROWS)]
+
+
+def _choose_separator(text: str) -> str:
+    """The separator that splits the most rows into the same number of cells."""
+    agreeing = {}
     for mark in SEPARATORS + " ":
-        rows = islice(_split(io.StringIO(text), mark, strict=False), SAMPLE_ROWS)
-        samples[mark] = [row for _, row in rows]
-        lengths = [len(row) for row in samples[mark]]
+        lengths = list(map(len, _sample(text, mark)))
         agreeing[mark] = max((lengths.count(size) for size in lengths if size > 1), default=0)
     # Spaces also occur inside labels, so they must split the first row and most others.
     agreeing[" "] *= lengths[:1] != [1] and 2 * agreeing[" "] > len(lengths)
-    best = max(agreeing, key=agreeing.__getitem__) if any(agreeing.values()) else ","
-    return best, samples[best]
+    return max(agreeing, key=agreeing.__getitem__) if any(agreeing.values()) else ","
 
 
 def _short_header(titles: list[Row], body: Grid, header: bool | None) -> Row | None:
     """R and pandas print no cell above the names of the rows."""
     width = body.cells.shape[1] - 1
-    short = [title for title in titles[-2:] if _filled_length(title[1]) == width]
+    short = [title for title in titles[-2:] if filled_length(title[1]) == width]
     if not short or not are_distinct(index := body.spell(body.cells[:, 0])):
         return None
     names, labels = [tidy(name) for name in short[-1][1][:width]], body.cells[:, 1:]
@@ -114,7 +116,7 @@ def _commented_header(comments: list[str], mark: str, width: int) -> list[Row]:
     """NumPy's savetxt puts ``#`` before its header; elsewhere ``#`` heads the rows' numbers."""
     rows = list(_split(comments, mark, strict=False))
     joined = [(line, [" ".join(row[:2]), *row[2:]]) for line, row in rows if mark == " "]
-    return [(n, row[:width]) for n, row in rows + joined if _filled_length(row) == width][-1:]
+    return [(n, row[:width]) for n, row in rows + joined if filled_length(row) == width][-1:]
 
 
 def _require_title(title: Row, grid: Grid, mark: str, header: bool | None) -> None:
@@ -124,4 +126,4 @@ def _require_title(title: Row, grid: Grid, mark: str, header: bool | None) -> No
     above = header is not False and (headed or (header and len(cells) != width - 1))
     prose = above or len(cells) == 1 or mark == " " or title[1][0].startswith("#")
     if not prose or all(cell in grid.texts or is_number(cell) for cell in cells):
-        raise InputError(ragged(title[0], _filled_length(title[1]), grid.line(0), width))
+        raise InputError(ragged(title[0], filled_length(title[1]), grid.line(0), width))
