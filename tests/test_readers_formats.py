@@ -7,6 +7,7 @@ import pickle
 import sys
 import tarfile
 import zipfile
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -151,7 +152,7 @@ REFUSED = {
     "huge.mtx": (written(mmwrite, HUGE), "--max-graph-size"),
     "huge.npz": (written(sparse.save_npz, HUGE), "--max-graph-size"),
     "huge.mat": (written(savemat, {"a": HUGE}), "--max-graph-size"),
-    "huge.xlsx": (workbook(TABLE, XFD1048576=1), "--max-graph-size"),
+    "huge.xlsx": (workbook(TABLE, XFD20000=1), "--max-graph-size"),
     **{name: (READ[name][:-30], "cannot be read") for name in READ if name.startswith("plain")},
     "dense.mat": (READ["dense.mat"][:-30], "cannot be read"),
 }
@@ -195,15 +196,13 @@ FOREIGN = {
     "c.bin": (ARRAY.tobytes(), "binary"),
     "c.cnf": (b"p cnf 2 1\n1 2 0\n", "formula"),
     "c.col": (b"c a path\np edge 3 2\ne 1 2\ne 2 3\n", "a graph"),
-    "c.edgelist": (written(lambda stream: nx.write_edgelist(GRAPH, stream)), "a graph"),
+    "c.edgelist": (written(partial(nx.write_edgelist, GRAPH)), "a graph"),
     "c.txt": (b"digraph G {\n1 -> 2\n}\n", "a graph"),
     **{
-        f"c-{form}": (
-            written(lambda x, form=form: getattr(nx, f"write_{form}")(GRAPH, x)),
-            "graph,",
-        )
-        for form in ("graphml", "gexf", "gml", "graph6", "pajek")
+        write.__name__: (written(partial(write, GRAPH)), "a graph")
+        for write in (nx.write_graphml, nx.write_gexf, nx.write_gml, nx.write_graph6)
     },
+    "c.net": (written(partial(nx.write_pajek, GRAPH)), "a graph"),
 }
 
 
