@@ -38,6 +38,7 @@ def sets(form, empty, separator=", ", member="{}"):
 
 ARFF = "% demo\n@RELATION 'a b'\n@attribute 'p' {0, 1}\n"
 ARFF += "@ATTRIBUTE q\tNUMERIC\n@attribute r{0,1}\n@DATA\n"
+NUMERIC = "@relation r\n" + "".join(f"@attribute {x} real\n" for x in "pqr") + "@data\n"
 CXT = "7\n3\n\n" + each("{1}") + "p\nq\nr\n" + each("{}", "", ".", "X")
 SPARSE = "".join(
     "{" + ", ".join(f"{x} 1" for x in range(3) if row[x]) + "} % a note\n" for row in ROWS
@@ -127,6 +128,12 @@ READ = {
     "ARFF": ("c.arff", ARFF + each("{} % a note", ", ", one="'1'"), {}),
     "ARFF, sparse": ("c.txt", ARFF + SPARSE, {}),
     "ARFF, unknowns": ("c.arff", ARFF + each("{}", zero="?"), {"blank": 0}),
+    "ARFF, spelt numbers": ("c.arff", NUMERIC + each("{}", ",", "-0.0", "01"), {}),
+    "ARFF, sparse and numeric": ("c.arff", NUMERIC + SPARSE.replace(" 1}", " 1e0}"), {}),
+    "context, comment": ("c.cxt", "B\n\n" + CXT.replace("\n\n", "\nby me\n"), {}),
+    "context, comment, no suffix": ("c.txt", "B\nb\n" + CXT.replace("\n\n", "\n1 2\n"), {}),
+    "context, no fifth line": ("c.cxt", "B\n\n" + CXT.replace("\n\n", "\n"), {}),
+    "NumPy's strings": ("c.sets", sets("{%s}", "set()", member="np.str_('{}')"), {}),
     "context": ("c.cxt", "B\n\n" + CXT, {}),
     "context, named": ("c.txt", "B\nanimals\n" + CXT.replace("X", "x"), {}),
     "context, no name line": ("c.cxt", "B\n" + CXT, {}),
@@ -152,6 +159,30 @@ def test_arff_agrees_with_scipy(saved):
     text = "@relation r\n@attribute a {'x y',z}\n@attribute b {u,v}\n@data\n'x y',u\nz,u\nz,v\n"
     theirs = arff.loadarff(io.StringIO(text))[0].tolist()
     assert oigsat.load(saved(text, "c.arff")).digest == oigsat.load(theirs, points="ab").digest
+
+
+@pytest.mark.parametrize("kind", ["{1.1,1.10}", "string"])
+def test_the_words_of_arff_stay_apart(kind, saved, command):
+    path = saved(f"@relation r\n@attribute a {kind}\n@data\n1.1\n1.10\n", "c.arff")
+    loaded = oigsat.load(path)
+    assert (len(loaded), loaded.labels, loaded.label_index("1.10")) == (2, ("1.1", "1.10"), 1)
+    assert "cannot tell" in command("solve", path, "--undefined", "1.10").error
+
+
+def test_arff_declares_the_labels_of_the_columns_that_are_read(saved):
+    text = "@relation r\n@attribute id {g,h}\n@attribute a {-1,0,+1}\n@data\ng,-1\nh,+1\n"
+    path = saved(text, "c.arff")
+    for options in ({"names": "id"}, {"drop": "id"}, {"names": "id", "transpose": True}):
+        assert oigsat.load(path, **options).labels == ("-1", "0", "1")
+    loaded = oigsat.load(path, names="id")
+    assert oigsat.solve(loaded, loss="absolute").alpha == 1
+    assert oigsat.solve(loaded, loss="absolute", labels=[-1, 1]).alpha == 2
+
+
+@pytest.mark.parametrize("one", ["np.int64(1)", "np.float32(1.0)", "tensor(1)"])
+def test_a_printed_scalar_is_its_value_in_a_set(one, saved):
+    loaded = oigsat.load(saved(f"{{{one}}}\n{{1, np.uint8(0)}}\n", "c.sets"))
+    assert (loaded.points, rows_of(loaded)) == (("0", "1"), [(0, 1), (1, 1)])
 
 
 @pytest.mark.parametrize("start", ["c a note\np hs 4 6\n", "% a note\n6 4\n"])
@@ -213,6 +244,15 @@ REFUSED = [
     ("c.arff", ARFF + "{3 1}\n", "below 3"),
     ("c.arff", ARFF + "{0 1, 0 0}\n", "once"),
     ("c.arff", ARFF + "0,'1,1\n", "unclosed quote"),
+    ("c.arff", ARFF + "0,1,2\n", "row 7: '2' is not declared for 'r'"),
+    ("c.arff", ARFF + "1.0,1,1\n", "'1.0' is not declared"),
+    ("c.arff", ARFF + "{2 yes}\n", "'yes' is not declared"),
+    ("c.arff", ARFF + "0,one,1\n", "'q' is numeric, but 'one' is not"),
+    ("c.arff", ARFF + "# 1 1\n", "'#' is not declared"),
+    ("c.arff", "# a note\n" + ARFF, "% comment"),
+    ("c.arff", ARFF.replace("NUMERIC", "relational"), "row 4: an @attribute is"),
+    ("c.arff", ARFF.replace("{0,1}", "{0,1"), "row 5: an @attribute is"),
+    ("c.cxt", "B\n\n" + CXT.replace("\n\n", "\n") + "XXX\n", "17 lines"),
     ("c.arff", PLAIN, "@attribute"),
     ("c.cxt", PLAIN, "starts with B"),
     ("c.cxt", "B\n\n" + CXT[:-4], "17 lines"),
@@ -235,6 +275,7 @@ def test_what_does_not_plainly_fit_is_refused(case, saved, command):
 
 WARNED = [
     ("c.csv", PLAIN + "True,1,1\n", "'1' and 'True'"),
+    ("c.csv", PLAIN + "np.int64(1),1,1\n", "'1' and 'np.int64(1)'"),
     ("c.csv", "p,q\n0,FALSE\n1,TRUE\n", "'0' and 'FALSE'"),
     ("c.csv", "p,q\nT,F\nTRUE,F\n", "'T' and 'TRUE'"),
     ("c.csv", "p,q\ncat,dog\ncat.,dog\n", "'cat' and 'cat.'"),

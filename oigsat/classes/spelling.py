@@ -8,6 +8,11 @@ from decimal import Decimal
 _NUMBER = re.compile(r"[-+−]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 # Byte-order marks, zero-width and no-break spaces survive copying and concatenation, unseen.
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
+# How NumPy 2 and PyTorch print a single value inside a list or a set.
+_WRAPPED = re.compile(
+    r"\b(?:np\.(?:u?int|float)\d+|tensor)\(([-+.\deE]+)\)|\bnp\.(True|False)_\b"
+    r"|\bnp\.str_\(('[^'\n]*')\)"
+)
 
 
 def tidy(text: str) -> str:
@@ -15,6 +20,14 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return text.strip()
+
+
+def unwrapped(text: str) -> str:
+    """
+    >>> unwrapped("{np.int64(1), np.str_('a'), tensor(2.)}")
+    "{1, 'a', 2.}"
+    """
+    return _WRAPPED.sub(lambda found: found[1] or found[2] or found[3], text)
 
 
 def is_number(text: str) -> bool:

@@ -79,6 +79,10 @@ class Setting:
         """The class over these labels. The undefined mark keeps a code among them."""
         with expecting(self.undefined):
             loaded, labels = load(source), self.labels
+        if self.undefined is not None:
+            alike = [label for label in loaded.labels if label_text(label) == self.undefined]
+            if alike[1:]:
+                raise InputError(f"--undefined cannot tell {shortlist(alike)} apart; rename one")
         if self.undefined in loaded.labels:
             labels = None if labels is None else (*labels, self.undefined)
         elif self.undefined is not None:

@@ -1,34 +1,87 @@
 """The reader for Weka's ARFF. SciPy's refuses sparse rows and strings, and rounds numbers."""
 
+import io
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from oigsat.classes.readers.grid import Grid, encode_rows, require_room
-from oigsat.classes.readers.lines import numbered_lines
-from oigsat.classes.spelling import tidy
+from oigsat.classes.spelling import canonical_label, is_number, tidy
 from oigsat.errors import InputError
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\s,{}%'"][^\s,{}%]*|\S""")
 
 
+class _Attribute(NamedTuple):
+    name: str
+    numeric: bool
+    # The values of a nominal attribute, in order.
+    declared: dict[str, None] | None
+
+    @property
+    def default(self) -> str:
+        """What a sparse row means by leaving the attribute out."""
+        return next(iter(self.declared or ()), "0" * self.numeric)
+
+    def read(self, token: str, line: int) -> str:
+        value = _value(token)
+        if token == "?" or (self.numeric and value == "NaN"):
+            return ""
+        if self.declared is not None and value not in self.declared:
+            raise InputError(f"row {line}: {value[:60]!r} is not declared for {self.name!r}")
+        if not self.numeric:
+            return value
+        if not (number := _number(value)):
+            raise InputError(f"row {line}: {self.name!r} is numeric, but {value[:60]!r} is not")
+        return number
+
+
 def read_arff(text: str) -> Grid:
     """An instance is a hypothesis, an attribute a point, and ``?`` an empty cell."""
-    lines = ((n, tokens) for n, line in numbered_lines(text) if (tokens := _tokens(n, line)))
-    names, defaults = [], []
+    lines = ((n, tokens) for n, line in _lines(text) if (tokens := _tokens(n, line)))
+    attributes = []
     for number, (keyword, *rest) in lines:
         if keyword.lower() == "@data" and not rest:
             break
-        if keyword.lower() == "@attribute" and len(rest) > 1 and rest[1].lower() != "relational":
-            names.append(_value(rest[0]))
-            # What a sparse row means by leaving the attribute out.
-            numeric = rest[1].lower() in ("numeric", "real", "integer")
-            defaults.append(_value(rest[2]) if rest[1] == "{" and rest[2:] else "0" * numeric)
+        if keyword.lower() == "@attribute" and len(rest) > 1:
+            attributes.append(_attribute(number, *rest))
         elif keyword.lower() != "@relation":
-            raise InputError(f"row {number} is not ARFF's @relation, a plain @attribute or @data")
+            raise InputError(
+                f"row {number} is not ARFF's @relation, @attribute, @data or % comment"
+            )
     # A short sparse row stands for many cells, so the count comes before any is made.
-    require_room(sum(line[0] == "{" for _, line in numbered_lines(text)), len(names))
-    grid = encode_rows((number, _row(number, tokens, defaults)) for number, tokens in lines)
-    return replace(grid, column_names=names)
+    require_room(sum(line.startswith("{") for _, line in _lines(text)), len(attributes))
+    defaults = [each.default for each in attributes]
+    grid = encode_rows((n, _row(n, tokens, attributes, defaults)) for n, tokens in lines)
+    declared = [set(each.declared or ()) - {""} for each in attributes]
+    free = [x for x, each in enumerate(attributes) if not (each.numeric or each.declared)]
+    strings = grid.spell(grid.cells[:, free].ravel()) if grid.cells.size else []
+    # Words stay apart. Where no two would merge, 1.0 is spelt 1, as options and losses spell it.
+    words = set(chain(strings, *declared))
+    uses = Counter(map(canonical_label, words))
+    return replace(
+        grid,
+        column_names=[each.name for each in attributes],
+        declared=declared,
+        verbatim={word for word in words if uses[canonical_label(word)] > 1},
+    )
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return enumerate(map(tidy, io.StringIO(text)), 1)
+
+
+def _attribute(line: int, name: str, kind: str, *rest: str) -> _Attribute:
+    if kind == "{" and rest[-1:] == ("}",):
+        return _Attribute(_value(name), False, dict.fromkeys(map(_value, rest[:-1])))
+    numeric = kind.lower() in ("numeric", "real", "integer")
+    if not numeric and kind.lower() not in ("string", "date"):
+        raise InputError(f"row {line}: an @attribute is numeric, string, date or {{a, b, …}}")
+    return _Attribute(_value(name), numeric, None)
 
 
 def _tokens(number: int, line: str) -> list[str]:
@@ -47,7 +100,16 @@ def _value(token: str) -> str:
     return "" if token == "?" else token
 
 
-def _row(number: int, tokens: list[str], defaults: list[str]) -> list[str]:
+@lru_cache(maxsize=1024)
+def _number(text: str) -> str | None:
+    """In a numeric attribute 01 is no word, but the number 1."""
+    text = re.sub(r"^([-+]?)0+(?=\d)", r"\1", text)
+    return canonical_label(text) if is_number(text) else None
+
+
+def _row(
+    number: int, tokens: list[str], attributes: list[_Attribute], defaults: list[str]
+) -> list[str]:
     if "{" in tokens[1:]:
         raise InputError(f"row {number} has a weight, which a hypothesis cannot have; remove it")
     if tokens[0] != "{":
@@ -55,7 +117,7 @@ def _row(number: int, tokens: list[str], defaults: list[str]) -> list[str]:
             raise InputError(
                 f"row {number} has {len(tokens)} values for {len(defaults)} attributes"
             )
-        return list(map(_value, tokens))
+        return [each.read(token, number) for each, token in zip(attributes, tokens, strict=True)]
     given = dict(zip(tokens[1:-1:2], tokens[2:-1:2], strict=False))
     known = all(re.fullmatch("[0-9]{1,9}", key) and int(key) < len(defaults) for key in given)
     if not known or tokens[-1] != "}" or len(tokens) != 2 * len(given) + 2:
@@ -65,5 +127,5 @@ def _row(number: int, tokens: list[str], defaults: list[str]) -> list[str]:
         )
     row = defaults.copy()
     for index, token in given.items():
-        row[int(index)] = _value(token)
+        row[int(index)] = attributes[int(index)].read(token, number)
     return row

@@ -19,6 +19,10 @@ def read_cxt(text: str) -> Grid:
     count, width = int(start[1]), int(start[2])
     numbered = enumerate(map(tidy, text[start.end() :].split("\n")), start[0].count("\n") + 1)
     lines = [(number, line) for number, line in numbered if line]
+    # The line after the counts may hold a comment. A row too many must not pass for one.
+    if len(lines) == 2 * count + width + 1 and lines[0][0] == start[0].count("\n") + 1:
+        last_name = lines[count + width][1]
+        lines = lines[1:] if len(last_name) != width or last_name.strip("X.") else lines
     if len(lines) != 2 * count + width:
         raise InputError(
             f"{count} objects and {width} attributes need {2 * count + width} lines of names "

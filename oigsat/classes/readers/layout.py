@@ -160,7 +160,11 @@ class Arrangement:
             raise InputError(f"{place}{name} is empty; give it a label, or give --blank LABEL")
         cells, used = (cells, None) if cells.shape == grid.cells.shape else renumber(cells)
         texts = [grid.texts[code] or blank or "" for code in used or range(len(grid.texts))]
-        labels = list(map(canonical_label, texts))
+        if grid.declared:
+            texts += sorted(
+                {text for x in self.kept for text in grid.declared[x]}.difference(texts)
+            )
+        labels = [text if text in grid.verbatim else canonical_label(text) for text in texts]
         if changed := [pair for pair in zip(texts, labels, strict=True) if pair[0] != pair[1]]:
             self.notes.append("numbers such as {:.30} read as {:.30}".format(*changed[0]))
         body = Grid(cells, labels, heads, names, None, lines, grid.expects_header, self.notes)

@@ -13,7 +13,7 @@ from oigsat.classes.readers.grid import Grid, encode_rows
 from oigsat.classes.readers.header import are_distinct
 from oigsat.classes.readers.objects import encode_sets
 from oigsat.classes.readers.table import COMMENT, RULE, SAMPLE_ROWS, SEPARATORS
-from oigsat.classes.spelling import is_number, tidy
+from oigsat.classes.spelling import is_number, tidy, unwrapped
 from oigsat.errors import InputError
 from oigsat.support.limits import require_within
 
@@ -30,7 +30,8 @@ _NO_NAME = re.compile(r"(?i)^[#/]|^-$|∅|empty|nothing|\b(none|null|nil|nan?)\b
 _QUOTED = re.compile(r"\"[^\"\n]*\"|(?<!\w)'[^'\n]*'")
 _START = re.compile(
     r'(?P<json>\s*(\[\s*[\[{"\]]|\{\s*"[^"]*"\s*:))|(?P<hgr>(c\b.*\n)*p hs \d+ \d+\s)'
-    r"|(?P<arff>(\s*+%.*+)*\s*(?i:@relation)\s)|(?P<cxt>B\n.*\n\d+\n\d+\n\n)"
+    r"|(?P<arff>(\s*+%.*+)*\s*(?i:@relation)\s)"
+    r"|(?P<cxt>B\n.*\n\d+\n\d+\n(\n|(?s:.*)\n[Xx.]+\s*\Z))"
 )
 _log = logging.getLogger("oigsat")
 
@@ -65,7 +66,7 @@ def read_words(text: str) -> Grid:
 def read_sets(text: str, points: list[Any] | None) -> Grid:
     """The members of a set, in braces or not."""
     require_within("max_graph_size", sum(map(text.count, "\n" + SEPARATORS)), "the set system")
-    lines = dict(numbered_lines(text))
+    lines = dict(numbered_lines(unwrapped(text)))
     insides = {n: found[1] or "" for n, line in lines.items() if (found := _SET.fullmatch(line))}
     bare = {number: line for number, line in lines.items() if number not in insides}
     body = _QUOTED.sub("", "\n".join((insides if any(insides.values()) else bare).values()))

@@ -14,7 +14,7 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass, shortlist
 from oigsat.classes.readers.grid import Grid
 from oigsat.classes.readers.header import are_distinct, odd_rows, own_labels
-from oigsat.classes.spelling import canonical_label, is_number
+from oigsat.classes.spelling import canonical_label, is_number, unwrapped
 
 # A message, and whether it is reason enough to refuse a table.
 Doubts = Iterator[tuple[str, bool]]
@@ -93,7 +93,7 @@ def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
 
 
 def _folded(label: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", unwrapped(label)).casefold().split())
     text = re.sub(r"^b?['\"`“‘*]+(\w.{0,99}?)['\"`”’*]*$", r"\1", text)
     return canonical_label(re.sub(r"^0+(?=\d)|(?<=\w)[.,;!]$", "", text).replace(",", "."))
 
