@@ -67,6 +67,7 @@ def test_the_reported_files(case, command, monkeypatch):
     name, right = case["args"].split()[1], case["right"]
     outcome = command(*case["args"].split(), "--json")
     read, *messages = outcome.err.replace(name, "").splitlines()
+    messages = [line for line in messages if not line.startswith("oigsat: read ")]
     if outcome.status == 0 and not messages:
         assert f"{right['hypotheses']} hypotheses, {right['points']} points" in read
         assert outcome.json["alpha"] == right["alpha"]

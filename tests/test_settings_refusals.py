@@ -158,7 +158,7 @@ def test_bad_options(arguments, complaint, command, folder):
         (",0,1\n0,0,1\n", "lacks a label"),
         (",0,1\n0,0,nan\n1,1,0\n", "takes a number"),
         (",0,1,1.0\n0,0,1,1\n1,1,0,0\n", "given twice"),
-        (",0,1\n0,0\n1,1,0\n", "rows of one length"),
+        (",0,1\n0,0\n1,1,0\n", "row 2 has 2 cells"),
         ("", "rows of one length"),
         ("\udcff", "UTF-8"),
     ],

@@ -86,7 +86,7 @@ def load(
         raise InputError("input_format is for files, and does not apply to Python objects")
     else:
         hypotheses, body = Arrangement(read_object(source, listed, layout.names), layout).read()
-    doubts = [*notices.doubt_labels(hypotheses, guessed), *notices.doubt_rows(body)]
+    doubts = [*notices.doubt_labels(hypotheses, body, guessed), *notices.doubt_rows(body)]
     doubts += notices.doubt_columns(hypotheses, body, transpose)
     for message, grave in doubts:
         if grave and body.expects_header and input_format is None:

@@ -67,7 +67,7 @@ loss = click.option(
     "--loss",
     type=click.Path(readable=False),
     metavar="NAME|FILE",
-    help="absolute, squared, or a CSV table with a row for each prediction. [default: 0-1]",
+    help="absolute, squared, or a table with a row for each prediction. [default: 0-1]",
 )
 whole_setting = stack(setting, lists, loss)
 fractional = flag("--fractional", "Allow randomized learners; α is then an exact fraction.")

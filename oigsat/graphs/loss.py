@@ -1,34 +1,38 @@
 """Losses: what it costs to predict one label when the truth is another."""
 
-import csv
-import io
+import inspect
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from oigsat.classes.core import shortlist
+from oigsat.classes.load import Shaped
+from oigsat.classes.readers.files import is_file
+from oigsat.classes.readers.grid import is_array, value_text
+from oigsat.classes.readers.loss_table import SHAPE, read_loss_table, require_few_labels, role
 from oigsat.classes.spelling import canonical_label
 from oigsat.errors import InputError, LimitError
 from oigsat.support.arrays import Ints
-from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.files import PathLike
 from oigsat.support.notation import exact_number
 
-MAX_LABELS = 1000
 # A vertex's total loss, in steps, is a 32-bit integer in every formula.
 MAX_STEPS = 2**31 - 1
 
 _POWERS = {"absolute": 1, "squared": 2}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?")
 
-# A name, a table's file, or a table in which ``[prediction][truth]`` is the loss.
-LossSource: TypeAlias = "PathLike | Mapping[Any, Mapping[Any, Any]] | Loss"
+# A name, a table's file, a table in which ``[prediction][truth]`` is the loss, or a function.
+LossSource: TypeAlias = "PathLike | Iterable[Any] | Shaped | Callable[[Any, Any], Any] | Loss"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +52,14 @@ class Costs:
 
 @dataclass(frozen=True)
 class Loss:
-    """``absolute`` or ``squared``; or ``table``, with its (prediction, truth, loss) entries."""
+    """``absolute`` or ``squared``; or ``table``, with its (prediction, truth, loss) entries.
+
+    A ``function`` stands in for the entries until the labels are known.
+    """
 
     name: str
     entries: tuple[tuple[str, str, Fraction], ...] = ()
+    function: Callable[[Any, Any], Any] | None = None
 
     @classmethod
     def of(cls, source: LossSource) -> "Loss":
@@ -59,11 +67,26 @@ class Loss:
             return source
         if isinstance(source, str) and source in _POWERS:
             return cls(source)
-        if isinstance(source, str | os.PathLike):
-            return _table(_read_cells(source))
-        if isinstance(source, Mapping) and all(isinstance(r, Mapping) for r in source.values()):
-            return _table([(p, y, loss) for p, row in source.items() for y, loss in row.items()])
-        raise InputError("a loss is absolute, squared, a file, or {prediction: {truth: loss}}")
+        # Path.exists raises on a name too long.
+        if isinstance(source, str | os.PathLike) and not os.path.exists(source):  # noqa: PTH110
+            raise InputError(f"--loss takes absolute, squared or a table's file, not '{source}'")
+        if is_file(source) or is_array(source) or isinstance(source, list | tuple):
+            return _table(read_loss_table(source))
+        if isinstance(source, Mapping) and all(hasattr(row, "items") for row in source.values()):
+            return _table((p, y, row[y]) for p, row in source.items() for y in dict(row))
+        if callable(source):
+            return cls("table", function=source)
+        raise InputError(
+            "a loss is absolute, squared, a file, an array, a data frame, a function, or "
+            "{prediction: {truth: loss}}"
+        )
+
+    def tabulated(self, labels: tuple[str, ...]) -> "Loss":
+        """A function as a table, which can be stored and checked."""
+        if self.function is None:
+            return self
+        require_few_labels(len(labels))
+        return _table(_evaluate(self.function, labels))
 
     def on(self, labels: tuple[str, ...]) -> Costs:
         return _costs(self, labels)
@@ -78,31 +101,31 @@ class Loss:
         return f"{self.name} loss" if self.name in _POWERS else "loss by table"
 
 
-def _read_cells(path: PathLike) -> list[tuple[object, object, object]]:
-    if not os.path.exists(path):  # noqa: PTH110, since Path.exists raises on a name too long
-        raise InputError(f"--loss takes absolute, squared or a table's file, not {str(path)!r}")
-    try:
-        text = io.StringIO(read_bytes(path).decode("utf-8-sig"), newline="")
-        rows = [row for row in csv.reader(text, skipinitialspace=True) if row]
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"the loss table {path} is not CSV in UTF-8") from None
-    if len(rows) < 2 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
-        raise InputError(
-            f"the loss table {path} needs comma-separated rows of one length: a corner and the "
-            "true labels, then each prediction and its losses"
-        )
-    truths = rows[0][1:]
-    return [(p, y, loss) for p, *row in rows[1:] for y, loss in zip(truths, row, strict=True)]
+def _evaluate(
+    function: Callable[[Any, Any], Any], labels: tuple[str, ...]
+) -> Iterator[tuple[str, str, object]]:
+    numbers = {label: Fraction(label) for label in labels if _NUMBER.fullmatch(label)}
+    values = {label: int(x) if x.denominator == 1 else x for label, x in numbers.items()}
+    order = 1
+    # scikit-learn's habit is (y_true, y_pred). A built-in function may have no signature.
+    with suppress(ValueError, TypeError):
+        roles = list(map(role, inspect.signature(function).parameters))
+        order = -1 if roles[:2] == ["truth", "prediction"] else 1
+    for p, y in product(labels, labels):
+        try:
+            yield p, y, function(*(values.get(p, p), values.get(y, y))[::order])
+        except Exception as error:
+            raise InputError(f"the loss fails on predicting {p!r} for {y!r}: {error!r}") from error
 
 
-def _table(cells: list[tuple[object, object, object]]) -> Loss:
+def _table(cells: Iterable[tuple[object, object, object]]) -> Loss:
     table: dict[tuple[str, str], Fraction] = {}
     for *pair, written in cells:
         prediction, truth = map(label_text, pair)
         what = f"the loss of predicting {prediction!r} for {truth!r}"
         if (prediction, truth) in table:
             raise InputError(f"{what} is given twice")
-        loss = table[prediction, truth] = exact_number(str(written), what)
+        loss = table[prediction, truth] = exact_number(value_text(written), what)
         if prediction == truth and loss:
             raise InputError(f"{what} is {loss}, but the table's diagonal must be 0")
     return Loss("table", tuple((*pair, loss) for pair, loss in sorted(table.items())))
@@ -110,13 +133,12 @@ def _table(cells: list[tuple[object, object, object]]) -> Loss:
 
 def label_text(label: object) -> str:
     """A label as the readers spell it."""
-    return canonical_label(str(int(label) if isinstance(label, bool | np.bool_) else label))
+    return canonical_label(value_text(label))
 
 
 @lru_cache(maxsize=8)
 def _costs(loss: Loss, labels: tuple[str, ...]) -> Costs:
-    if len(labels) > MAX_LABELS:
-        raise LimitError(f"--loss takes at most {MAX_LABELS:,} labels, not {len(labels):,}")
+    require_few_labels(len(labels))
     if loss.name in _POWERS:
         if words := [label for label in labels if not _NUMBER.fullmatch(label)]:
             raise InputError(
@@ -131,7 +153,7 @@ def _costs(loss: Loss, labels: tuple[str, ...]) -> Costs:
         except KeyError as error:
             raise InputError(
                 "the loss table lacks a label: it has no entry for predicting {!r} when the truth "
-                "is {!r}".format(*error.args[0])
+                "is {!r} ({})".format(*error.args[0], SHAPE)
             ) from None
     distinct = set(losses)
     denominator = math.lcm(*(each.denominator for each in distinct))

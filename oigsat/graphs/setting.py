@@ -91,6 +91,8 @@ class Setting:
         if loaded.labels == (self.undefined,):
             raise InputError("every cell of the class is undefined, so it has no labels")
         if self.loss is not None:
+            # Only now are there labels to evaluate a function on.
+            object.__setattr__(self, "loss", self.loss.tabulated(loaded.labels))
             self.loss.on(loaded.labels)
             unused = sorted({entry[0] for entry in self.loss.entries} - set(loaded.labels))
             if unused and labels is None:

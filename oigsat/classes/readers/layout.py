@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -168,6 +169,7 @@ class Arrangement:
         if changed := [pair for pair in zip(texts, labels, strict=True) if pair[0] != pair[1]]:
             self.notes.append("numbers such as {:.30} read as {:.30}".format(*changed[0]))
         body = Grid(cells, labels, heads, names, None, lines, grid.expects_header, self.notes)
+        body = replace(body, declared=grid.declared)
         if self.layout.transpose:
             cells, names, heads = cells.T, heads, names
         if (points := self.layout.points or heads) and "" in points:

@@ -64,7 +64,7 @@ def say_what_was_read(name: str, hypotheses: HypothesisClass, body: Grid | None 
     logging.getLogger("oigsat").info("; ".join([sizes, *(body.notes if body else ())]))
 
 
-def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
+def doubt_labels(hypotheses: HypothesisClass, body: Grid, guessed: bool) -> Doubts:
     labels, columns = hypotheses.labels, hypotheses.columns
     words = [label[:200] for label in labels if not is_number(label) and label != _mark.get()]
     opened = [word for word in words if re.search(r"[\[({][\w\s'\".+-]+$", word)]
@@ -77,8 +77,12 @@ def doubt_labels(hypotheses: HypothesisClass, guessed: bool) -> Doubts:
         lists = [word for word in words if sum(part in items for part in parts[word]) > 1]
         found = f"there is one column, so {shortlist(lists or labels, 1)} is one label and no list"
         yield f"{found}; give each point a column, or --input-format sets or words", bool(lists)
+    declared = set().union(*body.declared)
+    undeclared = [word for word in words if word not in declared]
     for kind, pattern in _LOOKS.items():
-        if odd := next(filter(re.compile(pattern).fullmatch, words), None):
+        # A label that the file declares is no stray text, though it may be a mark.
+        suspects = words if kind == _MISSING else undeclared
+        if odd := next(filter(re.compile(pattern).fullmatch, suspects), None):
             remedy = f"; --undefined {odd!r} makes the class partial" * (kind == _MISSING)
             yield f"{odd!r} looks like {kind}, but was read as a label{remedy}", False
     plain = list(map(_folded, labels)) if words else []

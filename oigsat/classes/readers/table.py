@@ -108,6 +108,8 @@ def _short_header(titles: list[Row], body: Grid, header: bool | None) -> Row | N
         return None
     names, labels = [tidy(name) for name in short[-1][1][:width]], body.cells[:, 1:]
     counts = [[*map(str, range(one, one + size))] for one in (0, 1) for size in (width, len(index))]
+    if names == index and header:
+        return short[-1]
     plain = header or names in counts or set(names).isdisjoint(body.spell(labels.ravel()))
     return short[-1] if plain and (index in counts or 2 * own_labels(labels)[0] <= width) else None
 
