@@ -1,6 +1,8 @@
 """The readers for the matrix files of NumPy, MATLAB and Matrix Market. They never unpickle."""
 
 import re
+import subprocess
+import sys
 from io import BytesIO
 from typing import Any
 
@@ -11,6 +13,15 @@ from oigsat.errors import InputError
 
 _WHOLE, _REAL = r"-?[0-9]+", r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|(?i:nan|-?inf\w*)"
 _VALUES = {"integer": [_WHOLE], "unsigned-integer": [_WHOLE], "real": [_REAL], "pattern": []}
+# From a .mat on standard input to an .npz on standard output.
+_CONVERT_MAT = """
+import io, sys, numpy, scipy.io, scipy.sparse
+found = scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), chars_as_strings=False)
+(matrix,) = (value for name, value in found.items() if not name.startswith("__"))
+save = scipy.sparse.save_npz if scipy.sparse.issparse(matrix) else numpy.savez
+save(archive := io.BytesIO(), matrix)
+sys.stdout.buffer.write(archive.getbuffer())
+"""
 
 
 def read_npz(content: bytes) -> Grid:
@@ -26,7 +37,7 @@ def read_npz(content: bytes) -> Grid:
 
 
 def read_mat(content: bytes) -> Grid:
-    from scipy.io import loadmat, whosmat
+    from scipy.io import whosmat
 
     stream: Any = BytesIO(content)
     with reading("a .mat file"):
@@ -36,7 +47,12 @@ def read_mat(content: bytes) -> Grid:
         if not re.fullmatch(r"u?int\d+|single|double|logical|sparse|char", kind):
             raise InputError(f"{name!r} is a MATLAB {kind}; save a matrix, or use writetable")
         require_table_shape(shape)
-        return _encode(loadmat(stream, chars_as_strings=False)[name])
+    # One wrong byte can crash SciPy's reader, and with it the caller's process.
+    command = [sys.executable, "-P", "-c", _CONVERT_MAT]
+    converted = subprocess.run(command, input=content, capture_output=True)
+    if converted.returncode:
+        raise InputError(f"it cannot be read as a .mat file: {name!r} is damaged or too large")
+    return read_npz(converted.stdout)
 
 
 def read_mtx(text: str) -> Grid:
