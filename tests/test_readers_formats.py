@@ -4,6 +4,7 @@ import datetime
 import gzip
 import io
 import pickle
+import subprocess
 import sys
 import tarfile
 import zipfile
@@ -228,3 +229,10 @@ def test_a_missing_package_names_the_extra(name, package, saved, command, monkey
 def test_the_command_offers_every_format():
     options = {option.name: option for option in commands.get_command(None, "info").params}
     assert set(options["input_format"].type.choices) == set(FORMATS)
+
+
+def test_plain_input_imports_no_library_of_tables(saved):
+    path = saved(FRAME.to_csv().encode(), "c.csv")
+    program = f"import sys, oigsat; oigsat.solve({path!r}); oigsat.load([[0]]); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"narwhals", "openpyxl", "pandas", "pyarrow", "scipy"} & set(imported)

@@ -142,7 +142,8 @@ def test_a_bad_table_gets_its_cause(table, cause, saved, command):
     [
         (ROWS, "arrays count from 0"),
         (np.zeros((1001, 1001), int), "at most 1,000 labels"),
-        (np.zeros(2), "2-D"),
+        (np.zeros(2), "no 2-D table"),
+        (io.StringIO('{"1": {"1": 0}}'), "no 2-D table"),
         (lambda p, y: 1 / (p - y), "fails on predicting '1' for '1'"),
         (lambda p, y: p - y, "negative"),
         (7, "a loss is"),

@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from numbers import Integral
 from typing import Any, cast
 
 import numpy as np
@@ -64,7 +65,8 @@ def is_array(value: object) -> bool:
 
 def as_array(value: Any) -> np.ndarray[Any, Any]:
     """A sparse or lazy array may be far larger than what holds it, so its shape comes first."""
-    require_within("max_graph_size", math.prod(map(int, getattr(value, "shape", ()))), "the array")
+    known = [int(size) for size in getattr(value, "shape", ()) if isinstance(size, Integral)]
+    require_within("max_graph_size", math.prod(known), "the array")
     try:
         dense: object = value if hasattr(value, "__array__") else value.toarray()
         return np.asanyarray(dense)

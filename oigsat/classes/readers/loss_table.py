@@ -32,7 +32,10 @@ def read_loss_table(source: Any) -> list[tuple[str, str, str]]:
     try:
         grid = read_file(source, _LAYOUT)[0] if is_file(source) else read_object(source, None)
     except InputError as error:
+        # The readers speak of classes, and of options that do not apply to a loss.
         cause = _FOR_CLASSES.sub("", str(error))
+        if re.search(r"\bclass (is a 2-D|needs the key)", cause):
+            cause = f"{name} is no 2-D table; {SHAPE}"
         raise type(error)(f"the loss table cannot be read: {cause}") from None
     with naming(name):
         rows, notes = _with_margins(grid), list(grid.notes)
