@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import oigsat
+from oigsat.graphs.loss import Loss
 from oigsat.questions.extremal import deciding
 from oigsat.questions.extremal.question import Refutation
 from oigsat.support.deadline import OutOfTime
@@ -94,6 +95,13 @@ def test_an_lrat_proof_is_read(name, command, tmp_path):
 def test_a_frat_proof_is_refused_by_name(name, command, tmp_path):
     oigsat.export("cube:4", 1, output=tmp_path / "f.cnf")
     assert "FRAT" in command("verify", tmp_path / "f.cnf", "--proof", PROOFS / name).error
+
+
+def test_a_loss_on_many_labels_makes_no_fraction_for_each_pair(monkeypatch):
+    made, new = [], Fraction.__new__
+    monkeypatch.setattr(Fraction, "__new__", lambda *given, **k: made.append(1) or new(*given, **k))
+    costs = Loss.of("squared").on(tuple(f"{label}.5" for label in range(300)))
+    assert (costs.step, costs.steps[2, 299], len(made) < 1000) == (1, 297**2, True)
 
 
 def test_an_lp_that_would_not_fit_is_refused(command):

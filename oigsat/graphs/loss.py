@@ -144,23 +144,32 @@ def _costs(loss: Loss, labels: tuple[str, ...]) -> Costs:
             raise InputError(
                 f"--loss {loss.name} needs labels that are numbers, not {shortlist(words, 3)}"
             )
-        numbers = list(map(Fraction, labels))
-        losses = [abs(p - y) ** _POWERS[loss.name] for p in numbers for y in numbers]
+        # In whole numbers, as a million fractions take seconds.
+        numbers, denominator = _whole(list(map(Fraction, labels)))
+        power = _POWERS[loss.name]
+        losses, denominator = (
+            [abs(p - y) ** power for p in numbers for y in numbers],
+            denominator**power,
+        )
     else:
         table = {(prediction, truth): each for prediction, truth, each in loss.entries}
         try:
-            losses = [table[p, y] for p in labels for y in labels]
+            losses, denominator = _whole([table[p, y] for p in labels for y in labels])
         except KeyError as error:
             raise InputError(
                 "the loss table lacks a label: it has no entry for predicting {!r} when the truth "
                 "is {!r} ({})".format(*error.args[0], SHAPE)
             ) from None
-    distinct = set(losses)
-    denominator = math.lcm(*(each.denominator for each in distinct))
-    step = Fraction(math.gcd(*(each.numerator for each in distinct)) or 1, denominator)
-    require_countable(max(distinct) / step)
-    steps = {each: int(each / step) for each in distinct}
-    return Costs(np.array([steps[each] for each in losses]).reshape(len(labels), -1), step)
+    common = math.gcd(*losses) or 1
+    require_countable(Fraction(max(losses), common))
+    steps = np.array([each // common for each in losses]).reshape(len(labels), -1)
+    return Costs(steps, Fraction(common, denominator) if max(losses) else Fraction(1))
+
+
+def _whole(numbers: list[Fraction]) -> tuple[list[int], int]:
+    """Their numerators over one denominator, and that."""
+    denominator = math.lcm(*{each.denominator for each in numbers})
+    return [each.numerator * (denominator // each.denominator) for each in numbers], denominator
 
 
 def require_countable(steps: Fraction) -> None:
