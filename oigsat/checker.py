@@ -20,16 +20,17 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, lru_cache
 from itertools import accumulate, chain, combinations, islice, product
 from itertools import combinations_with_replacement as multisets
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-FORMAT, VERSION, MAX_CELLS = "oigsat certificate", 2, 30_000_000
+FORMAT, VERSION, MAX_CELLS = "oigsat certificate", 3, 30_000_000
 FLAGS, EXTENSIONS = "agnostic fractional acyclic", "list_size undefined loss"
 Labels = tuple[int, ...]
 Json = dict[str, Any]
@@ -743,7 +744,7 @@ def least_credits(cells: dict[Labels, int], k: int, taken: int, room: int) -> in
 
 
 class Training(NamedTuple):
-    """Labelled points in increasing order, and the hypotheses that fit them."""
+    """Labelled points, sorted and perhaps repeated, and the hypotheses that fit them."""
 
     points: Labels
     labels: Labels
@@ -759,6 +760,8 @@ class Kind(NamedTuple):
     must_fit: bool = True
     randomizes: bool = False
     spans_sizes: bool = False
+    # Whether it adds a number for each hypothesis to the training loss, in place of a list.
+    soft: bool = False
 
 
 KINDS = {
@@ -769,6 +772,8 @@ KINDS = {
     "local": Kind(lambda t, x: (x,), sees_x=True, spans_sizes=True),
     "acyclic": Kind(lambda t, x: tuple(sorted((*t.points, x))), sees_x=True),
     "worst-erm": Kind(lambda t, x: t.points + t.labels, sees_x=False),
+    "weighted-global": Kind(lambda t, x: (), False, must_fit=False, spans_sizes=True, soft=True),
+    "weighted-local": Kind(lambda t, x: (x,), True, must_fit=False, spans_sizes=True, soft=True),
 }
 # A *case* is a sample with its labels under some hypothesis.
 Case = tuple[Labels, Labels]
@@ -778,21 +783,24 @@ REFUTATIONS, GUARANTEES = Rules("witness"), Rules("learner")
 
 
 class Learner:
-    """The least alpha of a kind of learner on all sets of n points, given bounds at other sizes."""
+    """The least alpha of a kind of learner on all samples of size n, given bounds at others."""
 
     def __init__(self, hypotheses: Class, question: Json) -> None:
-        fields(question, "the question", "kind learner n given", "fractional")
+        fields(question, "the question", "kind learner n given", "fractional repeats")
         self.stored, self.setting = question, Setting.of(hypotheses, question)
         self.hypotheses, self.rows, self.name = hypotheses, hypotheses.rows, question["learner"]
         self.kind = named(KINDS, self.name, "the learner is of no known kind")
         require(self.kind.randomizes or not self.setting.fractional, "that kind is not randomized")
         self.n = positive(question["n"], "n")
-        require(self.n <= len(hypotheses.points), "n exceeds the points")
+        self.repeats = boolean(question.get("repeats", False), "repeats")
+        require(self.repeats or self.n <= len(hypotheses.points), "n exceeds the points")
+        spend(self.n)
         self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
         require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
         require(not self.given or self.kind.spans_sizes, "that kind serves one size")
         kind = "randomized " * self.setting.fractional + "learner kind"
-        self.subject = f"the alpha of the {kind} {self.name} on {self.n} distinct points"
+        points = "points with repeats" if self.repeats else "distinct points"
+        self.subject = f"the alpha of the {kind} {self.name} on {self.n} {points}"
         if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
             self.subject += f", given {bounds},"
 
@@ -815,21 +823,34 @@ class Learner:
             groups.setdefault(tuple([row[point] for point in points]), []).append(h)
         return groups
 
-    def replay(self, n: int, says: Predictor, unit: int, listed: Iterable[Labels] = ()) -> Fraction:
-        """The most mistakes on a case. Only at a ``listed`` training set may the pick not fit."""
+    def replay(
+        self, n: int, says: Predictor, unit: int, strays: Container[Labels] | None = ()
+    ) -> Fraction:
+        """The most mistakes on a case.
+
+        A training set that only the truth fits is safe, unless the learner ``strays`` there, or,
+        for None, may do so anywhere.
+        """
         wrong, points = Counter[tuple[Labels, int]](), range(len(self.hypotheses.points))
-        for seen in combinations(points, n - 1):
+        for seen in (multisets if self.repeats else combinations)(points, n - 1):
             for labels, fit in self.fitting(seen).items():
-                if len(fit) == 1 and seen + labels not in listed:
+                if len(fit) == 1 and strays is not None and seen + labels not in strays:
                     continue
                 spend(len(points) * (len(fit) * (1 + n // 8) + n))
                 training = Training(seen, labels, fit)
-                for x in set(points).difference(seen):
+                for x in points if self.repeats else set(points).difference(seen):
                     said, sample = says(training, x), tuple(sorted((*seen, x)))
                     # A labelling of the sample goes by the first hypothesis that gives it.
                     for y, h in {self.rows[h][x]: h for h in reversed(fit)}.items():
-                        wrong[sample, h] += unit - said.get(y, 0)
+                        wrong[sample, h] += sample.count(x) * (unit - said.get(y, 0))
         return Fraction(max(wrong.values(), default=0), unit)
+
+    def losses(self, points: Labels, labels: Labels) -> list[int]:
+        """The training mistakes of every hypothesis."""
+        spend(len(self.rows) * len(self.hypotheses.points), briefly=True)
+        return [
+            sum([row[x] != y for x, y in zip(points, labels, strict=True)]) for row in self.rows
+        ]
 
     def table(self, stored: Any, width: int) -> dict[Labels, list[Any]]:
         """For each key: its hypotheses, each with its place in their list; then the rest."""
@@ -846,7 +867,8 @@ class Learner:
         for case in listed(stored, "cases"):
             require(len(listed(case, "a case")) == 2, "a case is not [sample, hypothesis]")
             sample, row = self.hypotheses.sample(case[0]), chosen(case[1], "a truth", self.rows)
-            require(sample == sorted(set(sample)) and len(sample) in sizes, "a sample is wrong")
+            in_order = sample == sorted(sample if self.repeats else set(sample))
+            require(in_order and len(sample) in sizes, "a sample is wrong")
             spend(len(sample) ** 2)
             cases.append((tuple(sample), tuple([row[point] for point in sample])))
         require(len(set(cases)) == len(cases), "a case is listed twice")
@@ -868,7 +890,9 @@ def chooses(question: Learner) -> bool:
     return bool(question.name != "worst-erm")
 
 
-@GUARANTEES.add("preferences", when=lambda q: chooses(q) and not q.setting.fractional)
+@GUARANTEES.add(
+    "preferences", when=lambda q: chooses(q) and not (q.setting.fractional or q.kind.soft)
+)
 @REFUTATIONS.add("preferences", when=lambda q: not chooses(q))
 def preferences(question: Learner, table: Any) -> Fraction:
     """The learner picks the first listed hypothesis that it may, or else the first that fits."""
@@ -902,6 +926,40 @@ def lotteries(question: Learner, denominator: Any, table: Any) -> Fraction:
     return question.replay(question.n, says, unit, () if kind.must_fit else draws)
 
 
+@GUARANTEES.add("psi", when=lambda q: q.kind.soft)
+def loss_plus_psi(question: Learner, denominator: Any, table: Any) -> Fraction:
+    """The learner is right only if every minimizer of the mean training loss plus psi is."""
+    unit, rows, psi = positive(denominator, "the denominator"), question.rows, {}
+    for entry in listed(table, "the table"):
+        require(len(listed(entry, "an entry")) == 2, "an entry has the wrong length")
+        key = tuple(indices(entry[0], "a key", len(question.hypotheses.points)))
+        psi[key] = indices(entry[1], "psi", 10**100)
+    keys = {question.kind.key(Training((), (), []), x) for x in range(len(rows[0]))}
+    whole = len(table) == len(keys) and all(len(psi.get(key, ())) == len(rows) for key in keys)
+    require(whole, "psi does not have one value for each hypothesis under each key")
+    losses, largest = lru_cache(1)(question.losses), max(map(max, psi.values()))
+
+    def says(training: Training, x: int) -> dict[int, int]:
+        own, size = psi[question.kind.key(training, x)], max(len(training.points), 1)
+        # If psi stays below the loss of one mistake, every minimizer fits.
+        rivals = (
+            dict.fromkeys(training.fit, 0).items()
+            if largest * size < unit
+            else enumerate(losses(*training[:2]))
+        )
+        totals = [(loss * unit + own[h] * size, rows[h][x]) for h, loss in rivals]
+        least = min(totals)[0]
+        labels = {y for total, y in totals if total == least}
+        return dict.fromkeys(labels, int(len(labels) == 1))
+
+    def replay(n: int) -> Fraction:
+        return question.replay(n, says, 1, () if largest * (n - 1) < unit else None)
+
+    for n, alpha in question.given:
+        require(replay(n) <= alpha, f"the learner breaks the bound at n = {n}")
+    return replay(question.n)
+
+
 @GUARANTEES.add("every choice", when=lambda q: not chooses(q))
 def every_choice(question: Learner) -> Fraction:
     """Any consistent learner is right wherever the hypotheses that fit agree."""
@@ -929,7 +987,7 @@ def weighted_cases(question: Learner, cases: Any, weights: Any) -> Fraction:
 def core_of_cases(question: Learner, cases: Any) -> Fraction:
     """On each sample, the last case in the order loses every edge that it shares."""
     edges = question.tests(cases, sees_x=True).values()
-    shared = Counter(case for tests in edges if len(tests) > 1 for case, _, _ in tests)
+    shared = Counter(case for tests in edges if len(set(tests)) > 1 for case, _, _ in tests)
     return Fraction(min(shared[case] for case in range(len(cases))))
 
 
@@ -947,6 +1005,104 @@ def hollow(question: Learner, points: Any, labels: Any) -> Fraction:
     for some, theirs in zip(combinations(points, n), combinations(labels, n), strict=True):
         require(theirs in question.fitting(some), "no hypothesis fits n of the hollow labels")
     return Fraction(n)
+
+
+class Slot(NamedTuple):
+    """One held-out point of a case. Its contenders have their training mistakes."""
+
+    key: Labels
+    edge: tuple[Labels, Labels, int]
+    label: int
+    supporters: dict[int, int]
+    opponents: dict[int, int]
+
+
+@REFUTATIONS.add("clashes", when=lambda q: q.kind.spans_sizes)
+def counted_clashes(question: Learner, cases: Any, clashes: Any, weights: Any) -> Fraction:
+    """Each clash holds a wrong slot, and each case weighs as much as its most loaded slot.
+
+    So the weighted mistakes of the cases add up to at least the weight of the clashes.
+    """
+    n, rows, kind = question.n, question.rows, question.kind
+    cases, weights = question.cases(cases, [n]), weighting(weights, len(listed(clashes, "clashes")))
+    giving: dict[tuple[int, int], set[int]] = {}
+    for h, row in enumerate(rows):
+        for pair in enumerate(row):
+            giving.setdefault(pair, set()).add(h)
+
+    @cache
+    def contenders(points: Labels, labels: Labels) -> dict[int, int]:
+        if kind.soft or not points:
+            return dict(enumerate(question.losses(points, labels)))
+        fits = (giving[pair] for pair in zip(points, labels, strict=True))
+        return dict.fromkeys(set.intersection(*fits), 0)
+
+    @cache
+    def slot(number: int) -> Slot:
+        (sample, labels), i = cases[number // n], number % n
+        x, y = sample[i], labels[i]
+        training = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :]
+        sides: list[dict[int, int]] = [{}, {}]
+        for h, loss in contenders(*training).items():
+            sides[rows[h][x] != y][h] = loss
+        return Slot(kind.key(Training(*training, []), x), (*training, x), y, *sides)
+
+    mistakes, load = 0, [0] * (n * len(cases))
+    for clash, weight in zip(clashes, weights, strict=True):
+        slots = list(map(slot, subset(clash, "slots", len(load))))
+        spend(sum(len(each.supporters) + len(each.opponents) for each in slots), briefly=True)
+        require(len({each.key for each in slots}) == 1, "a clash is under several keys")
+        if len({each.edge for each in slots}) == 1:
+            # One prediction answers them all.
+            mistakes += weight * (len({each.label for each in slots}) - 1)
+        else:
+            is_clash = defeats_weights(slots, len(rows)) if kind.soft else bool(stuck(slots))
+            require(is_clash, "slots that are said to clash do not")
+            mistakes += weight
+        for number in clash:
+            load[number] += weight
+    total = sum(max(load[i : i + n]) for i in range(0, len(load), n))
+    return Fraction(math.ceil(Fraction(mistakes, total)))
+
+
+def stuck(slots: list[Slot]) -> set[int]:
+    """The opponents of the largest set of these slots in which each supporter is an opponent.
+
+    In any order, the first of them has no supporter before it, so a slot that it opposes is wrong.
+    """
+    while True:
+        opposed = set[int]().union(*(each.opponents for each in slots))
+        left = [each for each in slots if opposed.issuperset(each.supporters)]
+        if len(left) == len(slots):
+            return opposed
+        slots = left
+
+
+def defeats_weights(slots: list[Slot], count: int) -> bool:
+    """Any psi >= 0 that gets the slots right is at least ``level``, counted in mistakes.
+
+    An opponent must exceed the best supporter. Among those that tie with it, the stuck one whose
+    psi is least above its level would lose to no supporter, unless it is a whole level higher.
+    Shifting psi changes nothing, so there is none once no level is 0.
+    """
+    level = [0] * count
+    while 0 in level:
+        spend(count * len(slots), briefly=True)
+        before, tied = level.copy(), []
+        for each in slots:
+            best = min(before[h] + loss for h, loss in each.supporters.items())
+            for h, loss in each.opponents.items():
+                level[h] = max(level[h], best - loss)
+            sides = (
+                {h: 0 for h, loss in side.items() if before[h] + loss == best} for side in each[3:]
+            )
+            tied.append(Slot(*each[:3], *sides))
+        if level == before:
+            raised = stuck(tied)
+            if not raised:
+                return False
+            level = [own + (h in raised) for h, own in enumerate(level)]
+    return True
 
 
 # ==== 6. Every class on some points and labels ====

@@ -12,8 +12,8 @@ from outside_tools import drup_accepts, run_tool
 
 import oigsat
 from oigsat.questions.synthesis import clashes, heuristics, turns
-from oigsat.questions.synthesis.cases import build_cases
 from oigsat.questions.synthesis.choices import choices_of
+from oigsat.questions.synthesis.enumeration import build_cases
 from oigsat.questions.synthesis.kinds import kind_named, ordered, uncoupled
 from oigsat.questions.synthesis.walk import Walk
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -357,6 +357,6 @@ def test_the_size_of_a_piece_changes_no_formula(monkeypatch, tmp_path):
             yield (tmp_path / "f.cnf").read_bytes()
 
     whole = list(exported())
-    for module in ("support.ragged", "questions.synthesis.cases"):
+    for module in ("support.ragged", "questions.synthesis.enumeration"):
         monkeypatch.setattr(f"oigsat.{module}.PIECE", 7)
     assert list(exported()) == whole

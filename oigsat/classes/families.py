@@ -88,6 +88,22 @@ def cantor(points: int) -> HypothesisClass:
     return from_codes(codes.T, [*map(str, range(1, count + 1)), "*"])
 
 
+def pad(points: int) -> HypothesisClass:
+    """The one-time pad of Jafar, Asilis and Dughmi: words A and B that differ in half the places.
+
+    The label is ``a`` and A where they agree, and ``b`` and B where they differ.
+    """
+    if points % 2:
+        raise InputError(f"pad:D takes an even D, not {points}")
+    words = capped_power(2, points)
+    require_room(words, points)
+    require_room(words * math.comb(points, points // 2), points)
+    differs = _subsets(points, points // 2, smaller_too=False).T.astype(np.bool_)
+    mask, a = differs @ (1 << np.arange(points)[::-1]), np.arange(words)[:, None]
+    codes = np.where(differs, words + (a ^ mask)[..., None], a[..., None]).reshape(-1, points)
+    return from_codes(codes, [f"{side}{word:0{points}b}" for side in "ab" for word in range(words)])
+
+
 def tripartite(side: int) -> HypothesisClass:
     """A hypothesis is an edge of K(N,N,N), a point an orientation, and a label the edge's head."""
     require_room(3 * side**2, capped_power(2, 3 * side**2))
@@ -147,6 +163,7 @@ _FAMILIES: dict[str, tuple[str, Callable[..., HypothesisClass]]] = {
     "intervals": ("intervals:N", intervals),
     "hexagon": ("hexagon", hexagon),
     "cantor": ("cantor:D", cantor),
+    "pad": ("pad:D", pad),
     "tripartite": ("tripartite:N", tripartite),
     "random": ("random:N,K,M,SEED", random),
 }

@@ -20,6 +20,8 @@ Colours = NDArray[np.uint64]
 _MOST_SYMMETRIES = 1000
 # A round of refinement costs as much as this many cells, however small the table is.
 _LEAST_CELLS = 3000
+# Of a search that calls itself.
+_MOST_LEVELS = 100
 
 
 def renamed_columns(columns: Ints) -> Ints:
@@ -106,6 +108,34 @@ class _Refiner:
         )
         return next((found for found in tries if found is not None), None)
 
+    def at_random(self) -> Iterator[tuple[Ints, Ints]]:
+        """Random symmetries, on the points and on the rows, while they are easy to find."""
+        rng, marks = np.random.default_rng(0), []
+        lefts = [self._refined(np.zeros(len(self._point), np.uint64))]
+        while (part := self._open_part(lefts[-1])) is not None:
+            lefts.append(self._refined(lefts[-1], part))
+            marks.append(part)
+
+        def match(right: Colours, level: int) -> tuple[Ints, Ints] | None:
+            if not np.array_equal(np.sort(lefts[level]), np.sort(right)):
+                return None
+            if level == len(marks):
+                return self._between(lefts[level], right)
+            alike = rng.permutation(np.flatnonzero(right == lefts[level][marks[level]])).tolist()
+            tries = (match(self._refined(right, each), level + 1) for each in alike)
+            return next(filter(None, tries), None)
+
+        while 0 < len(marks) < _MOST_LEVELS and (found := match(lefts[0], 0)):
+            yield found
+
+    def _between(self, left: Colours, right: Colours) -> tuple[Ints, Ints] | None:
+        """The symmetry that takes one colouring without ties to another, if it is one."""
+        parts = right.argsort()[left.argsort().argsort()]
+        rows = self._rows(right).argsort()[self._rows(left).argsort().argsort()]
+        points = self._point[parts[self._first]]
+        is_kept = np.array_equal(parts[self._part], self._part[points][:, rows])
+        return (points, rows) if is_kept else None
+
     def generators(self, depth: int) -> Iterator[Ints]:
         """For each of the first points in turn, symmetries that move it and fix those before it."""
         parts = self._refined(self._copies[self._point].astype(np.uint64))
@@ -124,6 +154,16 @@ class _Refiner:
                         orbit[np.concatenate([each[orbit] for each in found])] = True
             parts = marked
             fixed.add(int(self._point[part]))
+
+
+def random_symmetries(
+    renamed: Ints, passes: int, deadline: Deadline
+) -> Iterator[tuple[Ints, Ints]]:
+    """Where each takes the points and the rows. A few of them nearly always generate the group."""
+    with suppress(OutOfTime):
+        deadline.check()
+        effort = passes * (renamed.size + _LEAST_CELLS)
+        yield from _Refiner(renamed, np.ones(len(renamed), int), effort, deadline).at_random()
 
 
 def symmetries(renamed: Ints, copies: Ints, depth: int, effort: int, deadline: Deadline) -> Ints:

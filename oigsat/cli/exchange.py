@@ -27,6 +27,7 @@ from oigsat.support.run import FORMATS
 @shared.flag("--opb-2024", "Add #equal= and intsize= to the first line; older readers refuse them.")
 @click.option("-n", metavar="N", help="With --learner: the sample size, as for synthesize.")
 @click.option("--learner", metavar="KIND", help="Ask whether a learner of this kind achieves A.")
+@shared.repeats
 @click.option("--json", "as_json", is_flag=True, help="Describe the file in one JSON object.")
 def export(
     hypotheses: "oigsat.HypothesisClass", output: str | None, as_json: bool, **options: Any

@@ -73,6 +73,7 @@ whole_setting = stack(setting, lists, loss)
 fractional = flag("--fractional", "Allow randomized learners; α is then an exact fraction.")
 acyclic = flag("--acyclic", "Allow only orientations that follow one order of the vertices.")
 distinct = flag("--distinct", "Only samples without a repeated point.")
+repeats = flag("--repeats", "With a kind of learner: samples may repeat a point.")
 exhaustive = flag("--exhaustive", "Solve every sample; use no symmetry or bound to skip any.")
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Stop then, and give the bounds so far."

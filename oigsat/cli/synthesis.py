@@ -31,7 +31,10 @@ class _Kinds(click.Choice[str]):
 @click.option(
     "--alpha", metavar="A,…", help="Ask whether this suffices: one number, or one a size."
 )
-@shared.flag("--size-based", "Let a local or global regularizer change with the sample size.")
+@shared.repeats
+@shared.flag(
+    "--size-based", "Let a local, global or weighted regularizer change with the sample size."
+)
 @shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
 @shared.stack(shared.fractional, shared.engine, shared.certificate, shared.proof)
 def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
@@ -45,6 +48,7 @@ def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.option("--labels", type=int, metavar="K", required=True, help="The most labels at a point.")
 @click.option("--gap", metavar="KIND,KIND", required=True, help="The worse kind, then the better.")
 @click.option("-n", metavar="N", required=True, help="The sample size.")
+@shared.repeats
 @click.option("--max-hypotheses", type=int, metavar="M", help="Stop after classes of this size.")
 @shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
 @shared.stack(shared.engine, shared.certificate)

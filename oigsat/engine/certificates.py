@@ -75,9 +75,14 @@ def spool_tree(
     return spool
 
 
-def _needs_version_2(question: dict[str, Any]) -> bool:
-    keys = ["up_to", *checker.EXTENSIONS.split()]
-    return any(map(question.__contains__, ["fractional"] if "learner" in question else keys))
+def _version(statement: Statement) -> int:
+    """The earliest that can hold it, so that older copies of the checker stay useful."""
+    question, witness = statement["question"], statement.get("lower") or {}
+    is_weighted = question.get("learner", "").startswith("weighted")
+    if is_weighted or "repeats" in question or witness.get("type") == "clashes":
+        return 3
+    keys = ["fractional"] if "learner" in question else ["up_to", *checker.EXTENSIONS.split()]
+    return 1 + any(key in question for key in keys)
 
 
 def write_certificate(
@@ -96,11 +101,9 @@ def write_certificate(
     if not statements:
         _log.warning("nothing was proved, so %s was not written", run.certificate)
         return
-    # The earliest version that can hold it, so that older copies of the checker stay useful.
-    later = trees or any(_needs_version_2(statement["question"]) for statement in statements)
     certificate = {
         "format": checker.FORMAT,
-        "version": 2 if later else 1,
+        "version": max(1 + bool(trees), *map(_version, statements)),
         "writer": f"oigsat {__version__}",
         "class": hypotheses.to_json(),
         "statements": list(statements),

@@ -59,7 +59,7 @@ class Engine(ExitStack):
 
     def __init__(self, run: Run, *, need_evidence: bool = False) -> None:
         super().__init__()
-        self.run, self._need_evidence = run, need_evidence or run.certificate is not None
+        self.run, self.need_evidence = run, need_evidence or run.certificate is not None
 
     def answer(
         self,
@@ -116,7 +116,7 @@ class Engine(ExitStack):
             elif question.fractional:
                 descent.by_relaxation()
             else:
-                descent.by_ilp(self._need_evidence or question.by_lp)
+                descent.by_ilp(self.need_evidence or question.by_lp)
         bounds = descent.bounds(name)
         return Answer(bounds.below, bounds.above, name, descent.proof)
 

@@ -96,6 +96,7 @@ def export(
     forbid: Predictions | None = None,
     n: int | str | Iterable[int] | None = None,
     learner: str | None = None,
+    repeats: bool = False,
     opb_2024: bool = False,
     **options: Unpack[LossOptions],
 ) -> Export:
@@ -114,6 +115,8 @@ def export(
     setting = Setting.of(options, acyclic=acyclic)
     loaded = setting.load(hypotheses)
     if n is None and learner is None:
+        if repeats:
+            raise InputError("--repeats needs -n and --learner; --sample may repeat a point")
         claimed, points = _one_alpha(alpha, setting), loaded.sample_indices(sample)
         question = SampleJob(loaded, points, setting, Run(), require, forbid).question()
         return _write(FormulaFile(question, claimed, form, encoding, opb_2024), output)
@@ -123,7 +126,7 @@ def export(
     setting.refuse("--learner", *setting.extensions)
     changed = {name: value or None for name, value in setting.to_json().items()}
     refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
-    asked = learner_question(loaded, learner, n, alpha)
+    asked = learner_question(loaded, learner, n, alpha, repeats)
     return _write(FormulaFile(*asked, form, encoding, opb_2024), output)
 
 

@@ -5,7 +5,8 @@ from oigsat.errors import InputError, LimitError
 from oigsat.exchange.stored import stored_class
 from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.kinds import KINDS, kind_named
-from oigsat.questions.synthesis.learner import SynthesizedLearner
+from oigsat.questions.synthesis.learner import SynthesizedLearner, learner_of
+from oigsat.questions.synthesis.psi import stored_rule
 from oigsat.support.files import PathLike, read_bytes
 from oigsat.support.limits import limit
 
@@ -35,7 +36,8 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
         # Where the learner is the lower bound, any other learner keeps the upper bound too.
         if "upper" in statement or own.stored_side in statement:
             sizes = [question["n"], *(size for size, _ in question["given"])]
-            rules |= dict.fromkeys(sizes, Rule.stored(own, statement.get(own.stored_side) or {}))
+            rules |= dict.fromkeys(sizes, stored_rule(own, statement.get(own.stored_side) or {}))
     if not rules:
         raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
-    return SynthesizedLearner(stored_class(document["class"]), rules)
+    repeats = any(statement["question"].get("repeats") for statement in statements)
+    return learner_of(stored_class(document["class"]), rules, repeats)

@@ -5,7 +5,6 @@ there (Gleixner, Steffy and Wolter, INFORMS J. Comput. 2016).
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from oigsat.model.game import Game, Wholes, exact_product
+from oigsat.solvers.highs import new_highs, run_highs
 from oigsat.solvers.rational import System
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -76,9 +76,7 @@ class _Program:
         self._cost = np.zeros(options + 1 + rows, np.int64)
         # The duals then average 1, which is the scale that HiGHS's tolerances are meant for.
         self._cost[options] = rows
-        self._deadline, self._highs = deadline, highspy.Highs()
-        self._highs.silent()
-        self._highs.HandleUserInterrupt = True
+        self._deadline, self._highs = deadline, new_highs()
         # Primal or dual simplex, by the side on which a basis is already feasible.
         self._highs.setOptionValue("simplex_strategy", 0)
 
@@ -97,7 +95,6 @@ class _Program:
             yield rounded
 
     def _run(self, method: str, cost: Floats, least: Floats, side: Floats) -> None:
-        self._deadline.check()
         highs, matrix, program = self._highs, self._matrix, highspy.HighsLp()
         program.num_row_, program.num_col_ = matrix.shape
         program.col_cost_, program.col_lower_, program.col_upper_ = cost, least, least + np.inf
@@ -109,19 +106,7 @@ class _Program:
         if basis.valid:
             highs.setBasis(basis)
         highs.setOptionValue("solver", method)
-        if self._deadline.remaining is not None:
-            highs.setOptionValue("time_limit", highs.getRunTime() + self._deadline.remaining)
-        # In a thread of its own, so that Ctrl-C reaches this one.
-        with ThreadPoolExecutor(1) as thread:
-            running = thread.submit(_run_and_reset, highs)
-            try:
-                running.result()
-            finally:
-                # Python aborts if it exits while HiGHS runs, so a second Ctrl-C must wait too.
-                while not running.done():
-                    with suppress(KeyboardInterrupt):
-                        highs.cancelSolve()
-                        wait([running])
+        run_highs(highs, self._deadline)
 
     def _vertex(self) -> tuple[Wholes, int, Wholes, int] | None:
         """The primal and the dual solution of HiGHS's basis, each with its denominator."""
@@ -153,12 +138,6 @@ class _Program:
         error = max(-primal.min(), np.abs(missing).max()) or unit
         cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit)
         self._run("simplex", cost, _magnified(-primal, error), _magnified(missing, error))
-
-
-def _run_and_reset(highs: highspy.Highs) -> None:
-    """On Windows, a thread that ends with its scheduler still set may deadlock."""
-    highs.run()
-    highs.resetThreadScheduler(False)
 
 
 def _wholes(floats: list[float]) -> Wholes:

@@ -4,7 +4,8 @@ Importing numba and compiling take longer than a small question does, so ``kerne
 returns the plain function until the work seen so far would have paid for the compiler.
 
 A kernel must mean the same in both modes. NumPy scalars keep their narrow type where numba widens
-them, so wrap an array element in ``int`` before arithmetic that could overflow it.
+them, so wrap an array element in ``int`` before arithmetic that could overflow it. numba
+cannot type ``:=`` in a condition.
 """
 
 import threading

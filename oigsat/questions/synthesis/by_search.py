@@ -23,7 +23,7 @@ def optimal_by_search(
     unfinished: Provenance,
 ) -> Synthesis:
     """Its learner orients a sample's graph when asked, so it has no preferences to list."""
-    job = HallJob(hypotheses, setting, True, False, run)
+    job = HallJob(hypotheses, setting, unfinished.conventions["distinct"], False, run)
 
     def row(found: HallRow) -> Row:
         goal = goals[found.n]

@@ -1,31 +1,28 @@
-"""Everything that one learner must serve at once: all samples of n distinct points.
+"""Everything that one learner must serve at once: all samples of n points.
 
 A *case* is a sample with a realizable labelling. A *slot* is a case with one point held out: a
-training set, a test point and the right label. Training sets that only one hypothesis fits are
-left out, because every kind of learner can answer with that hypothesis.
+training set, a test point and the right label. The *options* of a training set are the hypotheses
+that fit it, until they are ``widened``. ``enumeration`` makes the cases.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, combinations, islice
-from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.errors import InputError
 from oigsat.questions.synthesis.kind import Key, Kind
-from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
-from oigsat.support.deadline import Deadline
+from oigsat.support.arrays import Bools, Ints, code_type, lexicographic_keys, offsets
 from oigsat.support.limits import require_within
-from oigsat.support.ragged import PIECE, distinct, lengths, opens, owners
+from oigsat.support.ragged import distinct, opens, pieces
 
 # A sample, and the first hypothesis that labels it as the case does.
 CaseName = tuple[Key, int]
 
 # A slot takes about as much memory as this many cells of a graph.
-_CELLS_PER_SLOT = 16
+CELLS_PER_SLOT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +40,17 @@ class Training:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trainings:
-    """A row of points and labels for each, and the hypotheses that fit, end to end."""
+    """A row of points and labels for each, and their options end to end, each with its mistakes."""
 
     points: Ints
     labels: Ints
     size: Ints
     members: Ints
+    loss: Ints
+
+    @property
+    def arrays(self) -> tuple[Ints, ...]:
+        return self.points, self.labels, self.size, self.members, self.loss
 
     @cached_property
     def start(self) -> Ints:
@@ -60,6 +62,18 @@ class Trainings:
         return Training(tuple(points), tuple(labels), fitting)
 
 
+class Options(NamedTuple):
+    """For kernels: the class; then by slot; then as ``Trainings`` has them."""
+
+    columns: Ints
+    training: Ints
+    point: Ints
+    label: Ints
+    start: Ints
+    members: Ints
+    loss: Ints
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Cases:
     """Slots in the order of their training set, test point and label; and the cases they serve."""
@@ -69,8 +83,10 @@ class Cases:
     trainings: Trainings
     # A row of points for each.
     samples: Ints
-    # By slot. A slot is contested if a fitting hypothesis gets it wrong.
+    # By slot. A slot is contested if a fitting hypothesis gets it wrong. Those of an edge have one
+    # test; a point that the sample repeats has a test for each copy.
     training: Ints
+    test: Ints
     point: Ints
     label: Ints
     contested: Bools
@@ -78,8 +94,16 @@ class Cases:
     # By case.
     sample: Ints
     truth: Ints
-    # Whether no case of this size has been left out.
+    # Its number before any were left out.
+    number: Ints
+    repeats: bool
+    # Cases that can get at most this many mistakes were never made.
+    floor: int
+    # Whether no other case of this size has been left out.
     whole: bool = True
+    # The most training mistakes that an option has.
+    depth: int = 0
+    _widened: dict[int, "Cases"] = field(default_factory=dict, init=False)
     _keys: dict[Kind, tuple[list[Key], Ints]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -97,7 +121,7 @@ class Cases:
     @cached_property
     def _starts(self) -> tuple[Ints, Ints]:
         new_training = opens(self.training)
-        return new_training.nonzero()[0], (new_training | opens(self.point)).nonzero()[0]
+        return new_training.nonzero()[0], (new_training | opens(self.test)).nonzero()[0]
 
     def keys(self, kind: Kind) -> tuple[list[Key], Ints]:
         """The keys of the kind's table, as they first appear; and the one for each choice."""
@@ -111,7 +135,7 @@ class Cases:
                 rows = np.hstack(known * kind.by_training + [point[:, : kind.sees_test_point]])
             numbers: Ints = np.arange(len(rows))
             if kind.ordered:
-                rows, numbers = _by_first_appearance(rows)
+                rows, numbers = by_first_appearance(rows)
             self._keys[kind] = list(map(tuple, rows.tolist())), numbers
         return self._keys[kind]
 
@@ -122,6 +146,56 @@ class Cases:
     @cached_property
     def _contested(self) -> "Cases":
         return self._with_slots(self.contested)
+
+    @property
+    def copies(self) -> Ints:
+        """By slot, which copy of its point it holds out, from 0."""
+        start = (opens(self.training) | opens(self.point))[:-1]
+        copies: Ints = self.test - self.test[start][start.cumsum() - 1]
+        return copies
+
+    @cached_property
+    def options(self) -> Options:
+        own, arrays = self.trainings, (self.training, self.point, self.label)
+        training, point, label = (each.astype(np.int32) for each in arrays)
+        columns, loss = self.hypotheses.columns, own.loss.astype(np.int16)
+        return Options(columns, training, point, label, own.start, own.members, loss)
+
+    @cached_property
+    def option_count(self) -> int:
+        """Over all slots."""
+        return int(self.trainings.size[self.training].sum())
+
+    def places(self, some: "Cases") -> Ints:
+        """Where the cases of a part of these are."""
+        return self.number.searchsorted(some.number)
+
+    def widened(self, depth: int) -> "Cases":
+        """With the options that err at most that often, and the slots on which any of them errs."""
+        if not (depth := min(depth, self.n - 1)):
+            return self._contested
+        if depth not in self._widened:
+            self._widened[depth] = self._widen(depth)
+        return self._widened[depth]
+
+    def _widen(self, depth: int) -> "Cases":
+        columns, old, start = self.hypotheses.columns, self.trainings, self.starts(by_point=False)
+        used, slots = self.training[start[:-1]], start[1:] - start[:-1]
+        cells = (len(used) * self.n + len(self.case)) * columns.shape[1]
+        require_within("max_graph_size", cells, "the table of every hypothesis's training loss")
+        size, contested = np.zeros_like(old.size), np.empty(len(self.case), np.bool_)
+        members, losses = [old.members[:0]], [np.empty(0, code_type(self.n))]
+        for piece in pieces(columns.shape[1] * (slots + self.n)):
+            wrong = columns[old.points[used[piece]]] != old.labels[used[piece], :, None]
+            loss = wrong.sum(axis=1, dtype=losses[0].dtype)
+            near, own = loss <= depth, slice(start[piece.start], start[piece.stop])
+            errs = columns[self.point[own]] != self.label[own, None]
+            contested[own] = (errs & near.repeat(slots[piece], axis=0)).any(axis=1)
+            size[used[piece]] = near.sum(axis=1)
+            members.append(near.nonzero()[1])
+            losses.append(loss[near])
+        new = Trainings(old.points, old.labels, size, *map(np.concatenate, (members, losses)))
+        return replace(self._with_slots(contested), trainings=new, depth=depth)
 
     def only(self, kept: Bools) -> "Cases":
         return replace(self._with_slots(kept[self.case]), whole=False)
@@ -144,86 +218,18 @@ class Cases:
         return replace(
             self,
             training=self.training[kept],
+            test=self.test[kept],
             point=self.point[kept],
             label=self.label[kept],
             contested=self.contested[kept],
             case=(cases.cumsum() - 1)[case],
             sample=self.sample[cases],
             truth=self.truth[cases],
+            number=self.number[cases],
         )
 
 
-def require_enumerable(hypotheses: HypothesisClass, n: int) -> None:
-    points = len(hypotheses.points)
-    if n > points:
-        raise InputError(f"-n {n} exceeds the class's {points} points, and samples are subsets")
-    cells = comb(points, n - 1) * len(hypotheses) * n + comb(points, n) * n * _CELLS_PER_SLOT
-    require_within("max_graph_size", cells, f"the set of all samples of {n} points")
-
-
-def build_cases(hypotheses: HypothesisClass, n: int, deadline: Deadline) -> Cases:
-    """Raises ``OutOfTime`` at the deadline."""
-    require_enumerable(hypotheses, n)
-    columns, radix = hypotheses.columns, len(hypotheses.labels)
-    point_count, test_count = len(columns), len(columns) - n + 1
-    subsets = combinations(range(point_count), n - 1)
-    trainings, slots, samples = [], [], []
-    training_count = slot_count = sample_count = 0
-    while batch := list(islice(subsets, max(PIECE // (len(hypotheses) * point_count), 1))):
-        deadline.check()
-        seen = np.fromiter(chain.from_iterable(batch), np.int32).reshape(len(batch), n - 1)
-        subset, size, members = _ambiguous(columns[seen.T])
-        # From here on, only the subsets that have such a training set.
-        is_new = opens(subset)[:-1]
-        seen, subset = seen[subset[is_new]], is_new.cumsum() - 1
-        unseen = np.ones((len(seen), point_count), np.bool_)
-        unseen[np.arange(len(seen))[:, None], seen] = False
-        tests = unseen.nonzero()[1].astype(np.int32).reshape(-1, test_count)
-        joined = np.hstack((seen.repeat(test_count, axis=0), tests.reshape(-1, 1)))
-        samples.append(np.sort(joined))
-
-        group = owners(size)
-        labels = columns[tests[subset[group]], members[:, None]]
-        keys = ((group[:, None] * test_count + np.arange(test_count)) * radix + labels).ravel()
-        first = distinct(keys)[0]
-        slot_count += len(first)
-        require_within("max_graph_size", slot_count * _CELLS_PER_SLOT, "the set of all predictions")
-        member, test = np.divmod(first, test_count)
-        group, label = group[member], labels.ravel()[first]
-        place = subset[group] * test_count + test
-        fields = (group + training_count, tests.ravel()[place], label, place + sample_count)
-        slots.append(np.array((*fields, members[member]), np.int32))
-        points = seen[subset]
-        trainings.append(
-            (points, columns[points, members[size.cumsum() - size, None]], size, members)
-        )
-        training_count, sample_count = training_count + len(size), sample_count + len(joined)
-    training, point, label, place, truth = np.concatenate(slots, axis=1)
-    rows, sample_at = _by_first_appearance(np.concatenate(samples))
-    sample = sample_at[place]
-    first, case = distinct(sample * len(hypotheses) + truth)
-    new_edge = opens(training) | opens(point)
-    by_slot = (training, point, label, ~(new_edge[1:] & new_edge[:-1]), case)
-    every = Trainings(*map(np.concatenate, zip(*trainings, strict=True)))
-    return Cases(hypotheses, n, every, rows, *by_slot, sample[first], truth[first])
-
-
-def _ambiguous(labels: Ints) -> tuple[Ints, Ints, Ints]:
-    """The sets of two or more hypotheses that agree on a subset: its number, their size, and they.
-
-    ``labels`` is indexed by a position in the subset, the subset and the hypothesis.
-    """
-    width, subsets, count = labels.shape
-    keys = lexicographic_keys(labels.reshape(width, subsets * count)).reshape(subsets, count)
-    order = keys.argsort(kind="stable")
-    new = opens(keys[np.arange(subsets)[:, None], order].ravel())
-    new[::count] = True
-    start = new.nonzero()[0]
-    size = lengths(start)
-    return start[:-1][size > 1] // count, size[size > 1], order.ravel()[~(new[1:] & new[:-1])]
-
-
-def _by_first_appearance(rows: Ints) -> tuple[Ints, Ints]:
+def by_first_appearance(rows: Ints) -> tuple[Ints, Ints]:
     """The distinct rows, and the number of each row among them."""
     if not len(rows):
         return rows, np.empty(0, np.int64)

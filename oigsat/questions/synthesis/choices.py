@@ -27,6 +27,7 @@ class Choices:
     choice: Ints
     hypothesis: Ints
     effect: Ints
+    loss: Ints
     # By hit, in the order of their option and slot.
     option: Ints
     slot: Ints
@@ -44,16 +45,19 @@ def choices_of(kind: Kind, cases: Cases, deadline: Deadline) -> Choices:
     slot_keys, point_of = edge_of * radix + cases.label, cases.point[edge_start[:-1]]
     first_edge, last_edge = edge_of[slot_start[:-1]], edge_of[slot_start[1:] - 1]
     training, edge_count = cases.training[slot_start[:-1]], last_edge - first_edge + 1
-    sizes = trainings.size[training] if kind.must_fit else np.full(len(training), len(hypotheses))
-    options, hits = [np.empty((3, 0), np.int64)], [np.empty((2, 0), np.int64)]
+    is_free = not (kind.must_fit or kind.soft)
+    sizes = np.full(len(training), len(hypotheses)) if is_free else trainings.size[training]
+    options, hits = [np.empty((4, 0), np.int64)], [np.empty((2, 0), np.int64)]
     option_count = hit_count = 0
     for piece in pieces(sizes * edge_count):
         deadline.check()
         choice = owners(sizes[piece])
-        if not kind.must_fit:
+        if is_free:
             hypothesis: Ints = np.arange(len(choice)) - choice * len(hypotheses)
+            loss: Ints = np.zeros_like(choice)
         else:
-            hypothesis = trainings.members[ranges(trainings.start[training[piece]], sizes[piece])]
+            listed = ranges(trainings.start[training[piece]], sizes[piece])
+            hypothesis, loss = trainings.members[listed], trainings.loss[listed]
         # A row for each edge of a choice. Where it has fewer, the last is repeated.
         unclipped = first_edge[piece] + np.arange(edge_count[piece].max())[:, None]
         edge = np.minimum(unclipped, last_edge[piece])
@@ -65,7 +69,7 @@ def choices_of(kind: Kind, cases: Cases, deadline: Deadline) -> Choices:
         slot = low + slot_keys[low : high - 1].searchsorted(wanted)
         right = (slot_keys[slot] == wanted) & is_own.repeat(sizes[piece], axis=1)
         effect = lexicographic_keys(np.vstack((choice, right * (slot + 1 - edge_start[edge]))))
-        found = np.array((choice + piece.start, hypothesis, effect))
+        found = np.array((choice + piece.start, hypothesis, effect, loss))
         if not kind.spans_sizes:
             # One option for each useful effect is enough where no other choice ranks them.
             kept = np.sort(distinct(effect)[0])

@@ -8,7 +8,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -68,7 +68,7 @@ class LearnerModel:
         def meaning(index: int) -> str:
             slot = cases.starts(self._kind.sees_test_point)[choices.choice[index]]
             at = f" at {hypotheses.points[cases.point[slot]]}" * self._kind.sees_test_point
-            option = _row(hypotheses, int(choices.hypothesis[index]))
+            option = row_text(hypotheses, int(choices.hypothesis[index]))
             return f"{after(cases.training[slot])}{at} picks {option}"
 
         pick = self.model.add_variables(f"pick at n={cases.n}", len(choices.choice), meaning)
@@ -79,7 +79,6 @@ class LearnerModel:
         self.model.add_clauses(Groups(offsets(np.bincount(slot)), literals))
 
     def _rank(self) -> None:
-        hypotheses = self._hypotheses
         pairs = sum(int((lengths(choices.start) ** 2).sum()) for choices, _ in self._picks)
         require_within("max_formula_size", 2 * pairs, "the formula")
         duels = defaultdict(list)
@@ -95,20 +94,36 @@ class LearnerModel:
                     rival = ranges(choices.start[choices.choice[options]], rivals[options])
                     differ = choices.effect[winner] != choices.effect[rival]
                     winner, rival = winner[differ], rival[differ]
-                    duels[key].append((variables[winner], items[winner], items[rival]))
+                    lead = (choices.loss[rival] - choices.loss[winner]) * self._loss_unit(
+                        choices.cases
+                    )
+                    duels[key].append((variables[winner], items[winner], items[rival], lead))
         clauses = [np.empty((0, 2), np.int32)]
         for key, parts in duels.items():
             self._deadline.check()
-            pick, earlier, later = np.concatenate(parts, axis=1)
-            name = " ".join(["order", *(hypotheses.points[point] for point in key)])
-            before = self.model.order(
-                name, len(hypotheses), earlier, later, lambda item: _row(hypotheses, item)
-            )
-            order = self.model.constraints[-1]
-            assert isinstance(order, Order)
-            self._orders[key] = order
-            clauses.append(np.column_stack((-pick, before)))
-        self.model.add_clauses(Groups.of_rows(np.concatenate(clauses)))
+            pick, earlier, later, lead = np.concatenate(parts, axis=1)
+            clauses.append(np.column_stack((-pick, self._beats(key, earlier, later, lead))))
+        self.model.add_clauses(Groups.of_rows(np.concatenate(clauses).astype(np.int32)))
+
+    def _loss_unit(self, cases: Cases) -> int:
+        return 1
+
+    def _beats(self, key: Key, winner: Ints, rival: Ints, lead: Ints) -> Ints:
+        """Literals that put each winner before its rival, whose loss is higher by ``lead``."""
+        hypotheses = self._hypotheses
+        name = " ".join(["order", *(hypotheses.points[point] for point in key)])
+        before = self.model.order(
+            name, len(hypotheses), winner, rival, partial(row_text, hypotheses)
+        )
+        order = self.model.constraints[-1]
+        assert isinstance(order, Order)
+        self._orders[key] = order
+        return before
+
+    def _depths(self, key: Key, values: Ints) -> Ints:
+        if (depth := self._orders[key].depths(values)).min() < 0:
+            raise EngineError("the solver's order of the hypotheses has a cycle")
+        return depth
 
     def learner(self, values: Ints, cases: Cases) -> MeasuredRule:
         table: Picks = {}
@@ -120,14 +135,12 @@ class LearnerModel:
             for key, pick in zip(key_of.tolist(), choices.hypothesis[picked].tolist(), strict=True):
                 table.setdefault(keys[key], []).append(pick)
         for key, order in self._orders.items():
-            depth = order.depths(values)
-            if depth.min() < 0:
-                raise EngineError("the solver's order of the hypotheses has a cycle")
+            depth = self._depths(key, values)
             table[key] = sorted({*table[key], *order.pairs.ravel().tolist()}, key=depth.__getitem__)
         return MeasuredRule(Rule(self._kind, table), cases)
 
 
-def _row(hypotheses: HypothesisClass, hypothesis: int) -> str:
+def row_text(hypotheses: HypothesisClass, hypothesis: int) -> str:
     return shown_as(hypotheses.row(hypothesis))
 
 

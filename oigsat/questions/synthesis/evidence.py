@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from oigsat.classes.core import HypothesisClass
 from oigsat.model.constraints import Groups
 from oigsat.questions.synthesis.cases import CaseName, Cases, Training
 from oigsat.questions.synthesis.choices import Choices
@@ -43,16 +44,22 @@ class Rule:
         unit = evidence["denominator"]
         return cls(kind, table, {tuple(k): [Fraction(s, unit) for s in by] for k, _, by in rows})
 
-    def draws(self, training: Training, test_point: int) -> list[tuple[int, Fraction]]:
+    def to_json(self) -> dict[str, Any]:
+        table = [[list(key), listed] for key, listed in sorted(self.table.items())]
+        return {"type": "preferences", "table": table}
+
+    def draws(
+        self, hypotheses: HypothesisClass, training: Training, test_point: int
+    ) -> list[tuple[int, Fraction]]:
         """The hypotheses that it may predict by, each with its probability."""
         key = self.kind.key(training.points, training.labels, test_point)
         if self.chances is None or key not in self.chances:
-            return [(self.pick(training, test_point), Fraction(1))]
+            return [(self.pick(hypotheses, training, test_point), Fraction(1))]
         first, anyone = int(training.fitting[0]), not self.kind.must_fit
         picks = (each if anyone or each in training.members else first for each in self.table[key])
         return list(zip(picks, self.chances[key], strict=True))
 
-    def pick(self, training: Training, test_point: int) -> int:
+    def pick(self, hypotheses: HypothesisClass, training: Training, test_point: int) -> int:
         for listed in self.table.get(
             self.kind.key(training.points, training.labels, test_point), ()
         ):
@@ -61,11 +68,15 @@ class Rule:
         return int(training.fitting[0])
 
     def mistakes(self, cases: Cases) -> int:
-        """The most on any of the cases."""
+        """The most on any of the cases, those that were never made included."""
+        return int(self.loads(cases).max(initial=cases.floor))
+
+    def loads(self, cases: Cases) -> Ints:
+        """The mistakes on each case."""
         start = cases.starts(self.kind.sees_test_point)
         picked = self._picks(cases, cases.training[start[:-1]]).repeat(lengths(start))
         wrong = cases.hypotheses.columns[cases.point, picked] != cases.label
-        return int(np.bincount(cases.case[wrong]).max(initial=0))
+        return np.bincount(cases.case[wrong], minlength=len(cases))
 
     def _picks(self, cases: Cases, training: Ints) -> Ints:
         """What ``pick`` gives in each choice."""
@@ -106,8 +117,7 @@ class MeasuredRule:
         return Fraction(self.rule.mistakes(self.cases))
 
     def to_json(self) -> dict[str, Any]:
-        table = [[list(key), listed] for key, listed in sorted(self.rule.table.items())]
-        return {"type": "preferences", "table": table}
+        return self.rule.to_json()
 
     def __str__(self) -> str:
         return "a learner, replayed on every sample"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from oigsat.errors import EngineError
 from oigsat.questions.synthesis.cases import CaseName
+from oigsat.questions.synthesis.counting import Count
 from oigsat.questions.synthesis.evidence import Core, Hollow, Refuted, Weights
 from oigsat.questions.synthesis.question import LearnerQuestion
 from oigsat.solvers.proofs import refute
@@ -26,7 +27,7 @@ class Obstruction:
 
 def _resting_on(below: Bound[Evidence], question: LearnerQuestion, alpha: int) -> Obstruction:
     names = [name for part in question.from_alpha(alpha).parts for name in part.names()]
-    if isinstance(below.evidence, Weights | Core | Hollow | Refuted):
+    if isinstance(below.evidence, Weights | Core | Hollow | Refuted | Count):
         used = set(below.evidence.names())
         names = [name for name in names if name in used]
     return Obstruction(names, below)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
-from math import comb
 from typing import Any, Unpack
 
 from oigsat.classes.core import HypothesisClass
@@ -16,21 +15,24 @@ from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import PLAIN, Setting, takes_options
 from oigsat.model.constraints import Model
 from oigsat.questions.synthesis.by_search import optimal_by_search
-from oigsat.questions.synthesis.cases import require_enumerable
+from oigsat.questions.synthesis.counting import Count
+from oigsat.questions.synthesis.enumeration import require_enumerable, sample_count
 from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.explain import obstruction
+from oigsat.questions.synthesis.explanation import Counting, Explanation
 from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.kinds import KINDS, kind_named
-from oigsat.questions.synthesis.learner import SynthesizedLearner
+from oigsat.questions.synthesis.learner import SynthesizedLearner, copies_in, labelled, learner_of
 from oigsat.questions.synthesis.question import (
     Alphas,
     Sizes,
     bounds_by_size,
     numbers_by_size,
     restored_question,
+    stored_form,
 )
 from oigsat.questions.synthesis.randomized import Lotteries, randomized_bounds
-from oigsat.questions.synthesis.results import Explanation, Row, Synthesis
+from oigsat.questions.synthesis.results import Row, Synthesis
 from oigsat.questions.synthesis.steps import Step, Stepper, steps_of
 from oigsat.support.bounds import Bounded, Bounds
 from oigsat.support.files import PathLike
@@ -46,6 +48,10 @@ from oigsat.support.run import EngineOptions, Run, start_run
 
 # Up to this many rows in all training sets, the table of picks is quicker than a search.
 _QUICKLY_LISTED = 300_000
+# Past this many rows in all samples, the cases that cannot exceed --alpha are never made.
+_QUICKLY_BUILT = 1_000_000
+# A count on more cases than this is its own explanation.
+_MOST_SHRUNK = 300
 
 
 def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) -> None:
@@ -83,14 +89,20 @@ def _explained(step: Step, run: Run) -> tuple[Step, Explanation | None]:
     alpha = int(bounds.lower) - 1 if step.goal is None else min(step.goal, step.n)
     if question is None or bounds.refutation is None or not 0 <= alpha < bounds.lower:
         return step, None
+    count = bounds.refutation if isinstance(bounds.refutation, Count) else None
+    counting = None if count is None else Counting.of(count)
+    if counting and counting.samples > _MOST_SHRUNK:
+        return step, Explanation(alpha, (), None, counting=counting)
     found, hypotheses = obstruction(question, alpha, bounds.below, run), question.hypotheses
+    names = sorted(found.names, key=lambda name: (len(name[0]), name))
     cases = tuple(
-        {hypotheses.points[x]: hypotheses.labels[hypotheses.columns[x, truth]] for x in sample}
-        for sample, truth in sorted(found.names, key=lambda name: (len(name[0]), name))
+        labelled(hypotheses, sample, hypotheses.columns[sample, truth]) for sample, truth in names
     )
-    below = found.below if found.below.value >= bounds.lower else bounds.below
+    copies = tuple(copies_in(hypotheses, sample) for sample, _ in names)
+    below = found.below if found.below.value >= bounds.lower and not count else bounds.below
     shrunk = replace(step, answer=replace(bounds, below=below))
-    return shrunk, Explanation(alpha, cases, found.minimal)
+    more = copies if question.cases.repeats else None
+    return shrunk, Explanation(alpha, cases, found.minimal, more, counting)
 
 
 def _rules(steps: Sequence[Step], shared: bool) -> dict[int, Rule]:
@@ -112,6 +124,7 @@ def _randomized(
     unfinished: Provenance,
 ) -> Synthesis:
     (engine,) = engines_for(run, fractional=True, by_lp=True)
+    repeats = not unfinished.conventions["distinct"]
     found = {(kind, n): Bounds[Lotteries]() for kind in kinds for n in goals}
 
     def row(kind: Kind, n: int) -> Row:
@@ -133,14 +146,14 @@ def _randomized(
         so_far(lambda: result({}))
         for done, (kind, n) in enumerate(found):
             deadline = run.deadline.share(1 / (len(found) - done))
-            bounds = found[kind, n] = randomized_bounds(hypotheses, kind, n, deadline)
+            bounds = found[kind, n] = randomized_bounds(hypotheses, kind, n, repeats, deadline)
             if bounds.learner and (goals[n] is None or row(kind, n).status == "holds"):
                 rules[kind][n] = bounds.learner.rule
             if run.certificate is not None:
-                question = {"kind": "learner", "learner": kind.name, "n": n, "given": []}
+                question = stored_form(kind, n, repeats)
                 statements += statements_of(question | {"fractional": True}, bounds, goals[n])
     served = (kind for kind in kinds if len(rules[kind]) == len(goals))
-    return result({kind.name: SynthesizedLearner(hypotheses, rules[kind]) for kind in served})
+    return result({kind.name: learner_of(hypotheses, rules[kind], repeats) for kind in served})
 
 
 @takes_options
@@ -151,6 +164,7 @@ def synthesize(
     learner: str,
     *,
     alpha: Alphas | None = None,
+    repeats: bool = False,
     fractional: bool = False,
     size_based: bool = False,
     explain: bool = False,
@@ -160,8 +174,9 @@ def synthesize(
 ) -> Synthesis:
     """The fewest mistakes that a learner of one kind can guarantee on all sets of n points.
 
-    With ``alpha``, whether that many suffice. ``learner`` may be ``"all"``. With
-    ``fractional`` an ``optimal``, ``proper`` or ``erm`` learner may draw its choices at random.
+    With ``alpha``, whether that many suffice; with ``repeats``, on all multisets. ``learner`` may
+    be ``"all"``. With ``fractional`` an ``optimal``, ``proper`` or ``erm`` learner may draw its
+    choices at random.
 
     >>> synthesize("cantor:6", 3, "erm").alpha
     Fraction(3, 1)
@@ -169,7 +184,7 @@ def synthesize(
     '*'
     """
     run, sizes = start_run(options, certificate, proof), sample_sizes(n)
-    kinds = list(KINDS.values()) if learner == "all" else [kind_named(learner)]
+    kinds = [k for k in KINDS.values() if k.in_all] if learner == "all" else [kind_named(learner)]
     if fractional:
         kinds = [kind for kind in kinds if kind.randomizes or learner != "all"]
         given = {f"--learner {learner}": not kinds[0].randomizes, "--explain": explain}
@@ -182,16 +197,22 @@ def synthesize(
             "--proof keeps one formula, so give it one kind and one size; --certificate keeps many"
         )
     loaded = load(hypotheses)
-    conventions = {"learner": learner, "n": sizes, "distinct": True, "size_based": size_based}
+    conventions = {
+        "learner": learner,
+        "n": sizes,
+        "distinct": not repeats,
+        "size_based": size_based,
+    }
     conventions |= {"fractional": True} if fractional else {}
     unfinished = Provenance.of(loaded, "bound", **conventions)
-    rows_listed = sum(comb(len(loaded.points), size - 1) for size in sizes) * len(loaded)
+    rows_listed = sum(sample_count(loaded, size - 1, repeats) for size in sizes) * len(loaded)
     is_long, is_hall = rows_listed > _QUICKLY_LISTED, all(kind.is_hall for kind in kinds)
 
     def require_listable() -> None:
         for size in sizes:
-            require_enumerable(loaded, size)
-        if certificate is not None:
+            require_enumerable(loaded, size, repeats)
+        # A "no" may need no replay.
+        if certificate is not None and (alpha is None or is_hall):
             require_within("max_certificate_size", len(kinds) * rows_listed, "the certificate")
 
     if fractional:
@@ -225,6 +246,7 @@ def _by_table(
     unfinished: Provenance,
     searched: Synthesis | None,
 ) -> Synthesis:
+    repeats = not unfinished.conventions["distinct"]
     sizes, shown = list(goals), dict[tuple[str, int], Row]()
     # By kind and size, and whether it is the row's own step and not the size-based one.
     proved: dict[tuple[str, int, bool], Step] = {}
@@ -245,8 +267,8 @@ def _by_table(
         for kind in kinds:
             own = [step for key, step in steps.items() if step.kind is kind and key[2]]
             if rules := _rules(own, shared=kind.spans_sizes and not size_based):
-                learners[kind.name] = SynthesizedLearner(loaded, rules)
-        undecided |= any(row.explanation and not row.explanation.minimal for row in rows)
+                learners[kind.name] = learner_of(loaded, rules, repeats)
+        undecided |= any(row.explanation and row.explanation.minimal is False for row in rows)
         provenance = unfinished if undecided else replace(unfinished, exactness="exact")
         return Synthesis(rows, learners, provenance=provenance)
 
@@ -266,10 +288,12 @@ def _by_table(
         offer(Step(kind, size, goals[size], None, Answer()))
     so_far(result)
     with then_saving(certify, write_proof), Engine(run, need_evidence=explain) as engine:
-        steps = Stepper(loaded, engine)
+        steps = Stepper(loaded, engine, repeats)
         # Cheap bounds for every row come first, so that one hard row cannot take all the time.
         for size, kind in product(sizes, kinds):
-            if (question := steps.prepare(kind, size)) and (known := question.known):
+            is_vast = sample_count(loaded, size, repeats) * len(loaded) > _QUICKLY_BUILT
+            floor = min(goals[size] or 0, size) * is_vast
+            if (question := steps.prepare(kind, size, floor)) and (known := question.known):
                 # A learner for one size says nothing of one that also serves the smaller.
                 shared = kind.spans_sizes and not size_based and size != sizes[0]
                 answer = Answer(known.below, None if shared else known.above)

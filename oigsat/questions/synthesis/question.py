@@ -1,6 +1,7 @@
 """The question about a restricted learner: its least α at one size, given bounds at others."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,19 +10,25 @@ from typing import Any
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Model
-from oigsat.questions.synthesis.cases import CaseName, Cases, build_cases
+from oigsat.questions.synthesis.cases import CaseName, Cases
 from oigsat.questions.synthesis.encoding import BY_PICKS, Encoding
+from oigsat.questions.synthesis.enumeration import build_cases
 from oigsat.questions.synthesis.evidence import MeasuredRule, Rule
 from oigsat.questions.synthesis.heuristics import Heuristics
 from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.kinds import kind_named
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bound, Bounds
-from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.notation import Exact, exact_number, sample_sizes, split_list
 
 Sizes = int | str | Iterable[int]
 Alphas = Exact | Iterable[Exact]
+
+
+def stored_form(kind: Kind, n: int, repeats: bool) -> dict[str, Any]:
+    stored = {"kind": "learner", "learner": kind.name, "n": n, "given": []}
+    return stored | ({"repeats": True} if repeats else {})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +67,7 @@ class LearnerQuestion:
 
     def to_json(self) -> dict[str, Any]:
         given = [[cases.n, bound] for cases, bound in self.given]
-        return {"kind": "learner", "learner": self.kind.name, "n": self.cases.n, "given": given}
+        return stored_form(self.kind, self.cases.n, self.cases.repeats) | {"given": given}
 
     def from_alpha(self, least: int) -> "LearnerQuestion":
         """A smaller model with the same answers at every α from ``least`` up."""
@@ -103,6 +110,9 @@ class LearnerQuestion:
             return self.known
         search = Heuristics(self.kind, self.cases, deadline)
         search.finish()
+        with suppress(OutOfTime):
+            while self.cases.whole and search.is_open and search.count(int(search.bounds.lower)):
+                pass
         return Bounds(search.bounds.below, self.admitted(search.bounds.above))
 
 
@@ -129,12 +139,12 @@ def bounds_by_size(alpha: Alphas, sizes: Sequence[int]) -> dict[int, int]:
 
 
 def _question_at(
-    hypotheses: HypothesisClass, kind: Kind, n: int, given: Iterable[Sequence[int]]
+    hypotheses: HypothesisClass, kind: Kind, n: int, given: Iterable[Sequence[int]], repeats: bool
 ) -> LearnerQuestion:
     """``given`` holds pairs of a smaller size and its bound."""
 
     def cases(size: int) -> Cases:
-        return build_cases(hypotheses, size, Deadline()).for_kind(kind)
+        return build_cases(hypotheses, size, NEVER, repeats, kind.soft).for_kind(kind)
 
     smaller = tuple((cases(size), min(bound, size)) for size, bound in given)
     return LearnerQuestion(kind, cases(n), smaller)
@@ -142,14 +152,19 @@ def _question_at(
 
 def restored_question(hypotheses: HypothesisClass, stored: dict[str, Any]) -> LearnerQuestion:
     """The inverse of ``to_json``. For a proof, the checker adds the cases that it is about."""
-    question = _question_at(hypotheses, kind_named(stored["learner"]), stored["n"], stored["given"])
+    kind, repeats = kind_named(stored["learner"]), stored.get("repeats", False)
+    question = _question_at(hypotheses, kind, stored["n"], stored["given"], repeats)
     if "cases" not in stored:
         return question
     return question.within([(tuple(sample), truth) for sample, truth in stored["cases"]])
 
 
 def learner_question(
-    hypotheses: HypothesisClass, learner: str, n: Sizes, alpha: Alphas | None = None
+    hypotheses: HypothesisClass,
+    learner: str,
+    n: Sizes,
+    alpha: Alphas | None = None,
+    repeats: bool = False,
 ) -> tuple[LearnerQuestion, int | None]:
     """The one question that ``-n``, ``--learner`` and ``--alpha`` ask, and the α to ask it at.
 
@@ -167,4 +182,4 @@ def learner_question(
         raise InputError("several sizes need --alpha: one formula minimizes at one size only")
     bounds = {} if alpha is None else bounds_by_size(alpha, sizes)
     last = bounds.pop(sizes[-1], None)
-    return _question_at(hypotheses, kind, sizes[-1], bounds.items()), last
+    return _question_at(hypotheses, kind, sizes[-1], bounds.items(), repeats), last

@@ -11,8 +11,8 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.model.game import Game, Wholes, require_solvable
-from oigsat.questions.synthesis.cases import build_cases
 from oigsat.questions.synthesis.choices import Choices, choices_of
+from oigsat.questions.synthesis.enumeration import build_cases
 from oigsat.questions.synthesis.evidence import Rule, Weights
 from oigsat.questions.synthesis.kind import Kind
 from oigsat.support.bounds import Bounds
@@ -52,13 +52,13 @@ class Lotteries:
 
 
 def randomized_bounds(
-    hypotheses: HypothesisClass, kind: Kind, n: int, deadline: Deadline
+    hypotheses: HypothesisClass, kind: Kind, n: int, repeats: bool, deadline: Deadline
 ) -> Bounds[Lotteries]:
     # SciPy and HiGHS are slow to import.
     from oigsat.solvers.games import solve_game
 
     with suppress(OutOfTime):
-        cases = build_cases(hypotheses, n, deadline).for_kind(kind)
+        cases = build_cases(hypotheses, n, deadline, repeats).for_kind(kind)
         on = choices_of(kind, cases, deadline)
         require_solvable(len(on.slot) + len(on.choice))
         found = solve_game(game := _game(on), deadline)

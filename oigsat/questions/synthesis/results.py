@@ -8,25 +8,21 @@ from typing import Any, Self
 
 from oigsat.errors import InputError
 from oigsat.questions.learners.base import Learner
+from oigsat.questions.synthesis.explanation import Explanation
 from oigsat.questions.synthesis.kinds import KINDS
-from oigsat.questions.synthesis.learner import Draw, Preference, SynthesizedLearner
+from oigsat.questions.synthesis.learner import (
+    Draw,
+    Preference,
+    SynthesizedLearner,
+    Weighing,
+    WeightedLearner,
+    pairs_text,
+)
 from oigsat.support.bounds import Bounded
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
 
 _SHOWN = 12
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """Labelled samples that no learner of the kind serves together with ``alpha`` mistakes.
-
-    If ``minimal``, any one of them can be left out and the rest be served.
-    """
-
-    alpha: int
-    cases: tuple[dict[str, str], ...]
-    minimal: bool
 
 
 @dataclass(frozen=True)
@@ -71,11 +67,8 @@ def _preference_json(each: Preference) -> dict[str, Any]:
     drawn = (
         {"probabilities": list(map(exact, each.probabilities))} if isinstance(each, Draw) else {}
     )
-    return vars(each) | drawn
-
-
-def _pairs(labelled: dict[str, str]) -> str:
-    return ",".join(f"{point}={label}" for point, label in labelled.items())
+    psi = {"psi": list(map(exact, each.psi))} if isinstance(each, Weighing) else {}
+    return vars(each) | drawn | psi
 
 
 @dataclass(frozen=True)
@@ -121,6 +114,12 @@ class Synthesis(Result):
         return ", fractional" * ("fractional" in self.provenance.conventions)
 
     @property
+    def _points(self) -> str:
+        return (
+            "distinct points" if self.provenance.conventions["distinct"] else "points with repeats"
+        )
+
+    @property
     def _kinds(self) -> list[str]:
         return list(dict.fromkeys(row.learner for row in self.rows))
 
@@ -160,24 +159,19 @@ class Synthesis(Result):
         lines = self._one_row(first) if len(self.rows) == 1 else self._many_rows()
         for row in self.rows:
             if explanation := row.explanation:
-                size = "none can be left out" if explanation.minimal else "time ran out"
                 earlier = ", and the bounds before it" * (bool(row.size_based) and row.n > first.n)
-                subject = KINDS[row.learner].no_words.format(row.learner)
-                lines.append(
-                    f"{subject} these with α = {explanation.alpha} "
-                    f"at n = {row.n}{earlier} ({size}):"
-                )
-                lines += [f"  {_pairs(case)}" for case in explanation.cases]
+                lines += explanation.lines(KINDS[row.learner], f"at n = {row.n}{earlier}")
         return lines
 
     def _many_rows(self) -> list[str]:
         optimizing = all(row.alpha is None or row.status == "optimal" for row in self.rows)
         asked = "the least α" if optimizing else "whether α suffices"
-        lines = [f"{self.status}: {asked}{self._fractional}, over samples of n distinct points"]
+        lines = [f"{self.status}: {asked}{self._fractional}, over samples of n {self._points}"]
         if shared := dict.fromkeys(row.learner for row in self.rows if row.size_based):
             least = "; the bounds are lexicographically least, smallest n first" * optimizing
-            lines.append(f"{' and '.join(shared)}: the same orders serve every size{least}")
-            lines.append("size-based: the orders may change with n")
+            serves = KINDS[next(iter(shared))].table_words
+            lines.append(f"{' and '.join(shared)}: the same {serves} every size{least}")
+            lines.append(f"size-based: the {serves.split()[0]} may change with n")
         by_sources: dict[str, dict[str, list[str]]] = {}
         named = [(row.learner, row) for row in self.rows]
         named += [(f"size-based {kind}", row.size_based) for kind, row in named if row.size_based]
@@ -198,7 +192,7 @@ class Synthesis(Result):
             value = f"{row.lower} ≤ α ≤ {row.upper}"
         else:
             value = f"α = {row.alpha} {verb[row.status]}"
-        where = f"{row.learner}{self._fractional}, n = {row.n} distinct points"
+        where = f"{row.learner}{self._fractional}, n = {row.n} {self._points}"
         lines = [f"{row.status}: {value} ({where})"]
         if row.lower > 0:
             lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
@@ -214,13 +208,19 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
 
     def line(each: Preference) -> str:
         where = [
-            *([f"after {{{_pairs(each.train)}}}"] if each.train is not None else []),
+            *(
+                [f"after {{{pairs_text(each.train, each.copies)}}}"]
+                if each.train is not None
+                else []
+            ),
             *([f"at {each.at}"] if each.at is not None else []),
             *([f"on {','.join(each.sample)}"] if each.sample else []),
         ]
         rows = (names.get(h) or f"({','.join(hypotheses.row(h))})" for h in each.hypotheses[:99])
         if isinstance(each, Draw):
             text = ", ".join(map("{} with {}".format, rows, each.probabilities))
+        elif isinstance(each, Weighing):
+            text = ", ".join(map("{} {}".format, rows, each.psi))
         else:
             text = " < ".join(rows)
         listed = shorten(text, 200, placeholder=" …")
@@ -230,6 +230,8 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
     subject = "this learner"
     if not preferences:
         subject = "the learner that picks the first consistent hypothesis"
+    elif isinstance(learner, WeightedLearner):
+        subject = "the minimizers of the mean training loss plus this ψ"
     elif not KINDS[learner.kind].spans_sizes:
         subject += ", which elsewhere picks the first consistent hypothesis"
     return [

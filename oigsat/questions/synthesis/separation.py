@@ -15,7 +15,7 @@ from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.engine.choice import Engine
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
-from oigsat.questions.synthesis.cases import require_enumerable
+from oigsat.questions.synthesis.enumeration import require_enumerable
 from oigsat.questions.synthesis.job import certify_steps
 from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.kinds import kind_named, never_worse
@@ -74,14 +74,15 @@ class Separation(Result):
     def _summary(self) -> list[str]:
         worse, better = self.gap
         tried = f"{self.classes_tried:,} classes tried"
+        size = f"n = {self.n}" + " with repeats" * (not self.provenance.conventions["distinct"])
         if self.hypotheses is None or self.alphas is None:
             return [
-                f"{self.status}: {worse} is no worse than {better} at n = {self.n} "
+                f"{self.status}: {worse} is no worse than {better} at {size} "
                 f"on any class of up to {self.exhausted} hypotheses ({tried})"
             ]
         return [
             f"found: {worse} has α = {self.alphas[0]} and {better} has α = {self.alphas[1]} "
-            f"at n = {self.n}",
+            f"at {size}",
             f"no class of fewer than {len(self.hypotheses)} hypotheses has a gap ({tried})",
         ]
 
@@ -137,6 +138,7 @@ def search(
     labels: int,
     gap: str | Iterable[str],
     n: int | str,
+    repeats: bool = False,
     max_hypotheses: int | None = None,
     output: PathLike | None = None,
     certificate: PathLike | None = None,
@@ -161,7 +163,7 @@ def search(
         raise InputError("search takes one sample size")
     require_within("max_graph_size", points * capped_power(min(labels, 2), points), "the search")
     level: list[Rows] = [((0,) * points,)]
-    require_enumerable(_as_class(level[0]), size)
+    require_enumerable(_as_class(level[0]), size, repeats)
     require_writable(output)
     if run.engine == "flow" and not (worse.uncoupled and better.uncoupled):
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
@@ -177,7 +179,7 @@ def search(
         provenance = Provenance(
             found.digest if found else "",
             __version__,
-            {"points": int(points), "labels": int(labels), "distinct": True},
+            {"points": int(points), "labels": int(labels), "distinct": not repeats},
             "bound" if status == "unknown" else "exact",
         )
         alphas = pair and (pair[0].answer.lower, pair[1].answer.lower)
@@ -200,7 +202,7 @@ def search(
                     so_far(reached())
                     level.append(rows)
                     hypotheses = _as_class(rows)
-                    steps = Stepper(hypotheses, engine)
+                    steps = Stepper(hypotheses, engine, repeats)
                     pair, tried = _separating(steps, worse, better, size), tried + 1
                     if pair:
                         found = hypotheses

@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Answer, Engine
-from oigsat.questions.synthesis.cases import Cases, build_cases
+from oigsat.questions.synthesis.cases import Cases
+from oigsat.questions.synthesis.enumeration import build_cases
 from oigsat.questions.synthesis.evidence import MeasuredRule, Refuted
 from oigsat.questions.synthesis.heuristics import Heuristics
 from oigsat.questions.synthesis.kind import Kind
@@ -42,19 +43,25 @@ class Step:
 class Stepper:
     """Under ``auto``, models leave out the cases that cannot matter at the α still in doubt."""
 
-    def __init__(self, hypotheses: HypothesisClass, engine: Engine) -> None:
+    def __init__(self, hypotheses: HypothesisClass, engine: Engine, repeats: bool) -> None:
         self._hypotheses, self._engine, self._deadline = hypotheses, engine, engine.run.deadline
-        self._cases: dict[int, Cases] = {}
+        self._repeats, self._cases = repeats, dict[tuple[int, bool, int], Cases]()
         self._questions: dict[tuple[Kind, int], LearnerQuestion] = {}
         self._unfinished: dict[tuple[Kind, int], Heuristics] = {}
 
-    def prepare(self, kind: Kind, n: int) -> LearnerQuestion | None:
-        """The question at one size with its cheap bounds, unless the time has run out."""
+    def prepare(self, kind: Kind, n: int, floor: int = 0) -> LearnerQuestion | None:
+        """The question at one size with its cheap bounds, unless the time has run out.
+
+        It is to be asked at no α below ``floor``.
+        """
         if (kind, n) not in self._questions:
             with suppress(OutOfTime):
-                if n not in self._cases:
-                    self._cases[n] = build_cases(self._hypotheses, n, self._deadline)
-                cases = self._cases[n].for_kind(kind)
+                floor *= kind.must_fit and not kind.uncoupled and self._engine.run.engine == "auto"
+                if (key := (n, kind.soft, floor)) not in self._cases:
+                    self._cases[key] = build_cases(
+                        self._hypotheses, n, self._deadline, self._repeats, kind.soft, floor
+                    )
+                cases = self._cases[key].for_kind(kind)
                 question = LearnerQuestion(kind, cases, deadline=self._deadline)
                 if self._engine.run.engine != "auto" or kind.uncoupled:
                     known = question.kernel_bounds(self._deadline)
@@ -72,7 +79,13 @@ class Stepper:
         if (search := self._unfinished.get((kind, n))) is None:
             return self._ask(question, goal)
         others = [other for other in self._unfinished.values() if other is not search]
-        close_gap(search, None if goal is None else min(goal, n), self._engine.run, others)
+        close_gap(
+            search,
+            None if goal is None else min(goal, n),
+            self._engine.run,
+            others,
+            self._engine.need_evidence,
+        )
         below, above = search.bounds.below, search.bounds.above
         by_sat = "sat" in (below.source, above and above.source)
         answer = Answer(below, above, "sat" if by_sat else "flow")

@@ -12,7 +12,7 @@ import numpy as np
 from oigsat.errors import EngineError, LimitError
 from oigsat.model.constraints import Groups
 from oigsat.questions.synthesis.clashes import ClashModel
-from oigsat.questions.synthesis.encoding import LearnerModel
+from oigsat.questions.synthesis.encoding import BY_PICKS
 from oigsat.questions.synthesis.evidence import Refuted, Rule
 from oigsat.questions.synthesis.heuristics import Heuristics
 from oigsat.solvers.backends import Embedded
@@ -23,6 +23,8 @@ from oigsat.support.run import DEFAULT_SOLVER, Run
 
 _FIRST_CASES, _GROWTH = 96, 3
 _FIRST_CONFLICTS = 2000
+# The LP of a count waits until the question has taken about as long as importing it does.
+_STEPS_BEFORE_COUNTING = 30_000_000
 # The steps that the walk gets for the solver's work: about a fifth of the time.
 _STEPS_PER_LITERAL, _STEPS_PER_CONFLICT = 4, 800
 # After each false solution it gets a step for each slot, per this many clashes found so far.
@@ -36,7 +38,13 @@ _SPRINTER, _CADICAL = "glucose4", {"elim": 0, "stabilizeonly": 1, "lucky": 0}
 Turns = Generator[int, None, Rule | Refuted]
 
 
-def close_gap(search: Heuristics, goal: int | None, run: Run, others: Iterable[Heuristics]) -> None:
+def close_gap(
+    search: Heuristics,
+    goal: int | None,
+    run: Run,
+    others: Iterable[Heuristics],
+    need_evidence: bool,
+) -> None:
     """Tighten ``search.bounds`` until they meet, or settle ``goal``, or the time is up.
 
     If that takes long, the ``others`` finish their walks, as they may get no time afterwards.
@@ -45,22 +53,26 @@ def close_gap(search: Heuristics, goal: int | None, run: Run, others: Iterable[H
         while True:
             alpha = int(search.bounds.upper or 0) - 1 if goal is None else goal
             if search.bounds.verdict(alpha) != "unknown":
-                return
+                break
             run.deadline.check()
             try:
                 _take_turns(search, alpha, run, iter(others))
             except LimitError:
-                if not search.walk_to(alpha):
+                if not (search.count(alpha) or search.walk_to(alpha, search.steps_left(alpha))):
                     raise
             if search.bounds.verdict(alpha) == "unknown":
                 raise EngineError(f"the solver's learner for α = {alpha} makes more mistakes")
+        if need_evidence and search.bounds.below.source == "sat" and run.proof is None:
+            search.count(int(search.bounds.lower) - 1)
 
 
 def _take_turns(search: Heuristics, alpha: int, run: Run, others: Iterator[Heuristics]) -> None:
     with closing(search.kind.turns(search, alpha, run)) as turns:
         try:
             while not search.walk_to(alpha, next(turns)):
-                for other in others if search.has_given_up(alpha) else ():
+                if search.walked[alpha] > _STEPS_BEFORE_COUNTING and search.count(alpha):
+                    return
+                for other in () if search.steps_left(alpha) else others:
                     other.finish()
         except StopIteration as end:
             if isinstance(end.value, Rule):
@@ -81,18 +93,18 @@ def _solved(prover: Prover) -> Generator[int, None, Ints | Proof]:
 
 def by_picks(search: Heuristics, alpha: int, run: Run) -> Turns:
     """More and more of the hardest cases, until they are refuted or all are served."""
-    count = _FIRST_CASES
+    cases, count = search.cases.binding(alpha), _FIRST_CASES
+    kept = np.zeros(len(cases), np.bool_)
     while True:
-        cases, hardest = search.hardest(alpha)
-        kept = np.zeros(len(cases), np.bool_)
-        kept[hardest[: count if 2 * count < len(hardest) else None]] = True
+        hardest = (-search.trouble(cases)).argsort(kind="stable")
+        kept[hardest[: count if 2 * count < len(cases) else None]] = True
         part = cases.only(kept)
-        encoding = LearnerModel(search.kind, [(part, None)], run.deadline)
+        encoding = search.kind.encoders[BY_PICKS](search.kind, [(part, None)], run.deadline)
         with closing(Prover(encoding.model, alpha, run, Embedded(_SPRINTER))) as prover:
             outcome = yield from _solved(prover)
         if isinstance(outcome, Proof):
             return Refuted(outcome, (part,))
-        if len(part) == len(hardest):
+        if kept.all():
             return encoding.learner(outcome, part).rule
         count *= _GROWTH
 

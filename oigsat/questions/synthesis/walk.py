@@ -1,25 +1,33 @@
 """Local search for a learner. It only proposes: what it achieves is measured afterwards.
 
-Each key of the learner's table has a list of *entries*, one for each hypothesis, and each choice
-picks the option whose entry comes first. A repair makes a slot of an overloaded case right, by
-moving an entry to just before the one that is picked there. Cases that keep needing repairs weigh
-more and more, which pushes the walk out of local minima (Morris's breakout method, 1993).
+Each key of the learner's table has an *entry* for each hypothesis, with a value ψ, and each choice
+picks the option of least loss + ψ. A move takes a wrong slot of an overloaded case, and one entry
+that is right on it or picked there. It weighs every value that this entry could have, in one sweep.
+
+One walker takes the best value, and cases that it cannot mend weigh more and more (Morris's
+breakout method, 1993). On a long search a second draws the value at a fixed temperature, which
+suits classes in which all cases are alike.
 """
 
-from itertools import pairwise
+import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from oigsat.questions.synthesis.choices import Choices
 from oigsat.questions.synthesis.evidence import Rule
-from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.arrays import Bools, Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
-from oigsat.support.jit import inline_kernel, lean_kernel
+from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
 from oigsat.support.ragged import distinct
 
 # Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
 _FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
+_COLD, _WARM = 0.01, 0.36
+# Values that come closer than this are spread out again before they could tie.
+_CROWDED = 1e-9
+_PRIME = 2147483647
 
 
 class _Lists(NamedTuple):
@@ -30,8 +38,8 @@ class _Lists(NamedTuple):
 
     @classmethod
     def of(cls, owners: Ints, items: Ints, count: int) -> "_Lists":
-        sizes = np.bincount(owners, minlength=count)
-        return cls(offsets(sizes), items[np.argsort(owners, kind="stable")].astype(np.int64))
+        start = offsets(np.bincount(owners, minlength=count)).astype(np.uint32)
+        return cls(start, items[np.argsort(owners, kind="stable")].astype(np.uint32))
 
 
 class _Index(NamedTuple):
@@ -39,103 +47,157 @@ class _Index(NamedTuple):
     supporters: _Lists  # the options that are right on each slot
     options: _Lists  # of each entry
     hits: _Lists  # the slots that each option gets right
-
-
-class _Ranking(NamedTuple):
-    """The entries of a key are consecutive, and so are their ranks."""
-
+    first_option: Ints  # by choice
     choice_of: Ints  # by option
     entry_of: Ints  # by option
-    rank_of: Ints  # by entry
-    ranked: Ints  # by rank
-    pick: Ints  # by choice
-
-
-class _Score(NamedTuple):
+    loss: Ints  # by option
     case_of: Ints  # by slot
+
+
+class _Walker(NamedTuple):
+    psi: Floats  # by entry, from 0 to the depth + 1
+    pick: Ints  # by choice
     right: Bools  # by slot
     load: Ints  # by case
     weight: Ints  # by case
+    overloaded: Ints  # these cases, after their number
+    place: Ints  # of each among those
+    luck: Ints
+
+
+class _Sweep(NamedTuple):
+    """A *bar* is a rival entry with a difference in loss. Passing below it has a ``gain``."""
+
+    rival: Ints  # by option of the moving entry
+    gain: Ints  # by bar, and 0 between moves
+    bars: Ints
+    heights: Floats
 
 
 @inline_kernel
-def _worth(hits: _Lists, option: int, score: _Score, alpha: int) -> int:
+def _draw(luck: Ints, count: int) -> int:
+    luck[0] = luck[0] * 48271 % _PRIME
+    return int(luck[0] % count)
+
+
+@inline_kernel
+def _worth(index: _Index, walker: _Walker, option: int, alpha: int) -> int:
     """The weight of the cases that the option keeps from an overload, or from a worse one."""
-    case_of, right, load, weight = score
     worth = 0
-    for hit in range(hits.start[option], hits.start[option + 1]):
-        slot = hits.items[hit]
-        worth += weight[case_of[slot]] * (load[case_of[slot]] + right[slot] > alpha)
+    for hit in range(index.hits.start[option], index.hits.start[option + 1]):
+        slot = index.hits.items[hit]
+        case = index.case_of[slot]
+        worth += int(walker.weight[case]) * int(walker.load[case] + walker.right[slot] > alpha)
     return worth
 
 
+@inline_kernel
+def _mark(index: _Index, walker: _Walker, option: int, right: bool, alpha: int) -> None:
+    """Make the option's slots right or wrong, and keep the list of overloaded cases."""
+    load, overloaded, place = walker.load, walker.overloaded, walker.place
+    for hit in range(index.hits.start[option], index.hits.start[option + 1]):
+        slot = index.hits.items[hit]
+        case = index.case_of[slot]
+        walker.right[slot] = right
+        load[case] += -1 if right else 1
+        if right and load[case] == alpha:
+            last = overloaded[overloaded[0]]
+            overloaded[place[case]], place[last] = last, place[case]
+            overloaded[0] -= 1
+        elif not right and load[case] == alpha + 1:
+            overloaded[0] += 1
+            overloaded[overloaded[0]], place[case] = case, overloaded[0]
+
+
 @lean_kernel
-def _best_move(
-    case: int, lists: _Index, learner: _Ranking, score: _Score, alpha: int, luck: int
-) -> tuple[int, int, int]:
-    """The option that best repairs the case, its gain, and the steps taken to find it."""
-    slots, supporters, options, hits = lists
-    choice_of, entry_of, rank_of, _, pick = learner
-    best, best_gain, ties, steps = 0, 0, 0, 0
-    for slot in slots.items[slots.start[case] : slots.start[case + 1]]:
-        if score.right[slot]:
+def _list_bars(
+    index: _Index, walker: _Walker, sweep: _Sweep, entry: int, depth: int, alpha: int
+) -> tuple[int, int]:
+    """The number of the entry's bars, which come highest first; and the steps taken."""
+    psi, entry_of, loss, first = walker.psi, index.entry_of, index.loss, index.options.start[entry]
+    count = steps = 0
+    for at in range(first, index.options.start[entry + 1]):
+        option = int(index.options.items[at])
+        choice = index.choice_of[option]
+        rival, least = int(walker.pick[choice]), math.inf
+        if rival == option:
+            for other in range(index.first_option[choice], index.first_option[choice + 1]):
+                total = psi[entry_of[other]] + loss[other] if other != option else math.inf
+                rival, least = int(other) if total < least else rival, min(total, least)
+                steps += 1
+        sweep.rival[at - first], ahead = rival, int(loss[rival]) - int(loss[option])
+        gain = _worth(index, walker, option, alpha) - _worth(index, walker, rival, alpha)
+        steps += 2 + 2 * int(index.hits.start[option + 1] - index.hits.start[option])
+        height = psi[entry_of[rival]] + ahead
+        bar = int(entry_of[rival]) * (2 * depth + 1) + depth + ahead
+        if rival == option or not 0 < height < depth + 1:
             continue
-        for option in supporters.items[supporters.start[slot] : supporters.start[slot + 1]]:
-            entry, rank, gain = entry_of[option], rank_of[entry_of[pick[choice_of[option]]]], 0
-            for index in range(options.start[entry], options.start[entry + 1]):
-                new = options.items[index]
-                old = pick[choice_of[new]]
-                steps += 1 + hits.start[new + 1] - hits.start[new]
-                if rank_of[entry_of[old]] >= rank:
-                    gain += _worth(hits, new, score, alpha) - _worth(hits, old, score, alpha)
-            if not ties or gain >= best_gain:
-                ties = ties + 1 if gain == best_gain else 1
-                if luck % ties == 0:
-                    best, best_gain = option, gain
-    return best, best_gain, steps
+        if not sweep.gain[bar]:
+            place, count = count, count + 1
+            while place and sweep.heights[place - 1] < height:
+                sweep.heights[place] = sweep.heights[place - 1]
+                sweep.bars[place] = sweep.bars[place - 1]
+                place -= 1
+            sweep.heights[place], sweep.bars[place], sweep.gain[bar] = height, bar, 1
+        # The lowest bit says that the bar is listed.
+        sweep.gain[bar] += 2 * gain
+    return count, steps
 
 
-@lean_kernel
-def _promote(option: int, options: _Lists, hits: _Lists, learner: _Ranking, score: _Score) -> None:
-    """Move the option's entry to just before the pick of its choice."""
-    choice_of, entry_of, rank_of, ranked, pick = learner
-    case_of, right, load, _ = score
-    entry, rank = entry_of[option], rank_of[entry_of[pick[choice_of[option]]]]
-    for index in range(options.start[entry], options.start[entry + 1]):
-        new = options.items[index]
-        old = pick[choice_of[new]]
-        if rank_of[entry_of[old]] >= rank:
-            pick[choice_of[new]] = new
-            for hit in range(hits.start[old], hits.start[old + 1]):
-                right[hits.items[hit]] = False
-                load[case_of[hits.items[hit]]] += 1
-            for hit in range(hits.start[new], hits.start[new + 1]):
-                right[hits.items[hit]] = True
-                load[case_of[hits.items[hit]]] -= 1
-    for later in range(rank_of[entry], rank, -1):
-        ranked[later] = ranked[later - 1]
-        rank_of[ranked[later]] = later
-    ranked[rank], rank_of[entry] = entry, rank
+@inline_kernel
+def _pick_again(index: _Index, walker: _Walker, sweep: _Sweep, entry: int, alpha: int) -> None:
+    """At each choice of an entry that has moved."""
+    psi, first = walker.psi, index.options.start[entry]
+    for place in range(int(index.options.start[entry + 1] - first)):
+        option, rival = int(index.options.items[int(first) + place]), int(sweep.rival[place])
+        ahead = int(index.loss[rival]) - int(index.loss[option])
+        new = option if psi[entry] < psi[index.entry_of[rival]] + ahead else rival
+        old = int(walker.pick[index.choice_of[option]])
+        if old != new:
+            walker.pick[index.choice_of[option]] = new
+            _mark(index, walker, old, NO, alpha)
+            _mark(index, walker, new, YES, alpha)
 
 
 @lean_kernel
 def _repair(
-    lists: _Index, learner: _Ranking, score: _Score, alpha: int, luck: int, steps: int
+    index: _Index, walker: _Walker, sweep: _Sweep, depth: int, alpha: int, heat: float, steps: int
 ) -> int:
-    """Go round the cases until none is overloaded or no step is left. Returns the new luck."""
-    case, quiet, count = luck % len(score.load), 0, len(score.load)
-    while quiet < count and steps > 0:
-        case, quiet = (case + 1) % count, quiet + 1
-        if score.load[case] <= alpha:
-            continue
-        luck = luck * 48271 % 2147483647
-        option, gain, taken = _best_move(case, lists, learner, score, alpha, luck)
-        quiet, steps = 0, steps - taken - quiet
-        if gain <= 0:
-            score.weight[case] += 1
-        if gain >= 0:
-            _promote(option, lists.options, lists.hits, learner, score)
-    return luck
+    """Move until no case is overloaded, no step is left, or values crowd. Returns the rest."""
+    psi, luck, slots, supporters = walker.psi, walker.luck, index.slots, index.supporters
+    while walker.overloaded[0] and steps > 0:
+        case = walker.overloaded[1 + _draw(luck, int(walker.overloaded[0]))]
+        at, skipped = int(slots.start[case]) - 1, _draw(luck, int(walker.load[case]))
+        while skipped >= 0:
+            at += 1
+            skipped -= int(not walker.right[slots.items[at]])
+        first, end = supporters.start[slots.items[at]], supporters.start[slots.items[at] + 1]
+        option = int(supporters.items[first + _draw(luck, int(end - first))])
+        option = int(walker.pick[index.choice_of[option]]) if _draw(luck, 2) else option
+        entry = int(index.entry_of[option])
+        count, taken = _list_bars(index, walker, sweep, entry, depth, alpha)
+        steps -= taken + 8 * count + 20
+
+        high, worth, now, best = depth + 1.0, 0, 0, -math.inf
+        chosen, bottom, top = 0, 0.0, 0.0
+        for place in range(count + 1):
+            low = sweep.heights[place] if place < count else 0.0
+            # With Gumbel's noise, the greatest is a draw from the Gibbs distribution.
+            score = worth - heat * math.log(-math.log((_draw(luck, _PRIME) + 0.5) / _PRIME))
+            now = worth if low < psi[entry] < high else now
+            if score > best:
+                best, chosen, bottom, top = score, worth, low, high
+            if place < count:
+                worth += int(sweep.gain[sweep.bars[place]]) >> 1
+                sweep.gain[sweep.bars[place]] = 0
+            high = low
+        if top - bottom < _CROWDED:
+            break
+        psi[entry] = bottom + (top - bottom) * (0.1 + 0.8 * _draw(luck, _PRIME) / _PRIME)
+        _pick_again(index, walker, sweep, entry, alpha)
+        if heat == _COLD and chosen <= now and walker.load[case] > alpha:
+            walker.weight[case] += 1
+    return steps
 
 
 class Walk:
@@ -143,56 +205,78 @@ class Walk:
 
     def __init__(self, choices: Choices) -> None:
         cases, choice, option, slot = choices.cases, choices.choice, choices.option, choices.slot
-        self._choices, self._luck, first_option = choices, 1, choices.start
+        self.choices, self.size, self._walked = choices, len(slot), 0
         # Without orders, each choice has a key of its own.
         key = cases.keys(choices.kind)[1][choice] if choices.kind.ordered else choice
         names, entry = distinct(key * len(cases.hypotheses) + choices.hypothesis)
         self._key, self._hypothesis = key[names], choices.hypothesis[names]
-        self.size = len(slot)
-
-        # At first, the hypotheses that are right most often come first.
-        ranked = np.lexsort((-np.bincount(entry[option], minlength=len(names)), self._key))
-        rank = np.argsort(ranked)
-        pick = np.minimum.reduceat(
-            rank[entry] * len(entry) + np.arange(len(entry)), first_option[:-1]
-        )
-        pick %= len(entry)
-        right = np.zeros(len(cases.case), np.bool_)
-        right[slot[pick[choice[option]] == option]] = True
-        load = np.bincount(cases.case[~right], minlength=len(cases))
-        self._learner = _Ranking(choice, entry, rank, ranked, pick)
-        self._score = _Score(cases.case.astype(np.int64), right, load, np.ones_like(load))
-        self._lists = _Index(
-            _Lists.of(cases.case, np.arange(len(right)), len(cases)),
-            _Lists.of(slot, option, len(right)),
+        self._index = _Index(
+            _Lists.of(cases.case, np.arange(len(cases.case)), len(cases)),
+            _Lists.of(slot, option, len(cases.case)),
             _Lists.of(entry, np.arange(len(entry)), len(names)),
             _Lists.of(option, slot, len(entry)),
+            choices.start.astype(np.uint32),
+            choice.astype(np.uint32),
+            entry.astype(np.uint32),
+            choices.loss.astype(np.int16),
+            cases.case.astype(np.uint32),
         )
+        most, bars = int(np.bincount(entry).max()), len(names) * (2 * cases.depth + 1)
+        rival, listed = np.empty((2, most), np.int64)
+        self._sweep = _Sweep(rival, np.zeros(bars, np.int64), listed, np.empty(most))
+        # At first, the hypotheses that are right most often come first.
+        self._first = _spread(-np.bincount(entry[option], minlength=len(names)))
+        self._cold = self._best = self._walker()
+
+    def _walker(self) -> _Walker:
+        choices, cases, psi = self.choices, self.choices.cases, self._first.copy()
+        total = psi[self._index.entry_of] + choices.loss
+        least = np.minimum.reduceat(total, choices.start[:-1])
+        pick = np.flatnonzero(total == least[choices.choice]).astype(np.uint32)
+        right = np.zeros(len(cases.case), np.bool_)
+        right[choices.slot[pick[choices.choice[choices.option]] == choices.option]] = True
+        load = np.bincount(cases.case[~right], minlength=len(cases)).astype(np.int32)
+        overloaded, place = np.empty((2, len(cases) + 1), np.int32)
+        luck = np.ones(1, np.int64)
+        return _Walker(psi, pick, right, load, np.ones_like(load), overloaded, place, luck)
+
+    @cached_property
+    def _warm(self) -> _Walker:
+        return self._walker()
 
     @property
     def trouble(self) -> Ints:
-        """By case, a number that grows when a repair gains nothing."""
-        return self._score.weight
+        """By case, a number that grows when a move gains nothing."""
+        return self._cold.weight
 
     @property
     def mistakes(self) -> int:
-        return int(self._score.load.max())
+        return int(self._best.load.max())
 
     def rule(self) -> Rule:
-        kind, ranked = self._choices.kind, self._hypothesis[self._learner.ranked]
-        start = offsets(np.bincount(self._key))
-        if kind.ordered:
-            lists = [ranked[first:end].tolist() for first, end in pairwise(start.tolist())]
-        else:
-            lists = ranked[start[:-1], None].tolist()
-        return Rule(kind, dict(zip(self._choices.cases.keys(kind)[0], lists, strict=True)))
+        entries = self._key, self._hypothesis, self._best.psi
+        return self.choices.kind.rule_of(self.choices.cases, *entries)
 
     def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
         """Whether no case has more than α mistakes within about that many inner-loop steps."""
-        score, length = self._score, _FIRST_SLICE
+        length = _FIRST_SLICE
         while self.mistakes > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
-            repair = _repair.sized(length)
-            self._luck = repair(self._lists, self._learner, score, alpha, self._luck, length)
-            steps -= length
+            is_warm = self._walked // _LONGEST_SLICE % 4 == 3
+            walker = self._best = self._warm if is_warm else self._cold
+            level = np.floor(walker.psi)
+            walker.psi[:] = level + _spread(walker.psi - level)
+            overloaded = np.flatnonzero(walker.load > alpha)
+            walker.overloaded[: len(overloaded) + 1] = len(overloaded), *overloaded.tolist()
+            walker.place[overloaded] = np.arange(len(overloaded)) + 1
+            given = self.choices.cases.depth, alpha, _WARM if is_warm else _COLD, length
+            taken = length - _repair.sized(length)(self._index, walker, self._sweep, *given)
+            steps, self._walked = steps - taken, self._walked + taken
         return self.mistakes <= alpha
+
+
+def _spread(values: Floats | Ints) -> Floats:
+    """Evenly spaced between 0 and 1, in the same order."""
+    spread = np.empty(len(values))
+    spread[values.argsort(kind="stable")] = (np.arange(len(values)) + 0.5) / len(values)
+    return spread

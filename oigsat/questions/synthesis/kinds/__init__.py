@@ -5,8 +5,10 @@ from oigsat.questions.synthesis.kind import Kind
 from oigsat.questions.synthesis.kinds.ordered import Global, Local
 from oigsat.questions.synthesis.kinds.picking import Erm, Proper
 from oigsat.questions.synthesis.kinds.uncoupled import Acyclic, Optimal, WorstErm
+from oigsat.questions.synthesis.kinds.weighted import WeightedGlobal, WeightedLocal
 
-_ALL = (Optimal(), Proper(), Erm(), Global(), Local(), Acyclic(), WorstErm())
+_ALL: tuple[Kind, ...] = (Optimal(), Proper(), Erm(), Global(), Local(), Acyclic(), WorstErm())
+_ALL += (WeightedGlobal(), WeightedLocal())
 KINDS: dict[str, Kind] = {kind.name: kind for kind in _ALL}
 
 

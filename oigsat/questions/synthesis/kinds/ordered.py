@@ -9,7 +9,7 @@ from oigsat.questions.synthesis.clashes import BY_CLASHES, ClashModel
 from oigsat.questions.synthesis.encoding import PICKS_ONLY
 from oigsat.questions.synthesis.evidence import Picks, Rule
 from oigsat.questions.synthesis.heuristics import Heuristics
-from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds.ranking import Ranking
 from oigsat.questions.synthesis.kinds.uncoupled import AllGraphs
 from oigsat.questions.synthesis.turns import by_clashes, by_picks
 from oigsat.questions.synthesis.witnesses import find_hollow
@@ -27,9 +27,9 @@ def _popular_orders(columns: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield np.argsort(-score, kind="stable"), votes
 
 
-class Global(Kind):
+class Global(Ranking):
     name, at_least, encoders = "global", ("erm", "local", "acyclic"), PICKS_ONLY
-    sees_test_point, must_fit = False, True
+    sees_test_point, must_fit, counts_clashes = False, True, True
     turns = staticmethod(by_picks)
 
     def begin(self, search: Heuristics) -> None:
@@ -43,10 +43,10 @@ class Global(Kind):
         search.weigh_and_descend()
 
 
-class Local(Kind):
+class Local(Ranking):
     name, at_least = "local", ("optimal",)
     encoders = MappingProxyType({**PICKS_ONLY, BY_CLASHES: ClashModel})
-    sees_test_point = must_fit = True
+    sees_test_point = must_fit = counts_clashes = True
     turns = staticmethod(by_clashes)
 
     def begin(self, search: Heuristics) -> None:

@@ -2,12 +2,12 @@
 
 from oigsat.questions.synthesis.encoding import PICKS_ONLY
 from oigsat.questions.synthesis.heuristics import Heuristics
-from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds.ranking import Ranking
 from oigsat.questions.synthesis.kinds.uncoupled import AllGraphs
 from oigsat.questions.synthesis.turns import by_picks
 
 
-class Proper(Kind):
+class Proper(Ranking):
     name, at_least, encoders = "proper", ("optimal",), PICKS_ONLY
     by_training, sees_test_point, must_fit, randomizes = True, False, False, True
     turns = staticmethod(by_picks)

@@ -18,6 +18,7 @@ from oigsat.questions.synthesis.encoding import BY_PICKS, PICKS_ONLY, LearnerMod
 from oigsat.questions.synthesis.evidence import Core, MeasuredRule, Picks, Rule, Weights
 from oigsat.questions.synthesis.heuristics import Heuristics
 from oigsat.questions.synthesis.kind import Kind
+from oigsat.questions.synthesis.kinds.ranking import Ranking
 from oigsat.questions.synthesis.turns import by_picks
 from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.bounds import Bounds
@@ -72,7 +73,7 @@ class AllGraphs:
         return Rule(kind, dict(zip(cases.keys(kind)[0], picks, strict=True)))
 
 
-class _ByFlow(Kind):
+class _ByFlow(Ranking):
     encoders, uncoupled, sees_test_point, must_fit = PICKS_ONLY, True, True, True
     turns = staticmethod(by_picks)
 
@@ -125,7 +126,7 @@ class _WorstModel(LearnerModel):
         return _worst(self._kind, cases)
 
 
-class WorstErm(Kind):
+class WorstErm(Ranking):
     name, at_least, encoders = "worst-erm", ("global",), MappingProxyType({BY_PICKS: _WorstModel})
     by_training, sees_test_point, must_fit, uncoupled = True, False, True, True
     # The worst learner is what bounds this kind from below.
