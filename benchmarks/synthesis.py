@@ -1,4 +1,4 @@
-"""Restricted learners, against the plain CNF."""
+"""Restricted learners, against the plain CNF and a plain CP-SAT model."""
 
 import logging
 import subprocess
@@ -9,15 +9,42 @@ from pathlib import Path
 from unittest.mock import patch
 
 import oigsat
+from benchmarks import plain_psi
 from benchmarks.harness import agree, capped, timed
 from benchmarks.plain_cnf import Rows, least_alpha
 from benchmarks.report import Speedup, Table, seconds
 from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.solvers.backends import Embedded
 
-CAP = 8
+CAP, SHORT_CAP = 60, 8
 SEPARATIONS = Path(__file__).parents[1] / "instances/separations"
-# A class, a kind and n. Witnesses and local search leave a gap on each.
+# A class, a kind and n. The peer needs over a second for each.
+HARD = (
+    ("random:10,2,40,1", "proper", 4),
+    ("random:9,3,50,1", "proper", 4),
+    ("cantor:10", "proper", 4),
+    ("random:11,2,60,1", "erm", 6),
+    ("random:12,2,40,1", "erm", 6),
+    ("random:12,2,60,1", "erm", 5),
+    ("random:11,3,100,1", "erm", 5),
+    ("random:13,2,40,1", "global", 7),
+    ("random:8,2,20,2", "local", 4),
+    ("random:8,2,30,1", "local", 4),
+    ("random:9,2,25,1", "local", 4),
+    ("random:10,2,20,1", "local", 5),
+    ("ball:10,2", "local", 4),
+)
+WEIGHTED = (
+    ("random:6,2,12,1", "weighted-global", 3),
+    ("random:6,3,16,1", "weighted-global", 3),
+    ("random:7,2,14,1", "weighted-global", 4),
+    ("cantor:6", "weighted-global", 3),
+    ("random:6,2,12,1", "weighted-local", 3),
+    ("random:7,3,12,1", "weighted-local", 4),
+    ("random:7,3,9,1", "weighted-local", 3),
+    ("random:8,2,12,1", "weighted-local", 2),
+)
+# Small ones, on which witnesses and local search leave a gap.
 NEED_SAT = (
     ("acyclic-below-local.csv", "local", 2),
     ("optimal-below-proper.csv", "proper", 2),
@@ -27,8 +54,6 @@ NEED_SAT = (
     ("random:8,3,40,1", "erm", 4),
     ("random:9,2,30,1", "erm", 5),
     ("random:7,2,20,1", "local", 4),
-    ("random:8,2,20,2", "local", 4),
-    ("random:8,2,30,1", "local", 4),
 )
 CANTOR_SIZES = (2, 3, 4)
 LARGEST = (10, 12, 14)
@@ -48,10 +73,13 @@ def rows_of(source: str) -> Rows:
     return list(map(hypotheses.row, range(len(hypotheses))))
 
 
-def _compared(case: str, rows: Rows, n: int, kind: str, alpha: object) -> tuple[float, float, bool]:
+def _compared(
+    case: str, rows: Rows, n: int, kind: str, alpha: object, cap: float = SHORT_CAP
+) -> tuple[float, float, bool]:
     """Our time, the peer's, and whether it was stopped. The two take turns for about a second."""
-    sides = (partial(oigsat.synthesize, rows, n, kind), partial(least_alpha, rows, n, kind))
-    peer, theirs = capped(sides[1], CAP)
+    plain = plain_psi.least_alpha if KINDS[kind].soft else least_alpha
+    sides = (partial(oigsat.synthesize, rows, n, kind), partial(plain, rows, n, kind))
+    peer, theirs = capped(sides[1], cap)
     if theirs is not None:
         agree(case, alpha, theirs)
     ours = timed(sides[0], 1)[0]
@@ -62,6 +90,16 @@ def _compared(case: str, rows: Rows, n: int, kind: str, alpha: object) -> tuple[
 
 def _cells(ours: float, peer: float, stopped: bool) -> tuple[object, ...]:
     return seconds(ours), "≥ " * stopped + seconds(peer), Speedup(peer / ours, stopped)
+
+
+def hard(questions: tuple[tuple[str, str, int], ...], peer: str) -> Table:
+    table = Table("Class", "Kind", "n", "α", "“No” by", "“Yes” by", "oigsat", peer, "Ratio")
+    for source, kind, n in questions:
+        rows = rows_of(source)
+        (row,) = oigsat.synthesize(rows, n, kind).rows
+        times = _cells(*_compared(f"{source}, {kind}", rows, n, kind, row.alpha, CAP))
+        table.add(f"`{source}`", f"`{kind}`", n, row.alpha, row.lower_from, row.upper_from, *times)
+    return table
 
 
 def by_sat() -> Table:
@@ -102,7 +140,7 @@ def first_and_later() -> Table:
 def without_sat() -> Table:
     table = Table("`cantor:8`, n = 2..4", "α", "oigsat, with no SAT call", "Plain CNF", "Ratio")
     rows = rows_of("cantor:8")
-    for kind in KINDS:
+    for kind in (name for name, each in KINDS.items() if each.in_all):
         with patch.object(Embedded, "attempt", side_effect=SystemExit(f"{kind} needed SAT")):
             found = oigsat.synthesize(rows, CANTOR_SIZES, kind, size_based=True).rows
         runs = [_compared(f"cantor:8, {kind}", rows, row.n, kind, row.alpha) for row in found]
@@ -125,4 +163,5 @@ def reach() -> Table:
 def run() -> Iterator[Table]:
     # In rows, the Cantor class's * draws a warning.
     logging.getLogger("oigsat").setLevel(logging.ERROR)
+    yield from (hard(HARD, "Plain CNF"), hard(WEIGHTED, "Plain CP-SAT"))
     yield from (by_sat(), first_and_later(), without_sat(), reach())

@@ -794,7 +794,6 @@ class Learner:
         self.n = positive(question["n"], "n")
         self.repeats = boolean(question.get("repeats", False), "repeats")
         require(self.repeats or self.n <= len(hypotheses.points), "n exceeds the points")
-        spend(self.n)
         self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
         require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
         require(not self.given or self.kind.spans_sizes, "that kind serves one size")
@@ -831,6 +830,7 @@ class Learner:
         A training set that only the truth fits is safe, unless the learner ``strays`` there, or,
         for None, may do so anywhere.
         """
+        spend(n)
         wrong, points = Counter[tuple[Labels, int]](), range(len(self.hypotheses.points))
         for seen in (multisets if self.repeats else combinations)(points, n - 1):
             for labels, fit in self.fitting(seen).items():

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {
     **dict.fromkeys(["coorientability", "agnostic", "acyclic"], FORMATS),
     **dict.fromkeys(["lists", "partial", "losses"], ("opb",)),
-    "synthesis": ("cnf",),
+    **dict.fromkeys(["synthesis", "weighted"], ("cnf",)),
 }
 
 

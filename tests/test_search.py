@@ -88,15 +88,16 @@ def test_a_kept_class_separates_its_kinds(path, tmp_path):
     rows = rows_in(path)
     listed = re.search(rf"`{path.name}` \| (.*?) \|", (SEPARATIONS / "README.md").read_text())
     assert listed[1] == ", ".join("".join(map(str, row)) for row in rows)
-    for kind, alpha in ((better, 1), (worse, 2)):
-        result = oigsat.synthesize(path, 2, kind, explain=True, certificate=tmp_path / "c.json")
+    n, low = {"weighted-global": (3, 2), "weighted-local": (3, 1)}.get(better, (2, 1))
+    for kind, alpha in ((better, low), (worse, low + 1)):
+        result = oigsat.synthesize(path, n, kind, explain=True, certificate=tmp_path / "c.json")
         assert result.alpha == alpha and oigsat.verify(tmp_path / "c.json", path)
     # Brute force confirms the "no" on its few cases, so that it does not rest on the encoder.
     cases = [
         tuple((int(point[1:]) - 1, int(label)) for point, label in case.items())
         for case in result.rows[0].explanation.cases
     ]
-    assert not serves(rows, worse, dict.fromkeys(cases, 1))
+    assert not serves(rows, worse, dict.fromkeys(cases, low))
 
 
 def test_the_command_writes_the_class_and_its_certificate(command, tmp_path):

@@ -45,32 +45,38 @@ class _PsiModel(LearnerModel):
         """Literals that imply ψ(winner) < ψ(rival) + lead."""
         hypotheses, model, unit = self._hypotheses, self.model, self._unit
         count, at = len(hypotheses), "".join(f" at {hypotheses.points[x]}" for x in key)
+        top = unit + 1
         names, duel = np.unique(
             (winner * count + rival) * (2 * unit + 1) + lead + unit, True, True
         )[1:]
         winner, rival, lead = winner[names], rival[names], lead[names]
 
         def level(index: int) -> str:
-            return f"psi of {row_text(hypotheses, index // unit)}{at} >= {index % unit + 1}/{unit}"
+            return f"psi of {row_text(hypotheses, index // top)}{at} >= {index % top + 1}/{unit}"
 
         def beats(i: int) -> str:
             one, other = (row_text(hypotheses, each[i]) for each in (winner, rival))
-            return f"psi of {one}{at} < psi of {other} + {lead[i]}/{unit}"
+            return f"psi of {one}{at} < psi of {other}{lead[i]:+}/{unit}"
 
         before = super()._beats(key, winner, rival, lead)
-        levels = model.add_variables(f"levels{at}", count * unit, level).reshape(count, unit)
+        levels = model.add_variables(f"levels{at}", count * top, level).reshape(count, top)
         self._levels[key] = levels
+        # Adding a constant to ψ changes nothing, so one ψ may be whole, and the least below 1.
+        whole = np.bincount(winner).argmax()
+        first = np.union1d(before[winner == whole], -before[rival == whole])
+        model.add_clauses(Groups.of_rows(first[:, None]))
+        model.add_clauses(Groups.of_rows(-levels[None, :, 0]))
         model.add_clauses(
             Groups.of_rows(np.stack((-levels[:, 1:], levels[:, :-1]), -1).reshape(-1, 2))
         )
         won = model.add_variables(f"beats{at}", len(winner), beats)
-        require_within("max_formula_size", 8 * len(won) * (unit + 1), "the formula")
+        require_within("max_formula_size", 8 * len(won) * (top + 1), "the formula")
         # If the winner has level j, its rival has j − lead; one more if the rival is first.
         padded = np.pad(levels, ((0, 0), (1, 1)))
-        each, j, later = np.indices((len(won), unit + 1, 2)).reshape(3, -1)
+        each, j, later = np.indices((len(won), top + 1, 2)).reshape(3, -1)
         needed = j - lead[each] + later
         each, j, later, needed = (a[needed > 0] for a in (each, j, later, needed))
-        reached = padded[rival[each], np.minimum(needed, unit + 1)]
+        reached = padded[rival[each], np.minimum(needed, top + 1)]
         table = np.column_stack(
             (-won[each], -padded[winner[each], j], before[each] * later, reached)
         )
