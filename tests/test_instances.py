@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from brute_learners import SEPARATIONS
 from outside_tools import run_tool
 
 import oigsat
@@ -67,3 +68,29 @@ def test_the_script_regenerates_the_manifest(tmp_path):
 def test_the_real_table_is_as_the_readme_describes_it():
     hypotheses = oigsat.load(INSTANCES / "predictions.csv", names="model")
     assert (len(hypotheses), len(hypotheses.points), len(hypotheses.labels)) == (230, 10, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("weighted-global-below-global", ["3", "2"]),
+        ("weighted-local-below-local", ["2", "1"]),
+        ("halfplanes-12", ["2"]),
+        ("pad-6", ["1"]),
+    ],
+)
+def test_a_kept_separation_is_certified(name, values):
+    source = "pad:6" if name == "pad-6" else SEPARATIONS / f"{name}.csv"
+    claims = oigsat.verify(SEPARATIONS / f"{name}.json", source).claims[1:]
+    assert [claim.partition("is exactly ")[2][:1] for claim in claims] == values
+
+
+def test_the_orders_for_the_pad_solve_its_formula():
+    wrong, clauses = runpy.run_path(str(SEPARATIONS / "pad_clashes.py"))["formula"](6)
+    learner, true = oigsat.learner_from_certificate(SEPARATIONS / "pad-6.json"), set()
+    for (a, b, x), variable in wrong.items():
+        side = [y for y in range(6) if (a ^ b) >> y & 1 == (a ^ b) >> x & 1]
+        label = f"b{b:06b}" if (a ^ b) >> x & 1 else f"a{a:06b}"
+        said = learner.predict({f"x{6 - y}": label for y in side if y != x}, f"x{6 - x}")
+        true.add(variable if said != label else -variable)
+    assert clauses and all(true.intersection(clause) for clause in clauses)

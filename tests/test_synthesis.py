@@ -360,3 +360,22 @@ def test_the_size_of_a_piece_changes_no_formula(monkeypatch, tmp_path):
     for module in ("support.ragged", "questions.synthesis.enumeration"):
         monkeypatch.setattr(f"oigsat.{module}.PIECE", 7)
     assert list(exported()) == whole
+
+
+@pytest.mark.parametrize("source", ["random:5,3,10,344", "random:5,2,8,612", "random:5,2,7,876"])
+def test_an_undecided_size_leaves_the_larger_ones_undecided(source, tmp_path):
+    exact = oigsat.synthesize(source, "2..5", "local")
+    bounded = oigsat.synthesize(source, "2..5", "local", engine="flow", certificate=tmp_path / "c")
+    assert (exact.status, bounded.status) == ("optimal", "unknown")
+    for truth, row in zip(exact.rows, bounded.rows, strict=True):
+        assert row.lower <= truth.alpha <= row.upper and row.alpha in (None, truth.alpha)
+        assert (row.status == "optimal") == (row.alpha is not None)
+    assert oigsat.verify(tmp_path / "c")
+
+
+def test_a_failed_range_does_not_pass_for_one_learner(caplog, tmp_path):
+    for alpha, is_size_based in ((1, True), (2, False)):
+        caplog.clear()
+        oigsat.synthesize(SIZES_CONFLICT, "2..3", "local", alpha=alpha, certificate=tmp_path / "c")
+        oigsat.learner_from_certificate(tmp_path / "c")
+        assert ("size-based" in caplog.text) == is_size_based

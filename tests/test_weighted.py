@@ -4,6 +4,7 @@ import json
 import random
 from fractions import Fraction
 from itertools import product
+from operator import ne
 from pathlib import Path
 
 import pytest
@@ -177,3 +178,13 @@ def test_search_compares_weighted_kinds(tmp_path):
     assert oigsat.verify(tmp_path / "c")
     with pytest.raises(oigsat.InputError, match="never worse"):
         oigsat.search(points=3, labels=2, gap="weighted-local,global", n=2)
+
+
+def test_only_a_psi_answers_where_nothing_fits():
+    train = {"x1": 1, "x2": 1, "x3": 0}
+    learner = oigsat.synthesize(WEIGHTS_HELP, 4, "weighted-global").learner
+    psi = learner.psi()
+    best = min(psi, key=lambda row: psi[row] + Fraction(sum(map(ne, row, "110")), 3))
+    assert learner.predict(train, "x4") == best[3]
+    with pytest.raises(oigsat.InputError, match=r"global needs one$"):
+        oigsat.synthesize(WEIGHTS_HELP, 4, "global").learner.predict(train, "x4")

@@ -1,5 +1,7 @@
 """From a certificate back to the learner that it vouches for."""
 
+import logging
+
 from oigsat import checker
 from oigsat.errors import InputError, LimitError
 from oigsat.exchange.stored import stored_class
@@ -9,6 +11,8 @@ from oigsat.questions.synthesis.learner import SynthesizedLearner, learner_of
 from oigsat.questions.synthesis.psi import stored_rule
 from oigsat.support.files import PathLike, read_bytes
 from oigsat.support.limits import limit
+
+_log = logging.getLogger("oigsat")
 
 
 def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
@@ -39,5 +43,7 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
             rules |= dict.fromkeys(sizes, stored_rule(own, statement.get(own.stored_side) or {}))
     if not rules:
         raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
+    if len(set(rules.values())) > 1 and any(each["question"]["given"] for each in statements):
+        _log.warning("%s has no one learner for all its sizes, so this one is size-based", path)
     repeats = any(statement["question"].get("repeats") for statement in statements)
     return learner_of(stored_class(document["class"]), rules, repeats)

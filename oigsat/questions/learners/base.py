@@ -72,7 +72,7 @@ class Learner(ABC):
     def _chances(self, query: Query) -> Mapping[int, Chance]:
         """The probability of each label code; those left out have none.
 
-        Unless the learner is agnostic, some hypothesis fits the training set.
+        Unless the learner is agnostic or has a ψ, some hypothesis fits the training set.
         """
 
     def predict_proba(
@@ -105,20 +105,25 @@ class Learner(ABC):
             raise InputError(f"{self._setting.undefined!r} means undefined, so it is no label")
         query = Query.of(pairs, self.hypotheses.point_index(at), position)
         if not self.agnostic and not len(query.consistent(self.hypotheses)):
-            raise InputError("no hypothesis fits the training labels; --agnostic allows that")
+            self._refuse_unfitted()
         return query
+
+    def _refuse_unfitted(self) -> None:
+        raise InputError("no hypothesis fits the training labels; --agnostic allows that")
+
+    def _label(self, label: object) -> int:
+        try:
+            return self.hypotheses.label_index(label)
+        except InputError as error:
+            remedy = "--labels" if self.agnostic else "--agnostic with --labels"
+            raise InputError(f"{error}; {remedy} allows others") from None
 
     def _encoded(self, example: Any) -> tuple[int, int]:
         try:
             point, label = [example] if isinstance(example, str) else example
         except (TypeError, ValueError):
             raise InputError(f"a training example is a (point, label), not {example!r}") from None
-        index = self.hypotheses.point_index(point)
-        try:
-            return index, self.hypotheses.label_index(label)
-        except InputError as error:
-            remedy = "--labels" if self.agnostic else "--agnostic with --labels"
-            raise InputError(f"{error}; {remedy} allows others") from None
+        return self.hypotheses.point_index(point), self._label(label)
 
 
 def generator(seed: Seed) -> np.random.Generator:

@@ -68,7 +68,7 @@ def certify_steps(run: Run, hypotheses: HypothesisClass, steps: Iterable[Step]) 
 
 def _row(step: Step, run: Run) -> Row:
     answer, fields = step.answer, Bounded.fields_of(step.bounds)
-    least = answer.lower if answer.closed else None
+    least = answer.lower if step.is_least else None
     # Where rules and heuristics gave both bounds, no engine may take the credit.
     unaided = answer.engine == "flow" and "flow" not in (fields["lower_from"], fields["upper_from"])
     idle = "none" if run.engine == "auto" else run.engine

@@ -68,6 +68,13 @@ class SynthesizedLearner(Learner):
     def __repr__(self) -> str:
         return f"<SynthesizedLearner: {self.kind}, n = {', '.join(map(str, self.sizes))}>"
 
+    def _refuse_unfitted(self) -> None:
+        if not self._rules[self.sizes[0]].kind.soft:
+            raise InputError(f"no hypothesis fits the training labels, and {self.kind} needs one")
+
+    def _label(self, label: object) -> int:
+        return self.hypotheses.label_index(label)
+
     def _rule(self, n: int | None) -> Rule:
         first, *others = set(self._rules.values())
         if not others and (n is None or first.kind.spans_sizes):

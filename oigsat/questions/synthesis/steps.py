@@ -28,15 +28,23 @@ class Step:
     goal: int | None
     question: LearnerQuestion | None
     answer: Answer[MeasuredRule]
+    # A smaller size may have a better bound than this step was given, and then its learner is out.
+    provisional: bool = False
 
     @property
     def bounds(self) -> Bounds[MeasuredRule]:
+        if self.provisional:
+            return Bounds[MeasuredRule](self.answer.below).at_most(self.n)
         return self.answer if self.question and self.question.given else self.answer.at_most(self.n)
+
+    @property
+    def is_least(self) -> bool:
+        return self.answer.closed and self.bounds.closed
 
     @property
     def status(self) -> Verdict | str:
         if self.goal is None:
-            return "optimal" if self.answer.closed else "unknown"
+            return "optimal" if self.is_least else "unknown"
         return self.answer.verdict(min(self.goal, self.n))
 
 
@@ -109,7 +117,9 @@ class Stepper:
                 question = replace(alone.question, given=given, focus=None)
                 known = Bounds(alone.answer.below, question.admitted(alone.answer.above))
                 known = known.tightened(Bounds(above=question.admitted(last.answer.above)))
+                provisional = last.provisional or (last.goal is None and not last.is_least)
                 last = self._ask(replace(question, known=known), alone.goal)
+                last = replace(last, provisional=provisional)
             yield last
 
     def _ask(self, question: LearnerQuestion, goal: int | None) -> Step:
