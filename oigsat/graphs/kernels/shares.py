@@ -59,19 +59,26 @@ def _orient_pair(members: Ints, share: Ints, state: Ints, first: Any) -> None:
 
 
 @inline_kernel
-def _pick_head(members: Ints, share: Ints, state: Ints, first: Any, end: Any, fresh: bool) -> None:
-    head, most_need, most_left = first, np.int64(-1), np.int64(0)
+def _pick(
+    members: Ints, share: Ints, state: Ints, first: Any, end: Any, wins: bool, fresh: bool
+) -> None:
+    """Pick the neediest member as a head if it ``wins``, or else the least needy as a loser.
+
+    An edge's ``fresh`` round first gives every member the other outcome.
+    """
+    sign, charge = 1 if wins else -1, 1 if wins else 1 + WON
+    pick, most_need, most_left = first, np.int64(-1), np.int64(0)
     for slot in range(first, end):
         member = np.uint32(members[slot])
         if fresh:
-            share[slot] = 0
-            state[member] -= 1
-        need, left = (state[member] + 1) >> 32, (state[member] + 1) & LOW
-        better = (need * most_left > most_need * left) & (fresh or share[slot] == 0)
-        head = np.uint32(slot) if better else head
+            share[slot] = not wins
+            state[member] -= charge
+        need, left = sign * ((state[member] + charge) >> 32), (state[member] + charge) & LOW
+        better = (need * most_left > most_need * left) & (fresh or share[slot] != wins)
+        pick = np.uint32(slot) if better else pick
         most_need, most_left = need if better else most_need, left if better else most_left
-    share[head] = 1
-    state[np.uint32(members[head])] -= WON
+    share[pick] = wins
+    state[np.uint32(members[pick])] -= sign * WON
 
 
 @lean_kernel
@@ -86,15 +93,24 @@ def orient_greedily(edge_start: Ints, members: Ints, share: Ints, state: Ints, h
             prefetch(state, members[np.uint64(2 * edge + AHEAD)])
             prefetch(state, members[np.uint64(2 * edge + AHEAD + 1)])
         _orient_pair(members, share, state, np.uint32(2 * edge))
-    for edge in range(0 if pairs else len(edge_start) - 1):
+    for edge in range(0 if pairs or heads > 1 else len(edge_start) - 1):
         first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
         if end - first == 2:
             _orient_pair(members, share, state, first)
-            continue
-        # Only with lists does an edge take further rounds.
-        _pick_head(members, share, state, first, end, YES)
-        for _ in range(heads - 1):
-            _pick_head(members, share, state, first, end, NO)
+        else:
+            _pick(members, share, state, first, end, YES, YES)
+    # Lists have a loop of their own, which keeps the one above fast.
+    for edge in range(len(edge_start) - 1 if heads > 1 else 0):
+        first, end = np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])
+        losers = int(end) - int(first) - heads
+        if losers <= heads:
+            _pick(members, share, state, first, end, NO, YES)
+            for _ in range(losers - 1):
+                _pick(members, share, state, first, end, NO, NO)
+        else:
+            _pick(members, share, state, first, end, YES, YES)
+            for _ in range(heads - 1):
+                _pick(members, share, state, first, end, YES, NO)
 
 
 @lean_kernel
