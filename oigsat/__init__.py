@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from oigsat.classes.core import HypothesisClass as HypothesisClass
+    from oigsat.classes.geometry.job import traces as traces
     from oigsat.classes.load import load as load
     from oigsat.drawing.job import Drawing as Drawing
     from oigsat.drawing.job import draw as draw
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
 # No module may share a public name: importing it would put the module in that name's place.
 _NAMES = {
     "classes.core": "HypothesisClass",
+    "classes.geometry.job": "traces",
     "classes.load": "load",
     "drawing.job": "draw Drawing",
     "drawing.networks": "to_networkx",

@@ -19,12 +19,12 @@ import json
 import math
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, chain, combinations, islice, product
 from itertools import combinations_with_replacement as multisets
 from pathlib import Path
@@ -80,6 +80,7 @@ class Class:
         require(rows, "the class has no rows")
         require(set(map(len, rows)) == {len(self.points)}, "a row has the wrong length")
         self.trees: list[Tree] = []
+        self.known: dict[object, Any] = {}
 
     def sample(self, stored: Any) -> list[int]:
         require(stored, "a sample is empty")
@@ -384,6 +385,7 @@ class SideConstraints:
 # ==== 4. Every sample of a size. docs/hall-bounds.md has the proofs at length. ====
 
 FILLER = "the reduction of repeated points to one filler"
+MISFIT = "the packed shares do not fit the graph"
 
 
 class EverySample:
@@ -471,20 +473,32 @@ def by_tree(question: EverySample, index: Any) -> tuple[Fraction, list[str]]:
 
 @ORIENTATIONS.add("packed", when=lambda graph: not graph.setting.acyclic)
 def by_digits(graph: Graph, denominator: Any, digits: Any) -> tuple[int, list[int]]:
-    """Shares in base 36, as wide as the denominator; an edge's last member gets the rest."""
-    unit = positive(denominator, "the denominator")
-    require(graph.setting.fractional or unit == 1, "a deterministic learner cannot divide an edge")
-    width = next((width for width in range(1, 9) if 36**width > unit), 0)
-    length = width * sum(len(edge) - 1 for edge in graph.edges)
-    written = width and isinstance(digits, str) and re.fullmatch("[0-9a-z]*", digits)
-    require(written and len(digits) == length, "the packed shares do not fit the graph")
-    given, shares = (int(digits[i : i + width], 36) for i in range(0, length, width)), list[int]()
+    """An edge's last member gets what the others leave."""
+    unit, given = in_base_36(graph.setting, denominator, digits)
+    require(len(given) == sum(len(edge) - 1 for edge in graph.edges), MISFIT)
+    remaining, shares = iter(given), list[int]()
     for edge in graph.edges:
-        some = list(islice(given, len(edge) - 1))
+        some = list(islice(remaining, len(edge) - 1))
         shares += *some, graph.size * unit - sum(some)
     require(min(shares, default=0) >= 0, "the shares of an edge sum to too much")
     require(max(shares, default=0) <= unit, "a share is more than the whole")
     return unit, shares
+
+
+def in_base_36(setting: Setting, denominator: Any, digits: Any) -> tuple[int, list[int]]:
+    """Shares, each written as wide as the denominator."""
+    unit = positive(denominator, "the denominator")
+    require(setting.fractional or unit == 1, "a deterministic learner cannot divide an edge")
+    width = next((width for width in range(1, 9) if 36**width > unit), 0)
+    written = width and isinstance(digits, str) and re.fullmatch("[0-9a-z]*", digits)
+    require(written and len(digits) % width == 0, MISFIT)
+    shares = quickly(numerals)(digits, width)
+    require(max(shares, default=0) <= unit, "a share is more than the whole")
+    return unit, shares
+
+
+def numerals(digits: str, width: int) -> list[int]:
+    return [int(digits[i : i + width], 36) for i in range(0, len(digits), width)]
 
 
 class Tree:
@@ -520,8 +534,16 @@ class Tree:
         self.theorems = dict.fromkeys(["duplicate points"] * (len(self.copies) < len(patterns)))
         self.labels = {x: len(set(patterns[x])) for x in self.copies}
         self.symmetries = list(map(self.symmetry, symmetries))
-        self.packed = bit_fields(self.rows)
+        self.bits = self.once(Bits)
+        self.split_off = lru_cache(100_000)(partial(quickly(split_off), self))
         self.walk(listed(stored["nodes"], "nodes"))
+
+    def once(self, function: Callable[..., Item], *given: Any) -> Item:
+        """The function's value, which must depend only on the class and the tree's points."""
+        key = function, given, tuple(self.copies)
+        if key not in self.hypotheses.known:
+            self.hypotheses.known[key] = function(self, *given)
+        return cast(Item, self.hypotheses.known[key])
 
     def pattern(self, column: Iterable[int]) -> Labels:
         """What matters about a point: how it splits the rows, where it is undefined, its losses."""
@@ -568,9 +590,12 @@ class Leaf:
         self.taken = [x for x, taken in path if taken]
         self.room = tree.n - len(self.taken)
         require(self.room >= 0, "the tree takes more than n points")
-        self.candidates = tree.copies - Counter(self.taken)
-        for dropped in (x for x, taken in path if not taken):
-            del self.candidates[dropped]
+        self.candidates = dict(tree.copies)
+        for x, taken in path:
+            if not taken or self.candidates.get(x, 1) == 1:
+                self.candidates.pop(x, None)
+            else:
+                self.candidates[x] -= 1
         self.realizable = not self.setting.agnostic
         # If it is last, every sample here has a subgraph of the graph on the taken points.
         self.is_last = not self.room or (self.realizable and not self.candidates)
@@ -585,19 +610,35 @@ class Leaf:
         graph = self.tree.hypotheses.graph(sample, self.setting, briefly=True)
         return bool(LEARNERS.apply(graph, learner) <= self.tree.alpha)
 
+    def within(self, fractional: Fraction) -> bool:
+        """Whether alpha suffices for a realizable class in which randomized learners reach this."""
+        if self.setting.acyclic:
+            self.relies_on("the factor 2 for orders (Theorem 5.14)")
+            return math.floor(2 * fractional) <= self.tree.alpha
+        return fractional <= self.tree.alpha
+
+    def label_counts(self) -> list[int]:
+        """The largest that the further points of a sample can have."""
+        return sorted(map(self.tree.labels.__getitem__, self.candidates), reverse=True)[: self.room]
+
     def cells(self) -> dict[Labels, int]:
         """For each labelling of the taken points, the most ways in which a sample extends it."""
         tree = self.tree
         spend(len(tree.rows) * (len(self.taken) + 1 + len(tree.copies) // 500), briefly=True)
-        rows = quickly(distinct_rows)(tree, [*self.taken, *self.candidates])
-        cells = Counter(tuple([row[x] for x in self.taken]) for row in rows)
-        most = math.prod(sorted(map(tree.labels.__getitem__, self.candidates))[::-1][: self.room])
-        return {cell: min(count, most) for cell, count in cells.items()}
+        most = math.prod(self.label_counts())
+        return {cell: min(len(rows), most) for cell, rows in self.rows_by_cell(None).items()}
+
+    def rows_by_cell(self, mark: int | None) -> dict[Labels, list[int]]:
+        """The rows that a sample can tell apart, by their taken labels, unless one is the mark."""
+        rows, cells = self.tree.rows, defaultdict(list)
+        for h in quickly(distinct_rows)(self.tree, [*self.taken, *self.candidates]):
+            cells[tuple([rows[h][x] for x in self.taken])].append(h)
+        return {cell: own for cell, own in cells.items() if mark not in cell}
 
 
-def distinct_rows(tree: Tree, points: list[int]) -> Iterable[Labels]:
+def distinct_rows(tree: Tree, points: list[int]) -> Iterable[int]:
     """One row for each labelling of the points."""
-    return {tuple([row[x] for x in points]): row for row in tree.rows}.values()
+    return {tuple([row[x] for x in points]): h for h, row in enumerate(tree.rows)}.values()
 
 
 # Each rule says whether no sample of the leaf needs more than the tree's alpha.
@@ -622,7 +663,7 @@ def fillers(leaf: Leaf, orientations: Any) -> bool:
 @LEAVES.add("no sample", when=lambda leaf: leaf.tree.kind != "up to")
 def no_sample(leaf: Leaf) -> bool:
     """Too few candidates are left; a filler would need two positions."""
-    too_few = leaf.candidates.total() < leaf.room
+    too_few = sum(leaf.candidates.values()) < leaf.room
     return too_few and (leaf.room == 1 or not leaf.tree.has_fillers)
 
 
@@ -645,39 +686,102 @@ def largest_loss(leaf: Leaf) -> bool:
     return leaf.tree.n * largest <= leaf.tree.alpha
 
 
-@LEAVES.add("label count", when=lambda leaf: leaf.plain_bounds)
+def even_cost(setting: Setting, k: int) -> Fraction:
+    """What a vertex loses at a point with k labels, by an even split or by any order."""
+    return Fraction(k > setting.size) if setting.acyclic else Fraction(max(k - setting.size, 0), k)
+
+
+@LEAVES.add("label count", when=lambda leaf: not leaf.setting.loss or leaf.plain_bounds)
 def label_count(leaf: Leaf) -> bool:
-    """At a point with k labels an even split costs (k - 1)/k, and an order costs 1."""
     leaf.relies_on("the label-count bound")
     tree, setting = leaf.tree, leaf.setting
     most = sorted(tree.labels.values())[-tree.n :] if leaf.realizable else [len(setting.labels)]
-    lost = sum(k > 1 if setting.acyclic else Fraction(k - 1, k) for k in most)
+    lost = sum(even_cost(setting, k) for k in most)
     return lost * (1 if leaf.realizable else tree.n) <= tree.alpha
 
 
-@LEAVES.add("vc", when=lambda leaf: leaf.plain_bounds and leaf.realizable)
+@LEAVES.add("prefix", when=lambda leaf: leaf.taken and not (leaf.realizable or leaf.setting.loss))
+def prefix(leaf: Leaf, evidence: Any) -> bool:
+    """Further points lower no credit, so a learner for the taken ones serves their edges still."""
+    leaf.relies_on("the prefix bound")
+    setting = replace(leaf.setting, fractional=not leaf.setting.acyclic)
+    error = LEARNERS.apply(leaf.tree.hypotheses.graph(leaf.taken, setting, briefly=True), evidence)
+    return bool(error + leaf.room * even_cost(setting, len(setting.labels)) <= leaf.tree.alpha)
+
+
+def ball_density(n: int, d: int) -> Fraction:
+    """That of the binary rows on n points with at most d ones."""
+    edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
+    return Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
+
+
+def has_cells(leaf: Leaf) -> bool:
+    return leaf.plain_bounds and leaf.realizable
+
+
+def has_two_labels(leaf: Leaf) -> bool:
+    return has_cells(leaf) and max(leaf.tree.labels.values()) <= 2
+
+
+@LEAVES.add("vc", when=has_two_labels)
 def vc_bound(leaf: Leaf, dimension: Any) -> bool:
     """With two labels at each point and VC dimension d, no class needs more than a ball does."""
     leaf.relies_on("the VC bound of Rubinstein, Bartlett and Rubinstein")
-    tree, n, d = leaf.tree, leaf.tree.n, index(dimension, "dimension", 64)
-    edges = n * sum(math.comb(n - 1, ones) for ones in range(d))
-    bound = Fraction(edges, sum(math.comb(n, ones) for ones in range(d + 1)))
-    if leaf.setting.acyclic:
-        leaf.relies_on("the factor 2 for orders (Theorem 5.14)")
-        bound = Fraction(math.floor(2 * bound))
-    binary = max(tree.labels.values()) <= 2
-    return binary and bound <= tree.alpha and not quickly(shatters)(tree, d + 1)
+    tree, d = leaf.tree, index(dimension, "dimension", 64)
+    return leaf.within(ball_density(tree.n, d)) and not tree.once(quickly(shatters), d + 1, None)
 
 
-def shatters(tree: Tree, count: int) -> bool:
-    """Whether the rows give all labellings to some set of that many points."""
+@LEAVES.add("halves", when=has_two_labels)
+def halves(leaf: Leaf, dimension: Any) -> bool:
+    """Each edge among m points lies within a half at m - 1 of them, where the VC bound holds."""
+    leaf.relies_on("the bound on halves")
+    leaf.relies_on("the VC bound of Rubinstein, Bartlett and Rubinstein")
+    tree, d = leaf.tree, index(dimension, "dimension", 64)
+    sizes = range(2, min(tree.n, len(tree.copies)) + 1)
+    spend(len(sizes) * d + len(tree.copies))
+    bound = max([Fraction(1, 2), *(ball_density(m - 1, d) * m / (m - 1) for m in sizes)])
+    sides = product(tree.copies, (False, True))
+    return leaf.within(bound) and not any(tree.once(quickly(shatters), d + 1, s) for s in sides)
+
+
+def shatters(tree: Tree, count: int, half: tuple[int, bool] | None) -> bool:
+    """Whether the rows give all labellings to some set of that many points.
+
+    A ``half`` keeps only the rows that agree, or disagree, with the first at one point.
+    """
+    rows = [r for r in tree.rows if not half or (r[half[0]] == tree.rows[0][half[0]]) == half[1]]
     sets = combinations(tree.copies, count)
-    return any(len(list(distinct_rows(tree, list(points)))) == 2**count for points in sets)
+    return any(len({tuple([row[x] for x in some]) for row in rows}) == 2**count for some in sets)
+
+
+@LEAVES.add("ds", when=has_cells)
+def ds_bound(leaf: Leaf, dimension: Any) -> bool:
+    """Randomized learners need no more than the DS dimension."""
+    leaf.relies_on("the DS bound of Pabbaraju")
+    d = index(dimension, "dimension", 64)
+    return leaf.within(Fraction(d)) and not leaf.tree.once(has_pseudo_cube, d + 1)
+
+
+def has_pseudo_cube(tree: Tree, count: int) -> bool:
+    """That is a set of labellings of that many points in which every margin is full."""
+    sets = map(list, combinations(tree.copies, count))
+    graphs = (tree.hypotheses.graph(some, tree.plain, briefly=True) for some in sets)
+    return any(acyclic_alpha(graph) == count for graph in graphs)
+
+
+def acyclic_alpha(graph: Graph) -> int:
+    """The greatest least margin of any set, by peeling."""
+    live, most = set(range(len(graph.vertices))), 0
+    while margin := margins(graph, live):
+        spend(sum(map(len, graph.edges)), briefly=True)
+        most = max(most, min(margin.values()))
+        live = {v for v in live if margin[v] > most}
+    return most
 
 
 def compresses(leaf: Leaf) -> bool:
     fits = not leaf.taken if leaf.is_last else not leaf.setting.acyclic
-    return leaf.plain_bounds and leaf.realizable and fits
+    return has_cells(leaf) and fits
 
 
 @LEAVES.add(A_LEARNER, when=compresses)
@@ -686,34 +790,115 @@ def compression(leaf: Leaf, /, **learner: Any) -> bool:
     cells = leaf.cells()
     if width := (max(cells.values()) - 1).bit_length():
         leaf.relies_on("the compression bound (Harper's inequality)")
-    numerals = list(product((0, 1), repeat=width))
-    rows = {cell + numeral for cell, count in cells.items() for numeral in numerals[:count]}
+    binary = list(product((0, 1), repeat=width))
+    rows = {cell + numeral for cell, count in cells.items() for numeral in binary[:count]}
     return bool(LEARNERS.apply(Graph(rows, leaf.tree.plain), learner) <= leaf.tree.alpha)
 
 
-@LEAVES.add("peeling", when=lambda leaf: leaf.realizable and leaf.setting.acyclic)
-def peeling(leaf: Leaf) -> bool:
+class Cells:
+    """The graph of a realizable leaf's taken points, and what a sample can make of each vertex.
+
+    Cell c becomes at most ``most[c]`` vertices. Any u of those have an excess of at most
+    ``inner[c]``, and at most ``harper[u]``, on the edges at further points.
+    """
+
+    def __init__(self, leaf: Leaf, sparse: bool) -> None:
+        tree, size, counts = leaf.tree, leaf.setting.size, leaf.label_counts()
+        sizes, self.edges = quickly(cell_graph)(leaf)
+        spend(len(tree.rows) * (1 + sparse) + len(sizes) * len(leaf.taken), briefly=True)
+        patterns = math.prod(counts)
+        self.most = [rows if rows < patterns else patterns for rows in sizes]
+        evenly = {m: sum(m * (k - size) // k for k in counts if k > size) for m in set(self.most)}
+        self.inner = [evenly[m] for m in self.most]
+        self.harper = [0, *accumulate(map(int.bit_count, range(max(self.most, default=0))))]
+        for c, rows in enumerate(leaf.rows_by_cell(leaf.setting.mark).values() if sparse else ()):
+            if self.inner[c]:
+                # An edge's excess is at most its members that lack the commonest labels.
+                offs = (off for off, x in tree.split_off(tuple(rows)) if x in leaf.candidates)
+                off = sum(islice(offs, leaf.room))
+                self.inner[c] = min(self.inner[c], off)
+                self.most[c] = min(self.most[c], off + 1) if size == 1 else self.most[c]
+        if any(self.inner):
+            leaf.relies_on("Harper's inequality")
+
+
+def cell_graph(leaf: Leaf) -> tuple[list[int], list[list[int]]]:
+    """The number of rows in each cell, and the edges."""
+    cells = leaf.rows_by_cell(leaf.setting.mark)
+    edges = chain.from_iterable(edges_of(list(cells)))
+    return list(map(len, cells.values())), [edge for edge in edges if len(edge) > leaf.setting.size]
+
+
+def split_off(tree: Tree, cell: Labels) -> list[tuple[int, int]]:
+    """Each point with the defined rows of a cell that lack its commonest labels; most first."""
+    offs = []
+    for x in tree.copies:
+        times = Counter(y for h in cell if (y := tree.rows[h][x]) != tree.setting.mark)
+        offs.append((sum(sorted(times.values())[: -tree.setting.size]), x))
+    return sorted((each for each in offs if each[0]), reverse=True)
+
+
+@LEAVES.add("layers", when=lambda leaf: has_cells(leaf) and not leaf.setting.acyclic)
+def layers(leaf: Leaf, sparse: Any, denominator: Any, digits: Any) -> bool:
+    """Layer j has the cells with more than j vertices, and each layer is oriented.
+
+    A vertex set with u vertices in a cell has no more excess at the taken points than the first u
+    layers of each such cell lose.
+    """
+    cells = Cells(leaf, boolean(sparse, "sparse"))
+    unit, shares = in_base_36(leaf.setting, denominator, digits)
+    allowed, harper = math.floor(leaf.tree.alpha * unit), cells.harper
+    if len(harper) > 2:
+        leaf.relies_on("the compression bound")
+    losses = quickly(layer_losses)(cells.most, cells.edges, leaf.setting.size, unit, shares)
+    for lost, inner in zip(losses, cells.inner, strict=True):
+        spare = u = 0
+        for loss in lost:
+            spare, u = spare + allowed - loss, u + 1
+            if spare < unit * inner and spare < unit * harper[u]:
+                return False
+    return True
+
+
+def layer_losses(
+    most: list[int], edges: list[list[int]], size: int, unit: int, shares: list[int]
+) -> list[list[int]]:
+    """The shares come by edge, then by layer. The last member there gets what the others leave."""
+    lost, used = [[0] * m for m in most], 0
+    for edge in edges:
+        for layer in range(sorted(most[c] for c in edge)[-size - 1]):
+            members = [c for c in edge if most[c] > layer]
+            given = shares[used : (used := used + len(members) - 1)]
+            rest = size * unit - sum(given)
+            require(0 <= rest <= unit and used <= len(shares), MISFIT)
+            for c, share in zip(members, [*given, rest], strict=True):
+                lost[c][layer] += unit - share
+    require(used == len(shares), MISFIT)
+    return lost
+
+
+@LEAVES.add("peeling, sparse peeling", when=lambda leaf: has_cells(leaf) and leaf.setting.acyclic)
+def peeling(leaf: Leaf, type: str) -> bool:
     """A core with margins above alpha has none of the sizes in a cell that this rules out.
 
-    The margins of u vertices in a cell sum to at most min(2 f(u), room * u) within it, where f is
-    Harper's function, and to at most min(u, the vertices in the other cells) along each edge.
+    With lists of k, the margins of u vertices in a cell sum to at most min(2 harper[u],
+    (k + 1) inner, u for each further point) within it. Along an edge they sum to at most
+    min(u, the vertices in the other cells / k).
     """
-    leaf.relies_on("the peeling of cells (Harper's inequality)")
-    cells, more = leaf.cells(), min(leaf.room, len(leaf.candidates))
-    graph = Graph(set(cells), leaf.tree.plain)
-    size, before = [cells[cell] for cell in graph.vertices], None
-    harper = [0, *accumulate(j.bit_count() for j in range(max(size)))]
+    leaf.relies_on("the peeling of cells")
+    cells, k = Cells(leaf, type == "sparse peeling"), leaf.setting.size
+    size, before, more = cells.most, None, sum(count > k for count in leaf.label_counts())
     while size != before:
         spend(sum(size) * (len(leaf.taken) + 1), briefly=True)
         before, beside = size.copy(), [list[int]() for _ in size]
-        for edge in graph.edges:
+        for edge in cells.edges:
             total = sum(size[cell] for cell in edge)
             for cell in edge:
-                beside[cell].append(total - size[cell])
+                beside[cell].append((total - size[cell]) // k)
         for cell, others in enumerate(beside):
             while u := size[cell]:
-                most = min(2 * harper[u], more * u) + sum(min(u, m) for m in others)
-                if most >= (int(leaf.tree.alpha) + 1) * u:
+                within = min(2 * cells.harper[u], (k + 1) * cells.inner[cell], more * u)
+                if within + sum(min(u, m) for m in others) >= (int(leaf.tree.alpha) + 1) * u:
                     break
                 size[cell] -= 1
     return not any(size)
@@ -1141,16 +1326,6 @@ class EveryClass:
         return len(self.points)
 
 
-def acyclic_alpha(graph: Graph) -> int:
-    """The greatest least margin of any set, by peeling."""
-    live, most = set(range(len(graph.vertices))), 0
-    while margin := margins(graph, live):
-        spend(sum(map(len, graph.edges)), briefly=True)
-        most = max(most, min(margin.values()))
-        live = {v for v in live if margin[v] > most}
-    return most
-
-
 def has_box(rows: set[Labels], width: int) -> bool:
     """Whether the rows hold a product of sets of that many labels."""
     spend(len(rows), briefly=True)
@@ -1291,33 +1466,123 @@ def quick_credits_of(vertices: list[Labels], rows: set[Labels], setting: Setting
     return tables[()]
 
 
-def bit_fields(rows: list[Labels]) -> tuple[int, list[int]]:
-    """A width, and each row as a number with a field of that many bits for each point."""
-    width = max(map(max, rows)).bit_length() or 1
-    return width, [int("".join(f"{label:0{width}b}" for label in row), 2) for row in rows]
+def quick_numerals(digits: str, width: int) -> list[int]:
+    """One place at a time, for all the numerals."""
+    values = digits.encode().translate(DIGIT_VALUES)
+    numbers = list(values[::width])
+    for place in range(1, width):
+        numbers = [36 * high + low for high, low in zip(numbers, values[place::width], strict=True)]
+    return numbers
 
 
-def quick_distinct_rows(tree: Tree, points: list[int]) -> Iterable[Labels]:
-    """A mask restricts a row's bit fields to the points."""
-    (width, numbers), bits = tree.packed, ["0" * tree.packed[0]] * len(tree.rows[0])
-    for x in points:
-        bits[x] = "1" * width
-    mask = int("".join(bits), 2)
-    return {number & mask: row for number, row in zip(numbers, tree.rows, strict=True)}.values()
+DIGIT_VALUES = bytes.maketrans(b"0123456789abcdefghijklmnopqrstuvwxyz", bytes(range(36)))
 
 
-def quick_shatters(tree: Tree, count: int) -> bool:
+class Bits:
+    """The class as numbers: each row with a field for each point, and sets of rows."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.rows, self.width = tree.rows, max(map(max, tree.rows)).bit_length() or 1
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        return [int("".join(f"{y:0{self.width}b}" for y in reversed(r)), 2) for r in self.rows]
+
+    def fields(self, points: Iterable[int]) -> int:
+        bits, ones = ["0" * self.width] * len(self.rows[0]), "1" * self.width
+        for x in points:
+            bits[~x] = ones
+        return int("".join(bits), 2)
+
+    @cached_property
+    def giving(self) -> list[dict[int, int]]:
+        """For each point and label, the rows that give it."""
+        spend(len(self.rows) * sum(map(len, map(set, zip(*self.rows, strict=True)))), briefly=True)
+        columns = zip(*self.rows[::-1], strict=True)
+        return [{y: int("".join("01"[y == z] for z in c), 2) for y in set(c)} for c in columns]
+
+
+def quick_distinct_rows(tree: Tree, points: list[int]) -> Iterable[int]:
+    """A mask restricts a row's fields to the points."""
+    mask = tree.bits.fields(points)
+    return {number & mask: h for h, number in enumerate(tree.bits.numbers)}.values()
+
+
+def quick_cell_graph(leaf: Leaf) -> tuple[list[int], list[list[int]]]:
+    """The same with masks. An edge goes by its first cell, and a repeated point has none."""
+    bits, taken, mark = leaf.tree.bits, leaf.taken, leaf.setting.mark
+    mask, field, edges = bits.fields(taken), 2**bits.width - 1, []
+    wide = mask | bits.fields(leaf.candidates)
+    cells = Counter([row & mask for row in {number & wide: None for number in bits.numbers}])
+    for cell in [] if mark is None else list(cells):
+        if any(cell >> x * bits.width & field == mark for x in taken):
+            del cells[cell]
+    for x in (x for x in taken if taken.count(x) == 1):
+        first: dict[int, int] = {}
+        found: dict[int, list[int]] = {}
+        others = mask ^ field << x * bits.width
+        for c, cell in enumerate(cells):
+            if (one := first.setdefault(cell & others, c)) != c:
+                found.setdefault(one, [one]).append(c)
+        edges += [found[one] for one in sorted(found) if len(found[one]) > leaf.setting.size]
+    return list(cells.values()), edges
+
+
+def quick_layer_losses(
+    most: list[int], edges: list[list[int]], size: int, unit: int, shares: list[int]
+) -> list[list[int]]:
+    """Members leave an edge as the layers rise, and a pair needs no sum."""
+    lost, used = [[0] * m for m in most], 0
+    for edge in edges:
+        layer = 0
+        while len(edge) > max(size, 2):
+            rest = size * unit
+            for c in edge[:-1]:
+                share = shares[used] if used < len(shares) else 0
+                lost[c][layer] += unit - share
+                rest, used = rest - share, used + 1
+            require(0 <= rest <= unit and used <= len(shares), MISFIT)
+            lost[edge[-1]][layer] += unit - rest
+            layer += 1
+            edge = [c for c in edge if most[c] > layer]
+        if len(edge) > size:
+            one, two = lost[edge[0]], lost[edge[1]]
+            end = used - layer + (len(one) if len(one) < len(two) else len(two))
+            for share in shares[used:end]:
+                one[layer] += unit - share
+                two[layer] += share
+                layer += 1
+            used = end
+    require(used == len(shares), MISFIT)
+    return lost
+
+
+def quick_split_off(tree: Tree, cell: Labels) -> list[tuple[int, int]]:
+    """Sets of rows are bits."""
+    rows, mark, offs = sum(1 << h for h in cell), tree.setting.mark, []
+    spend(len(tree.copies) * (4 + len(tree.rows) // 200), briefly=True)
+    for x in tree.copies:
+        times = [(rows & some).bit_count() for y, some in tree.bits.giving[x].items() if y != mark]
+        if off := sum(sorted(times)[: -tree.setting.size]):
+            offs.append((off, x))
+    return sorted(offs, reverse=True)
+
+
+def quick_shatters(tree: Tree, count: int, half: tuple[int, bool] | None) -> bool:
     """Sets of rows are bits. A point must split each group that those before it have made."""
 
     def splits(groups: list[int], points: list[int], more: int) -> bool:
-        spend(len(points) * len(groups) * (1 + len(rows) // 2000), briefly=True)
-        points = [ones for ones in points if all(0 != group & ones != group for group in groups)]
-        halves = ([g & side for g in groups for side in (ones, ~ones)] for ones in points)
-        return any(more == 1 or splits(h, points[i:], more - 1) for i, h in enumerate(halves, 1))
+        spend(len(points) * len(groups) * (1 + len(tree.rows) // 2000), briefly=True)
+        for group in groups:
+            points = [ones for ones in points if 0 != group & ones != group]
+        parts = ([g & side for g in groups for side in (ones, ~ones)] for ones in points)
+        return any(more == 1 or splits(h, points[i:], more - 1) for i, h in enumerate(parts, 1))
 
-    rows = tree.rows
-    points = [int("".join("01"[row[x] != rows[0][x]] for row in rows), 2) for x in tree.copies]
-    return splits([2 ** len(rows) - 1], points, count)
+    agreeing = {x: tree.bits.giving[x][tree.rows[0][x]] for x in tree.copies}
+    rows = 2 ** len(tree.rows) - 1
+    if half:
+        rows &= agreeing[half[0]] if half[1] else ~agreeing[half[0]]
+    return splits([rows], list(agreeing.values()), count)
 
 
 def quick_least_credits(cells: dict[Labels, int], k: int, taken: int, room: int) -> int:
@@ -1339,7 +1604,11 @@ def quick_least_credits(cells: dict[Labels, int], k: int, taken: int, room: int)
 TWINS: dict[object, object] = {
     edges_of: quick_edges_of,
     credits_of: quick_credits_of,
+    numerals: quick_numerals,
     distinct_rows: quick_distinct_rows,
+    cell_graph: quick_cell_graph,
+    layer_losses: quick_layer_losses,
+    split_off: quick_split_off,
     shatters: quick_shatters,
     least_credits: quick_least_credits,
 }

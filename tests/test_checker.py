@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from math import ceil
 from pathlib import Path
@@ -204,15 +204,33 @@ def test_each_quicker_twin_returns_what_its_definition_does(seed):
     setting.mark, setting.loss = 0 if marked else None, loss if seed % 3 == 2 else None
     grid, short = list(product(setting.labels, repeat=min(n, 4))), {row[:4] for row in rows}
 
-    def tree(rows):
-        return SimpleNamespace(rows=rows, copies=range(n), packed=checker.bit_fields(rows))
+    setting.size = 1 + seed % 4 // 3
+    cell = tuple(sorted(rng.sample(range(len(rows)), rng.randint(1, len(rows)))))
 
+    def tree(rows):
+        made = SimpleNamespace(rows=rows, copies=range(n), setting=setting)
+        made.bits = checker.Bits(made)
+        return made
+
+    taken = rng.choices(range(n), k=rng.randrange(4))
+    leaf = SimpleNamespace(tree=tree(rows), setting=setting, taken=taken, candidates=some)
+    leaf.rows_by_cell = partial(checker.Leaf.rows_by_cell, leaf)
+    most, size = rng.choices(range(1, 5), k=6), setting.size
+    edges = [sorted(rng.sample(range(6), rng.randint(size + 1, 5))) for _ in range(4)]
+    layers = [sum(most[c] > layer for c in edge) for edge in edges for layer in range(4)]
+    orders = [rng.sample(range(count), count)[:-1] for count in layers if count > size]
+    shares = [3 * (place < size) for order in orders for place in order]
+    half = (rng.randrange(n), rng.random() < 0.5) if seed % 2 else None
     binary = [tuple(y % 2 for y in row) for row in rows]
     arguments = {
         checker.edges_of: ((rows,), lambda found: list(map(list, found))),
         checker.credits_of: ((grid, short, setting), list),
         checker.distinct_rows: ((tree(rows), some), list),
-        checker.shatters: ((tree(binary), rng.randint(1, 3)), bool),
+        checker.numerals: (("".join(rng.choices("09az", k=12)), 1 + seed % 4), list),
+        checker.cell_graph: ((leaf,), list),
+        checker.layer_losses: ((most, edges, size, 3, shares), list),
+        checker.split_off: ((tree(rows), cell), list),
+        checker.shatters: ((tree(binary), rng.randint(1, 3), half), bool),
         checker.least_credits: ((Counter(row[:2] for row in rows), k, min(n, 2), seed % 4), int),
     }
     with checker.Work():

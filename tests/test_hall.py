@@ -123,7 +123,7 @@ def test_no_bound_closes_a_node_below_its_worst_sample(eager_pruning, kind, agno
             claim = Claim(DISTINCT if agnostic else UP_TO, n, Fraction(alpha))
             waiting, worse = [Branch(moves, len(moves))], None
             while waiting and not worse:
-                explored = explore(space, claim, waiting.pop(), NEVER, traced)
+                explored = explore(space, claim, waiting.pop(), traced)
                 waiting, worse = waiting + explored.rest, explored.worse
                 cut += explored.counts[2]
             assert bool(worse) == (alpha < worst), seed
@@ -139,7 +139,8 @@ def test_the_bounds_at_the_root(kind, agnostic):
         for row in oigsat.hall(rows, "1..3", agnostic=agnostic, time_limit=0, **kind).results:
             assert row.upper >= enumerated(rows, row.n, agnostic=agnostic, **kind)
             rules.add(row.upper_from)
-    assert len(rules) == 1 + (not (agnostic and "acyclic" in kind))
+    by_counting = {rule for rule in rules if "dimension" not in rule}
+    assert len(by_counting) == 1 + (not (agnostic and "acyclic" in kind))
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=str)

@@ -10,7 +10,7 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.classes.families import USAGES, build_family, is_family
 from oigsat.classes.readers import notices
 from oigsat.classes.readers.files import FORMATS, is_file, name_of, naming, read_file
-from oigsat.classes.readers.grid import value_text
+from oigsat.classes.readers.grid import Grid, value_text
 from oigsat.classes.readers.layout import Arrangement, Layout
 from oigsat.classes.readers.objects import read_object
 from oigsat.errors import InputError
@@ -63,29 +63,10 @@ def load(
         return hypotheses
 
     listed = None if points is None else list(points)
-    dropped = [drop] if isinstance(drop, str | int) else [] if drop is None else drop
-    layout = Layout(
-        None if names is None else str(names),
-        list(map(str, dropped)),
-        header,
-        transpose,
-        None if listed is None else list(map(value_text, listed)),
-        None if blank is None else value_text(blank),
-    )
-    if layout.blank == "":
-        raise InputError("--blank needs a label, such as 0")
-    if input_format not in (None, *FORMATS):
-        raise InputError(f"unknown --input-format {input_format!r}; use {', '.join(FORMATS)}")
-    name, guessed = name_of(source), True
+    layout, name = layout_of(names, drop, header, transpose, listed, blank), name_of(source)
     if is_file(source):
         _require_no_misspelt_family(source)
-        grid, guessed = read_file(source, layout, input_format, listed)
-        with naming(name):
-            hypotheses, body = Arrangement(grid, layout).read()
-    elif input_format is not None:
-        raise InputError("input_format is for files, and does not apply to Python objects")
-    else:
-        hypotheses, body = Arrangement(read_object(source, listed, layout.names), layout).read()
+    hypotheses, body, guessed = arranged(source, layout, input_format, listed)
     doubts = [*notices.doubt_labels(hypotheses, body, guessed), *notices.doubt_rows(body)]
     doubts += notices.doubt_columns(hypotheses, body, transpose)
     for message, grave in doubts:
@@ -95,6 +76,47 @@ def load(
     for message, _ in doubts:
         logging.getLogger("oigsat").warning(message)
     return hypotheses
+
+
+def layout_of(
+    names: str | int | None,
+    drop: str | int | Iterable[str | int] | None,
+    header: bool | None,
+    transpose: bool,
+    points: list[Any] | None,
+    blank: str | int | None,
+) -> Layout:
+    dropped = [drop] if isinstance(drop, str | int) else [] if drop is None else drop
+    layout = Layout(
+        None if names is None else str(names),
+        list(map(str, dropped)),
+        header,
+        transpose,
+        None if points is None else list(map(value_text, points)),
+        None if blank is None else value_text(blank),
+    )
+    if layout.blank == "":
+        raise InputError("--blank needs a label, such as 0")
+    return layout
+
+
+def arranged(
+    source: Source,
+    layout: Layout,
+    input_format: str | None,
+    points: list[Any] | None,
+    kinds: tuple[str, str] = ("hypotheses", "points"),
+) -> tuple[HypothesisClass, Grid, bool]:
+    """A table as a class and as it is written, and whether its format was a guess."""
+    if input_format not in (None, *FORMATS):
+        raise InputError(f"unknown --input-format {input_format!r}; use {', '.join(FORMATS)}")
+    if is_file(source):
+        grid, guessed = read_file(source, layout, input_format, points)
+        with naming(name_of(source)):
+            return *Arrangement(grid, layout, kinds).read(), guessed
+    if input_format is not None:
+        raise InputError("input_format is for files, and does not apply to Python objects")
+    return *Arrangement(read_object(source, points, layout.names), layout, kinds).read(), True
 
 
 def _require_no_misspelt_family(source: object) -> None:

@@ -29,6 +29,7 @@ _COMMANDS = {
     "predict": "learners",
     "export": "exchange",
     "decode": "exchange",
+    "traces": "geometry",
     "info": "inspect",
     "draw": "inspect",
     "compile": "inspect",

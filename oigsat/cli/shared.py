@@ -107,18 +107,27 @@ _FORMATS = (
     *("table", "json", "jsonl", "words", "sets", "arff", "cxt", "hgr", "mtx"),
     *("npy", "npz", "mat", "xlsx", "parquet"),
 )
-reading = stack(
-    click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
-    list_option("--drop", "COLUMN,…", "Columns to leave out."),
-    click.option("--header/--no-header", default=None, help="Whether row one names the points."),
-    flag("--transpose", "The table has a row per point and a column per hypothesis."),
-    click.option("--blank", metavar="LABEL", help="The label of empty cells."),
-    click.option(
-        "--input-format",
-        type=click.Choice(_FORMATS),
-        help="How the class is written. [default: by the file's suffix]",
-    ),
-)
+
+
+def reading_of(row: str, column: str) -> Decorator:
+    """The options for a table that has a row and a column for each of these."""
+    return stack(
+        click.option("--names", metavar="COLUMN", help=f"The column that names each {row}."),
+        list_option("--drop", "COLUMN,…", "Columns to leave out."),
+        click.option(
+            "--header/--no-header", default=None, help=f"Whether row one names the {column}s."
+        ),
+        flag("--transpose", f"The table has a row per {column} and a column per {row}."),
+        click.option("--blank", metavar="LABEL", help="What empty cells stand for."),
+        click.option(
+            "--input-format",
+            type=click.Choice(_FORMATS),
+            help="How the table is written. [default: by the file's suffix]",
+        ),
+    )
+
+
+reading = reading_of("hypothesis", "point")
 _READING = ("names", "drop", "header", "transpose", "blank", "input_format")
 
 

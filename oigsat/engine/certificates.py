@@ -26,6 +26,7 @@ from oigsat.version import __version__
 
 Statement = dict[str, Any]
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 _log = logging.getLogger("oigsat")
 
 
@@ -55,20 +56,18 @@ def statements_of(
 
 
 def _compact(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    return _ENCODER.encode(value).encode()
 
 
-def spool_tree(
-    head: dict[str, Any], nodes: Iterable[object], tail: Callable[[], dict[str, Any]]
-) -> IO[bytes]:
-    """A search tree as JSON in a temporary file, a node a line. ``tail`` has its last keys."""
+def spool_tree(head: dict[str, Any], nodes: Iterable[object]) -> IO[bytes]:
+    """A search tree as JSON in a temporary file, a node a line."""
     spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
     try:
         spool.write(_compact(head)[:-1] + b',"nodes":[')
         for done, node in enumerate(nodes):
             spool.write((b",\n" if done else b"\n") + _compact(node))
             require_within("max_file_size", spool.tell(), "the certificate")
-        spool.write(b"\n]," + _compact(tail())[1:])
+        spool.write(b"\n]}")
     except BaseException:
         spool.close()
         raise
@@ -103,7 +102,7 @@ def write_certificate(
         return
     certificate = {
         "format": checker.FORMAT,
-        "version": max(1 + bool(trees), *map(_version, statements)),
+        "version": 3 if trees else max(map(_version, statements)),
         "writer": f"oigsat {__version__}",
         "class": hypotheses.to_json(),
         "statements": list(statements),

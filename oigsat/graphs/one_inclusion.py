@@ -1,5 +1,6 @@
 """The one-inclusion hypergraph of a class on a sample, realizable or agnostic."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -53,6 +54,12 @@ class Graph(Hypergraph):
     @property
     def point_names(self) -> tuple[str, ...]:
         return tuple(self.hypotheses.points[point] for point in self.sample)
+
+    @property
+    def digest(self) -> bytes:
+        """Equal for the samples of one class and setting that have the same labelled graph."""
+        content = self.credit if self.columns is None else self.columns
+        return hashlib.sha256(b"%d:" % len(self.sample) + content.tobytes()).digest()
 
     def tie_breaks(self) -> Ints:
         """The sum of a vertex's labels, modulo their number: it differs within every edge.

@@ -7,16 +7,13 @@ a row, and pays the cost of the options drawn, less its credit.
 from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oigsat.support.arrays import Ints
+from oigsat.support.arrays import Ints, Wholes
 from oigsat.support.limits import require_within
 
-# Python integers, which do not overflow.
-Wholes: TypeAlias = NDArray[Any]
+_HEDGE_RATE, _HEDGE_ROUNDS = 0.5, 60
 
 
 def require_solvable(terms: int) -> None:
@@ -59,6 +56,29 @@ class Game:
         costs = exact_product(self.option_count, self.option, self.row, self.cost, weights)
         paid = np.minimum.reduceat(costs, self.choice_start[:-1]).sum()
         return Fraction(paid - (weights * self.credit.astype(object)).sum(), weights.sum())
+
+    def hedged(self, most: float, mixes: bool) -> tuple[Ints, int]:
+        """Shares and their unit, for a learner that may keep every row's cost within ``most``.
+
+        It replies to priors that favour the rows which have paid the most so far (Freund and
+        Schapire, 1999). If it ``mixes`` it is the mean of the replies, and otherwise the last.
+        Every choice must have as many options.
+        """
+        choices, rows = len(self.choice_start) - 1, len(self.credit)
+        total, paid = np.zeros(self.option_count, np.int64), np.zeros(rows)
+        rate, unit = _HEDGE_RATE / max(int(self.cost.max(initial=0)), 1), 0
+        while choices and unit < _HEDGE_ROUNDS:
+            prior = np.exp(rate * (paid - paid.max()))
+            prices = np.bincount(self.option, prior[self.row] * self.cost, len(total))
+            reply = np.zeros_like(total)
+            reply[self.choice_start[:-1] + prices.reshape(choices, -1).argmin(axis=1)] = 1
+            excess = np.bincount(self.row, reply[self.option] * self.cost, rows) - self.credit
+            if excess.max() <= most:
+                return reply, 1
+            total, paid, unit = total + reply, paid + excess, unit + 1
+            if (mixes and paid.max() <= most * unit) or prior @ (excess - most) > 0:
+                break
+        return (total, unit) if mixes and choices else (reply if choices else total, 1)
 
     def distributions(self, shares: Wholes, unit: int) -> tuple[Wholes, int]:
         """Nearly right shares made right, in lowest terms: each choice's add up to the unit."""

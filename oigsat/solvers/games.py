@@ -14,10 +14,10 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from oigsat.model.game import Game, Wholes, exact_product
+from oigsat.model.game import Game, exact_product
 from oigsat.solvers.highs import new_highs, run_highs
 from oigsat.solvers.rational import System
-from oigsat.support.arrays import Floats, Ints
+from oigsat.support.arrays import Floats, Ints, Wholes
 from oigsat.support.deadline import Deadline, OutOfTime
 
 # Rounds in a row that may improve neither bound.

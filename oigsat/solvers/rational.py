@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import splu
 
-from oigsat.model.game import Wholes, exact_product
-from oigsat.support.arrays import Ints
+from oigsat.model.game import exact_product
+from oigsat.support.arrays import Ints, Wholes
 from oigsat.support.deadline import Deadline
 
 # Python will not print an integer of over 4,300 digits.

@@ -9,6 +9,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
+# Python integers, which do not overflow.
+Wholes = NDArray[Any]
 
 
 def code_type(count: int) -> np.dtype[Any]:

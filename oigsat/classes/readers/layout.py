@@ -31,14 +31,15 @@ class Layout(NamedTuple):
 class Arrangement:
     """Sets columns and the header aside one step at a time, noting each step for the user."""
 
-    def __init__(self, grid: Grid, layout: Layout) -> None:
+    def __init__(self, grid: Grid, layout: Layout, kinds: tuple[str, str]) -> None:
+        """``kinds`` says what the rows and the columns are."""
         if grid.cells.size == 0:
-            raise InputError(f"the class has no {'points' if len(grid.cells) else 'hypotheses'}")
+            raise InputError(f"the class has no {kinds[len(grid.cells) > 0]}")
         self.grid, self.layout, self.notes = grid, layout, list(grid.notes)
         self.kept = list(range(grid.cells.shape[1]))
         self.names_column: int | None = None
         self.column_names, self.top = grid.column_names, 0
-        self.row_kind, self.column_kind = ("hypotheses", "points")[:: -1 if layout.transpose else 1]
+        self.row_kind, self.column_kind = kinds[:: -1 if layout.transpose else 1]
         self.empty = [code for code, text in enumerate(grid.texts) if not text]
         self.first = grid.spell(grid.cells[0]) if grid.expects_header or layout.header else [""]
         self.first[0] = self.first[0].removeprefix("# ")

@@ -136,9 +136,28 @@ def _reach(chosen: Shattered, points: Ints, size: int, deadline: Deadline) -> It
                 return
 
 
-def shatters(columns: Ints, size: int, deadline: Deadline) -> bool:
-    """Whether the Natarajan dimension, which with two labels is the VC dimension, is that large."""
-    return any(_reach(Cube.empty(columns), np.arange(len(columns)), size, deadline))
+def shatters(empty: Shattered, size: int, deadline: Deadline) -> bool:
+    """Whether some set of that many points is shattered."""
+    return any(_reach(empty, np.arange(len(empty.columns)), size, deadline))
+
+
+def half_shatters(columns: Ints, size: int, deadline: Deadline) -> bool:
+    """Whether the rows with one label at one point shatter that many others, at least one."""
+    everywhere = np.arange(len(columns))
+
+    def extends(chosen: Cube, points: Ints) -> bool:
+        missing = size - len(chosen.points)
+        if not missing:
+            return len(replace(chosen, width=1).joinable(everywhere, 1, deadline)) > 0
+        need = 2 ** (missing - 1)
+        points = chosen.joinable(points, need, deadline)
+        return any(
+            extends(larger, points[index + 1 :])
+            for index in range(len(points) - missing + 1)
+            for larger in chosen.extensions(int(points[index]), need)
+        )
+
+    return extends(Cube.empty(columns), everywhere)
 
 
 def largest_shattered(

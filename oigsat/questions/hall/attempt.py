@@ -22,6 +22,7 @@ from oigsat.questions.hall.root_bounds import (
     Proved,
 )
 from oigsat.questions.hall.space import Space
+from oigsat.questions.hall.trace import Trace
 from oigsat.support.deadline import Deadline
 
 # Branches are split until there are this many, which is then the most workers that can be busy.
@@ -42,8 +43,9 @@ class Attempt:
         claim: Claim,
         branches: Iterable[Branch] = (Branch(),),
         rules: Iterable[str] = (),
+        trace: Trace | None = None,
     ) -> None:
-        self._space, self.claim, self.rules = space, claim, set(rules)
+        self._space, self.claim, self.rules, self.trace = space, claim, set(rules), trace
         self._queue = deque(map(self._task, branches))
 
     def _task(self, branch: Branch) -> _Task:
@@ -60,7 +62,8 @@ class Attempt:
 
     @property
     def proved(self) -> Proved | None:
-        return None if self._queue else Proved(self.claim, (ENUMERATION, *sorted(self.rules)))
+        rules = (ENUMERATION, *sorted(self.rules))
+        return None if self._queue else Proved(self.claim, rules, trace=self.trace)
 
     def weaken(self, **changes: Any) -> None:
         """Go on with a claim that the closed branches satisfy too."""
@@ -76,20 +79,25 @@ class Attempt:
 
     def advance(self, workers: Workers, deadline: Deadline) -> Explored:
         """One slice of the first branch."""
-        head = self._queue[0]
+        head, traced = self._queue[0], bool(self.trace and self.trace.is_whole)
         explored: Explored | None = None
         if not head.branch.slices:
             # Most trees end here, before any worker starts; so does the first compilation.
-            explored = explore(self._space, self.claim, head.branch, deadline)
+            explored = explore(self._space, self.claim, head.branch, traced, deadline)
         while explored is None:
             deadline.check()
             width, running = workers.count() + 1, 0
             for task in islice(self._queue, 16 * width):
                 if task.future is None and running < width:
-                    task.future = workers.submit(explore, self._space, self.claim, task.branch)
+                    arguments = self._space, self.claim, task.branch, traced
+                    task.future = workers.submit(explore, *arguments)
                 running += task.future is not None and not task.future.done()
             explored = workers.outcome(head.future)
         self._note_rules(*explored.counts[2:])
+        if self.trace and traced:
+            self.trace.add(head.branch.moves, explored.trace, self._space)
+            if not self.trace.is_whole:
+                self.cancel()
         rest = explored.rest
         while rest and len(self._queue) + len(rest) < _MOST_BRANCHES and len(rest) < 3:
             if len(halves := rest[0].halves()) < 2:
@@ -107,5 +115,5 @@ class Attempt:
         if cut and not setting.agnostic:
             self.rules |= {PEELING} if setting.acyclic else {PEELING, COMPRESSION}
         elif cut:
-            self.rules |= set() if setting.acyclic else {COVERING}
+            self.rules |= {COVERING} if self._space.covers else set()
             self.rules |= set() if self._space.by_mean else {PREFIX}

@@ -84,13 +84,14 @@ class Explored:
     # As ``Path.state`` has them, from SOLVED on.
     counts: tuple[int, ...] = ()
     steps: int = 0
-    trace: list[int] = field(default_factory=list)
+    trace: Ints = field(default_factory=lambda: np.empty(0, np.int32))
 
 
-def _goal(space: Space, claim: Claim) -> Goal:
-    if not space.bounded:
+def goal_of(space: Space, claim: Claim) -> Goal:
+    scope, n, setting = claim.scope, claim.n, space.setting
+    if setting.loss:
         # The kernels then pass only a realizable graph without edges, and hand all others back.
-        return Goal(claim.scope, claim.n, -int(space.setting.agnostic), 1024, 1, 0, LARGEST_SLOTS)
+        return Goal(scope, n, -int(setting.agnostic), 1024, 1, 1, 0, LARGEST_SLOTS)
     # No value has a larger denominator than its graph has vertices, so α can be rounded down.
     alpha, most = min(claim.alpha, Fraction(claim.n)), space.cells(claim.n) // claim.n
     if alpha.denominator > most:
@@ -98,8 +99,8 @@ def _goal(space: Space, claim: Claim) -> Goal:
             Fraction(alpha.numerator * q // alpha.denominator, q) for q in _near(alpha, most)
         )
     unit = alpha.denominator * max(1024 // alpha.denominator, 1)
-    flags = int(space.setting.acyclic), int(space.prunes)
-    return Goal(claim.scope, claim.n, int(alpha * unit), unit, *flags, LARGEST_SLOTS)
+    flags = int(setting.acyclic), space.heads, int(space.prunes)
+    return Goal(scope, n, int(alpha * unit), unit, *flags, LARGEST_SLOTS)
 
 
 def _near(alpha: Fraction, most: int) -> tuple[int, int]:
@@ -127,7 +128,7 @@ def _path(space: Space, claim: Claim, branch: Branch, steps: int, traced: bool) 
         count,
         dropped_at,
         space.symmetries,
-        np.empty(traced << 12, np.int32),
+        np.empty(traced << 15, np.int32),
         np.zeros((claim.n + 1, 2), np.int64),
     )
 
@@ -164,19 +165,18 @@ def _cube(space: Space, n: int) -> realizable.CubeScratch | None:
 
 
 def _walk(space: Space, claim: Claim, path: at.Path, effort: int) -> int:
-    goal, n = _goal(space, claim), claim.n
+    goal, n = goal_of(space, claim), claim.n
     if space.setting.agnostic:
-        labels = space.setting.label_count(space.hypotheses)
         enough = space.enough_credit(n, claim.alpha)
         walk = agnostic.walk.sized(effort)
-        return walk(space.columns, space.liveliest_first, labels, enough, path, goal)
+        return walk(space.grid, space.liveliest_first, enough, path, goal)
     cells = space.empty_cells(_levels(space, n), n + 1)
     scratch, cube = _scratch(space, n), _cube(space, n)
     return realizable.walk.sized(effort)(space.table, cells, path, scratch, cube, goal)
 
 
 def explore(
-    space: Space, claim: Claim, branch: Branch, deadline: Deadline = NEVER, traced: bool = False
+    space: Space, claim: Claim, branch: Branch, traced: bool = False, deadline: Deadline = NEVER
 ) -> Explored:
     """Close nodes for a fixed number of steps, so that the outcome does not depend on the clock."""
     steps = SLICE * min(1 + branch.slices // 2, 8)
@@ -202,7 +202,7 @@ def explore(
             explored.rest[:1] = explored.rest[0].halves()
     explored.counts = tuple(state[at.SOLVED :].tolist())
     explored.steps = steps - int(state[at.STEPS]) + SLICE // 50
-    explored.trace = path.trace[: state[at.TRACED]].tolist()
+    explored.trace = path.trace[: state[at.TRACED]].copy()
     return explored
 
 

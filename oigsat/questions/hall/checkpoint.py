@@ -16,10 +16,12 @@ from oigsat.questions.hall.branches import Branch, Claim
 from oigsat.questions.hall.ledger import Effort, Ledger
 from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
 from oigsat.questions.hall.space import Sample
+from oigsat.questions.hall.trace import Trace
 from oigsat.support.files import PathLike, read_json, remove_drafts, require_writable, write_text
 
 FORMAT = "oigsat checkpoint"
-VERSION = 2
+# Version 3 adds the recorded trees. A file without any stays at version 2.
+VERSION = 3
 
 _SECONDS_BETWEEN_SAVES = 1.0
 
@@ -45,7 +47,7 @@ class Checkpoint:
         """The attempt at size n that was under way, if its closed branches help; or a new one."""
         kept = self._attempts.get(n)
         if fresh or kept is None or kept.proved or kept.claim.alpha > claim.alpha:
-            self._attempts[n] = Attempt(self._ledger.space, claim)
+            self._attempts[n] = Attempt(self._ledger.space, claim, trace=self._ledger.new_trace())
         return self._attempts[n]
 
     def _read(self, path: PathLike) -> dict[str, Any]:
@@ -67,13 +69,16 @@ class Checkpoint:
         ledger = self._ledger
         for points, filler, value in stored["samples"]:
             ledger.offer(Sample(tuple(points), filler), Fraction(value))
+        traces = [each and Trace.of(each, ledger.most_leaves) for each in stored.get("traces", [])]
+        in_turn = iter(traces)
         for (scope, n, alpha), rules in stored["proved"]:
-            ledger.proved.append(Proved(Claim(scope, n, Fraction(alpha)), tuple(rules)))
+            claim = Claim(scope, n, Fraction(alpha))
+            ledger.proved.append(Proved(claim, tuple(rules), trace=next(in_turn, None)))
         ledger.effort |= {n: Effort(*counts) for n, counts in stored["effort"]}
         for size, (scope, n, alpha), rules, open_branches in stored["open"]:
             branches = (Branch(tuple(moves), *rest) for moves, *rest in open_branches)
             self._attempts[size] = Attempt(
-                ledger.space, Claim(scope, n, Fraction(alpha)), branches, rules
+                ledger.space, Claim(scope, n, Fraction(alpha)), branches, rules, next(in_turn, None)
             )
 
     def save_if_due(self) -> None:
@@ -84,9 +89,12 @@ class Checkpoint:
         if self._path is None:
             return
         ledger, started = self._ledger, time.monotonic()
+        unfinished = {n: each for n, each in self._attempts.items() if not each.proved}
+        held = [each.trace for each in ledger.proved] + [a.trace for a in unfinished.values()]
+        traces = [trace and trace.to_json() for trace in held]
         stored = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 2,
             "question": self._question,
             "samples": [[*astuple(sample), value] for sample, value in ledger.samples.values()],
             "proved": [[astuple(each.claim), each.rules] for each in ledger.proved],
@@ -98,10 +106,11 @@ class Checkpoint:
                     sorted(each.rules),
                     [list(vars(b).values()) for b in each.branches],
                 ]
-                for n, each in self._attempts.items()
-                if not each.proved
+                for n, each in unfinished.items()
             ],
         }
+        if any(traces):
+            stored |= {"version": VERSION, "traces": traces}
         text = json.dumps({**stored, "sha256": _digest(stored)}, default=str) + "\n"
         try:
             write_text(self._path, text)

@@ -15,7 +15,8 @@ from oigsat.model.constraints import Model
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
-from oigsat.questions.hall.trees import Node, TreeWriter
+from oigsat.questions.hall.space import Space
+from oigsat.questions.hall.trees import Node, TreeWriter, leaf_work
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -35,6 +36,11 @@ class _Stored:
 
     def to_json(self) -> dict[str, Any]:
         return self.content
+
+
+def most_leaves(space: Space) -> int:
+    """With more, a tree would surely pass the limit on certificates."""
+    return limit("max_certificate_size") // leaf_work(space, 0) + 1
 
 
 class HallEvidence(ExitStack):
@@ -59,31 +65,23 @@ class HallEvidence(ExitStack):
         """A tree that is too large to keep is dropped, unless it is ``always`` to be finished."""
         if proved in self.oriented or proved in self._too_large:
             return
-        tree, n = TreeWriter(self._space, proved, self._engine), proved.claim.n
-        # About what the checker counts for a leaf.
-        cells = len(self._space.hypotheses) * n if n > 64 else self._space.cells(n)
-        each = 2 + (cells + len(self._space)) // 10
-        spent = self._ledger.spent(n)
-        leaves = (spent.solved + spent.bounds // 2) * (ENUMERATION in proved.rules)
+        if ENUMERATION in proved.rules and not (proved.trace and proved.trace.is_whole):
+            self._too_large.add(proved)
+            return
+        tree = TreeWriter(self._space, proved, self._engine)
 
         def counted() -> Iterator[Node]:
-            for node in nodes:
-                if not isinstance(node, int):
-                    self._room -= each * len(node.get("orientations", [node]))
-                    if self._room < 0 and ENUMERATION in proved.rules:
-                        raise LimitError("")
+            for node in tree.nodes():
+                if tree.work > max(self._room, 0):
+                    raise LimitError("")
                 yield node
 
-        nodes, room = tree.nodes(), self._room
         if self._engine.run.certificate is not None:
             try:
-                if leaves * each > 10 * room:
-                    raise LimitError("")
-                self._spooled[proved] = self.enter_context(
-                    spool_tree(tree.head(), counted(), tree.tail)
-                )
+                spool = spool_tree(tree.head(), counted())
+                self._spooled[proved] = self.enter_context(spool)
+                self._room -= tree.work
             except LimitError:
-                self._room = room
                 self._too_large.add(proved)
         if always and proved not in self._spooled:
             tree = TreeWriter(self._space, proved, self._engine)
@@ -112,13 +110,13 @@ class HallEvidence(ExitStack):
         lower_only: dict[str, list[int]] = {}
         for (scope, n), witness in witnesses.items():
             proved, tree = self._ledger.upper(scope, space.size(n)), None
-            alpha = alphas.get(n)
+            alpha, lower = alphas.get(n), self._ledger.lower(scope, space.size(n))
+            if proved not in self._spooled and alpha is None and proved.claim.alpha > lower:
+                proved = self._at_the_root(space.size(n))
             if proved in self._spooled:
                 trees += [proved] * (proved not in trees)
                 tree = _Stored(proved.claim.alpha, {"type": "tree", "index": trees.index(proved)})
-            elif proved.claim.alpha <= (
-                self._ledger.lower(scope, space.size(n)) if alpha is None else alpha
-            ):
+            elif proved.claim.alpha <= (lower if alpha is None else alpha):
                 cause = "a signal came first" if was_interrupted() else "the time ran out"
                 if proved in self._too_large:
                     cause = "its tree would pass --max-certificate-size"
@@ -135,6 +133,14 @@ class HallEvidence(ExitStack):
                 ", ".join(map(str, sizes)),
                 cause,
             )
+
+    def _at_the_root(self, n: int) -> Proved:
+        """A bound that takes no time to write, for when a better one's tree was not finished."""
+        for proved in self._ledger.root_bounds.of(n), self._ledger.root_bounds.by_counting(n):
+            self.go_through(proved, always=False)
+            if proved in self._spooled:
+                break
+        return proved
 
     def _model(self, question: dict[str, Any], _proof: object) -> Model:
         graph = build_graph(self._space.hypotheses, question["sample"], self._space.setting)

@@ -1,7 +1,7 @@
 """``hall`` and ``check -n``: from options to a search, and from the search to a result."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -15,7 +15,7 @@ from oigsat.errors import EngineError, InputError
 from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
-from oigsat.questions.hall.evidence import HallEvidence
+from oigsat.questions.hall.evidence import HallEvidence, most_leaves
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
 from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Largest
@@ -24,8 +24,9 @@ from oigsat.questions.hall.search import Progress, Search
 from oigsat.questions.hall.space import Space
 from oigsat.questions.sample.job import sample_engines
 from oigsat.questions.sample.question import SampleQuestion
+from oigsat.support import backstop
 from oigsat.support.bounds import TRIVIAL
-from oigsat.support.deadline import OutOfTime
+from oigsat.support.deadline import GRACE, Deadline, OutOfTime
 from oigsat.support.files import PathLike
 from oigsat.support.finishing import (
     job,
@@ -39,6 +40,8 @@ from oigsat.support.run import Run, start_run
 
 # Where evidence is to follow, the search gets this share of the time.
 _SEARCH_SHARE = 0.9
+# Leaves that a named solver would need days to orient.
+_MOST_FOR_A_SOLVER = 100_000_000
 
 Shown = TypeVar("Shown", bound=Result)
 
@@ -120,7 +123,9 @@ class HallJob:
             "flow" if not self.setting.loss else "lp" if self.setting.fractional else "lp and sat"
         )
         self._space = Space(self.hypotheses, self.setting, self.distinct, not self.exhaustive)
-        self._ledger = Ledger(self._space, RootBounds(self._space))
+        leaves = most_leaves(self._space) if self.run.certificate is not None else 0
+        leaves = _MOST_FOR_A_SOLVER if self._by_solver else leaves
+        self._ledger = Ledger(self._space, RootBounds(self._space), leaves)
         self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
         self._oriented: dict[Proved, int] = {}
         # Sizes that get no row, but on whose upper bounds the result rests.
@@ -223,6 +228,11 @@ class HallJob:
         checkpoint = Checkpoint(given.checkpoint, question, ledger)
         plain = run.certificate is None and not self._by_solver
         deadline = run.deadline if plain else run.deadline.share(_SEARCH_SHARE)
+
+        def needed() -> list[tuple[int, int]]:
+            unshown = [(self._space.scope, n) for n in self._unshown if self._by_solver]
+            return [(scope, self._space.size(n)) for scope, n in asked()] + unshown
+
         with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
             self._oriented = evidence.oriented
             if run.certificate is not None:
@@ -234,10 +244,13 @@ class HallJob:
 
             with then_saving(certify):
                 workers = start_workers(given.threads, given.scheduler, given.client, deadline)
-                with workers as started, suppress(OutOfTime):
+                with suppress(OutOfTime), self._tightening(needed), workers as started:
+                    search = Search(ledger, started, checkpoint, deadline, given.progress)
                     checkpoint.save()
                     try:
-                        drive(Search(ledger, started, checkpoint, deadline, given.progress))
+                        drive(search)
+                        for scope, n in () if plain else needed():
+                            search.record(scope, n)
                     finally:
                         checkpoint.save()
                 with suppress(OutOfTime):
@@ -247,11 +260,22 @@ class HallJob:
                         evidence.go_through(ledger.upper(self._space.scope, n), always=True)
         return result()
 
+    @contextmanager
+    def _tightening(self, needed: Callable[[], list[tuple[int, int]]]) -> Iterator[None]:
+        """If the block is stopped early, give the dimensions a moment."""
+        try:
+            yield
+        except (OutOfTime, KeyboardInterrupt) as stop:
+            if isinstance(stop, KeyboardInterrupt):
+                backstop.hold_off()
+            self._ledger.tighten([n for _, n in needed()], Deadline.after(GRACE / 2))
+            raise
+
     def _gather(
         self, evidence: HallEvidence, engine: Engine, scope: int, n: int, alpha: Fraction | None
     ) -> None:
         ledger, by_solver = self._ledger, self._by_solver
-        proved, lower = ledger.upper(scope, n), ledger.lower(scope, n)
+        proved = ledger.upper(scope, n)
         if by_solver:
             # A solver that is named orients the worst sample, even where a rule is enough.
             worst = ledger.worst(scope, n)
@@ -259,8 +283,7 @@ class HallJob:
                 worst[0] if worst else self._space.first_sample(n), engine.run.deadline
             )
             engine.answer(SampleQuestion(graph, self.setting))
-        settles = proved.claim.alpha <= (lower if alpha is None else alpha)
-        if settles or (alpha is None and ENUMERATION not in proved.rules):
+        if alpha is None or proved.claim.alpha <= alpha:
             evidence.go_through(proved, always=by_solver and ENUMERATION in proved.rules)
 
     def _refuse_early(self, sizes: Sequence[int]) -> None:

@@ -1,11 +1,15 @@
 """What a search has established. It is true at every moment, wherever Ctrl-C lands."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.root_bounds import Proved, RootBounds
 from oigsat.questions.hall.space import Sample, Space
+from oigsat.questions.hall.trace import Trace
+from oigsat.support.deadline import Deadline, OutOfTime
 
 
 @dataclass
@@ -20,10 +24,15 @@ class Ledger:
 
     space: Space
     root_bounds: RootBounds
+    # How many leaves a tree may have and still be recorded.
+    most_leaves: int = 0
     # The worst sample of each shape: its number of points, and whether it has a filler.
     samples: dict[tuple[int, bool], tuple[Sample, Fraction]] = field(default_factory=dict)
     proved: list[Proved] = field(default_factory=list)
     effort: dict[int, Effort] = field(default_factory=dict)
+
+    def new_trace(self) -> Trace | None:
+        return Trace(self.most_leaves) if self.most_leaves else None
 
     def offer(self, sample: Sample, value: Fraction) -> None:
         shape = len(sample.points), sample.filler is not None
@@ -62,6 +71,15 @@ class Ledger:
             [root, *trees] if self.space.prunes else [*trees, root],
             key=lambda each: each.claim.alpha,
         )
+
+    def tighten(self, sizes: Iterable[int], deadline: Deadline) -> None:
+        """Find the dimensions, if they could lower the bound at one of these sizes."""
+        scope = self.space.scope
+        uppers = {n: self.upper(scope, n).claim.alpha for n in set(sizes)}
+        with suppress(OutOfTime):
+            self.root_bounds.try_to_beat(
+                {n: upper for n, upper in uppers.items() if upper > self.lower(scope, n)}, deadline
+            )
 
     def spent(self, n: int) -> Effort:
         return self.effort.setdefault(n, Effort())

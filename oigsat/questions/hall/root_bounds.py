@@ -1,18 +1,20 @@
 """Upper bounds at the root of the tree, which hold for every sample at once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from math import ceil, comb, floor, prod
 
 import numpy as np
 
-from oigsat.questions.dimensions.shattering import shatters
 from oigsat.questions.hall.branches import Claim
+from oigsat.questions.hall.dimension_bounds import Dimension, ladder
 from oigsat.questions.hall.kernels.agnostic import least_credits
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.space import Space
+from oigsat.questions.hall.trace import Trace
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
 
@@ -26,9 +28,6 @@ COVERING = "the covering bound"
 LARGEST_LOSS = "the largest loss"
 PREFIX = "the prefix bound"
 
-# Sets of points that one test of the VC dimension may have to try.
-_MOST_SHATTER_TESTS = 3_000_000
-
 
 @dataclass(frozen=True)
 class Proved:
@@ -36,70 +35,69 @@ class Proved:
 
     claim: Claim
     rules: tuple[str, ...]
-    vc_dimension: int | None = None
-
-
-def ball_density(n: int, dimension: int) -> Fraction:
-    """The most that a two-label class of this VC dimension needs on n points.
-
-    >>> ball_density(3, 1)
-    Fraction(3, 4)
-    """
-    edges = n * sum(comb(n - 1, ones) for ones in range(dimension))
-    return Fraction(edges, sum(comb(n, ones) for ones in range(dimension + 1)))
+    dimension: Dimension | None = None
+    trace: Trace | None = field(default=None, compare=False)
 
 
 class RootBounds:
     def __init__(self, space: Space) -> None:
         self._space, self._setting = space, space.setting
-        self._shattered = 0
-        self._vc_dimension: int | None = None
-        self._plain = cache(self._by_counting)
+        self.by_counting = cache(self._by_counting)
+        # The least dimension that is not refuted, and whether it is proved.
+        self._ladder = ladder(binary=space.table.labels.max() <= 2)
+        self._dimension, self._holds = next(self._ladder), False
 
     def of(self, n: int) -> Proved:
         """The least bound known so far."""
-        plain, d = self._plain(n), self._vc_dimension
-        if d is None or (by_vc := self._by_vc(n, d)) >= plain.claim.alpha:
+        plain, dimension = self.by_counting(n), self._dimension
+        if not self._holds or (alpha := self._by_dimension(n)) >= plain.claim.alpha:
             return plain
-        return Proved(Claim(UP_TO, plain.claim.n, by_vc), (f"the VC bound (dimension {d})",), d)
+        return Proved(Claim(UP_TO, plain.claim.n, alpha), (str(dimension),), dimension)
 
-    def try_vc(self, n: int, wanted: Fraction, samples: int, deadline: Deadline) -> None:
-        """Find the VC dimension if it could be small enough to bound α by ``wanted``."""
-        space = self._space
-        if self._setting.agnostic or not space.bounded or space.table.labels.max() > 2:
-            return
-        while (
-            self._vc_dimension is None
-            and self._shattered < n
-            and self._by_vc(n, self._shattered) <= wanted
-            and comb(len(space), self._shattered + 1) <= min(samples, _MOST_SHATTER_TESTS)
-        ):
-            if shatters(space.columns, self._shattered + 1, deadline):
-                self._shattered += 1
+    def try_to_reach(self, n: int, wanted: Fraction, most_sets: int, deadline: Deadline) -> None:
+        """With two labels, find the dimension if it could bound α by ``wanted``, and is cheap."""
+
+        def is_worthwhile() -> bool:
+            is_cheap = comb(len(self._space), self._dimension.sets_of) <= most_sets
+            return self._dimension.value < n and is_cheap and self._by_dimension(n) <= wanted
+
+        if self._space.table.labels.max() <= 2:
+            self._climb(is_worthwhile, deadline)
+
+    def try_to_beat(self, uppers: Mapping[int, Fraction], deadline: Deadline) -> None:
+        self._climb(lambda: any(self._by_dimension(n) < uppers[n] for n in uppers), deadline)
+
+    def _climb(self, is_worthwhile: Callable[[], bool], deadline: Deadline) -> None:
+        applies = self._space.bounded and self._space.prunes and not self._setting.agnostic
+        while applies and not self._holds and is_worthwhile():
+            if self._dimension.holds(self._space.columns, deadline):
+                self._holds = True
             else:
-                self._vc_dimension = self._shattered
+                self._dimension = next(self._ladder)
 
-    def _by_vc(self, n: int, dimension: int) -> Fraction:
-        return self._rounded(ball_density(min(n, len(self._space)), dimension))
+    def _by_dimension(self, n: int) -> Fraction:
+        return self._rounded(self._dimension.density(min(n, len(self._space))))
 
     def _by_counting(self, n: int) -> Proved:
         space, acyclic = self._space, self._setting.acyclic
-        if not space.bounded:
+        heads = space.heads
+        if self._setting.loss:
             scope, n = (space.scope, n) if self._setting.agnostic else (UP_TO, min(n, len(space)))
             bounds = {LARGEST_LOSS: self._setting.ceiling(space.hypotheses, n)}
         elif self._setting.agnostic:
-            k = len(space.hypotheses.labels)
-            even, scope = Fraction(n * (k - 1), k), space.scope
-            bounds = {LABEL_COUNT: Fraction(n * (k > 1)) if acyclic else self._rounded(even)}
-            if not acyclic and k > 1:
+            k, scope = space.grid.labels, space.scope
+            even = Fraction(n * max(k - heads, 0), k)
+            bounds = {LABEL_COUNT: Fraction(n * (k > heads)) if acyclic else self._rounded(even)}
+            if space.covers and k > 1:
                 kernel = least_credits.sized(len(space.hypotheses))
                 credits = int(kernel(space.columns, np.empty(0, np.int32), k, n))
-                bounds[COVERING] = self._rounded(even - Fraction(credits, k**n * (k - 1)))
+                covered = Fraction(n * (k - 1), k) - Fraction(credits, k**n * (k - 1))
+                bounds[COVERING] = self._rounded(covered)
         else:
             table, n, scope = space.table, min(n, len(space)), UP_TO
             points = Counter(table.labels[table.by_labels[:n]].tolist()).items()
-            even = sum((Fraction(times * (k - 1), k) for k, times in points), Fraction(0))
-            varied = sum(times for k, times in points if k > 1)
+            even = sum((Fraction(times * max(k - heads, 0), k) for k, times in points), Fraction(0))
+            varied = sum(times for k, times in points if k > heads)
             rows = min(len(space.hypotheses), prod(k ** min(times, 64) for k, times in points))
             bounds = {LABEL_COUNT: Fraction(varied) if acyclic else self._rounded(even)}
             bounds[PEELING if acyclic else COMPRESSION] = self._rounded(

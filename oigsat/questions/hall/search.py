@@ -9,12 +9,14 @@ from math import ceil, floor
 from oigsat.classes.symmetry import symmetries
 from oigsat.engine.choice import Engine
 from oigsat.engine.workers import Workers
+from oigsat.errors import EngineError
 from oigsat.questions.hall.attempt import Attempt
 from oigsat.questions.hall.branches import Branch, Claim, Explored, explore
 from oigsat.questions.hall.checkpoint import Checkpoint
 from oigsat.questions.hall.climb import Climber, Points
 from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS, UP_TO
 from oigsat.questions.hall.ledger import Ledger
+from oigsat.questions.hall.root_bounds import ENUMERATION
 from oigsat.questions.hall.space import Sample
 from oigsat.support.deadline import Deadline
 from oigsat.support.run import Run
@@ -23,6 +25,8 @@ from oigsat.support.run import Run
 WORTHWHILE = 1_000_000
 # The most steps for the first climb, and cells for the symmetries.
 _FIRST_CLIMB, _SYMMETRY_EFFORT = 100_000_000, 20_000_000
+# The sets of points that a test of a dimension may try at first, and the steps that one takes.
+_FIRST_SETS, _STEPS_A_SET = 3_000_000, 500
 # One step in this many goes to an easier claim, and as much to climbing, for a time-out's sake.
 _ASIDE = 32
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -54,7 +58,8 @@ class Search:
         self._checkpoint, self._progress = checkpoint, progress
         self._deadline, self._last_third = deadline, deadline.share(2 / 3)
         self._wanted: Sequence[int] = ()
-        self._climbed, self._reported_at, self._has_symmetries = 0, 0.0, False
+        self._climbed, self._reported_at = 0, 0.0
+        self._has_symmetries = self._has_tightened = False
 
     def settle_sizes(self, sizes: Sequence[int]) -> None:
         """Where the value seems to stay, one tree is tried for ever more sizes at once."""
@@ -131,12 +136,34 @@ class Search:
                     spare -= self._advance(easier, scope, n).steps
                 if spent >= next_climb and space.prunes and space.bounded and not main.proved:
                     self._climb(n, spent // _ASIDE)
+                    ledger.root_bounds.try_to_reach(
+                        n, target(), spent // _STEPS_A_SET, self._deadline
+                    )
                     next_climb = 2 * spent
+                if self._last_third.expired and not self._has_tightened:
+                    self._has_tightened = True
+                    ledger.tighten([n, *self._wanted], self._deadline.share(1 / 4))
                 self._checkpoint.save_if_due()
                 self._report(scope, n, main)
         finally:
             for attempt in filter(None, (main, easier)):
                 attempt.cancel()
+
+    def record(self, scope: int, n: int) -> None:
+        """Search again for a tree that a checkpoint holds without its nodes."""
+        proved = self.ledger.upper(scope, n)
+        if ENUMERATION not in proved.rules or proved.trace:
+            return
+        attempt = self._checkpoint.attempt(n, proved.claim)
+        if not attempt.trace or attempt.claim != proved.claim:
+            attempt = self._checkpoint.attempt(n, proved.claim, fresh=True)
+        try:
+            while attempt.trace and attempt.trace.is_whole and not attempt.proved:
+                if worse := self._advance(attempt, scope, n).worse:
+                    raise EngineError(f"the search missed a sample with α = {worse[1]}")
+                self._checkpoint.save_if_due()
+        finally:
+            attempt.cancel()
 
     def _is_open(self, scope: int, n: int, goal: Fraction | None) -> bool:
         lower, proved = self.ledger.lower(scope, n), self.ledger.upper(scope, n)
@@ -163,7 +190,7 @@ class Search:
 
         def by_vc() -> None:
             wanted = ledger.lower(scope, n) if goal is None else goal
-            ledger.root_bounds.try_vc(n, wanted, samples, self._deadline)
+            ledger.root_bounds.try_to_reach(n, wanted, min(samples, _FIRST_SETS), self._deadline)
 
         def first_sample() -> None:
             if ledger.worst(scope, n) is None:
@@ -211,8 +238,9 @@ class Search:
         upper = self.ledger.upper(scope, n).claim.alpha
         unit = 24 if self._space.setting.fractional else 1
         alpha = Fraction(min(floor((3 * upper + lower) / 4 * unit), ceil(upper * unit) - 1), unit)
-        fits = alpha > lower and self._space.prunes and self._space.bounded
-        return Attempt(self._space, replace(main.claim, alpha=alpha)) if fits else None
+        if alpha <= lower or not self._space.prunes or self._space.setting.loss:
+            return None
+        return Attempt(self._space, replace(main.claim, alpha=alpha), trace=self.ledger.new_trace())
 
     def _solve(self, sample: Sample, n: int) -> None:
         with Engine(Run(deadline=self._deadline)) as engine:
@@ -227,7 +255,7 @@ class Search:
         while rest:
             self._deadline.check()
             claim = Claim(REPEATS, size, self.ledger.lower(REPEATS, n))
-            explored = explore(space, claim, rest[0], self._deadline)
+            explored = explore(space, claim, rest[0], deadline=self._deadline)
             rest = explored.rest
             if explored.worse:
                 self.ledger.offer(*explored.worse)

@@ -15,6 +15,7 @@ from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
 from oigsat.graphs.one_inclusion import Graph, build_graph, graph_cells, require_buildable
 from oigsat.graphs.setting import Setting
+from oigsat.questions.hall.kernels.agnostic import Grid
 from oigsat.questions.hall.kernels.cells import Cells
 from oigsat.questions.hall.kernels.path import DISTINCT, REPEATS
 from oigsat.questions.hall.kernels.realizable import Table
@@ -22,6 +23,8 @@ from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import limit, limits
+
+_MOST_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Space:
     prunes: bool
     twins: list[list[int]] = field(init=False)
     columns: Ints = field(init=False)
+    # What the mark of undefined cells is called in each column, or −1.
+    marks: Ints = field(init=False)
     # Permutations of the space's points, each beside its inverse.
     symmetries: Ints = field(init=False)
     max_graph_size: int = field(default_factory=lambda: limit("max_graph_size"))
@@ -61,12 +66,17 @@ class Space:
         for point, pattern in enumerate(patterns):
             groups.setdefault(pattern.tobytes() if self.prunes else point, []).append(point)
         self.twins = list(groups.values())
-        self.columns = renamed[[twins[0] for twins in self.twins]]
+        firsts = [twins[0] for twins in self.twins]
+        self.columns, self.marks = renamed[firsts], np.full(len(firsts), -1, np.int32)
+        if mark is not None:
+            points, rows = np.nonzero(self.hypotheses.columns[firsts] == mark)
+            self.marks[points] = self.columns[points, rows]
+        self._passed: dict[bytes, Fraction] = {}
         self.use_symmetries(np.empty((0, sum(self.columns.shape)), np.int32))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker has no use for what the symmetries do to the rows."""
-        return vars(self) | {"_on_rows": None}
+        """A worker has no use for what the symmetries do to the rows, nor for others' graphs."""
+        return vars(self) | {"_on_rows": None, "_passed": {}}
 
     def use_symmetries(self, elements: Ints) -> None:
         forward, self._on_rows = np.split(elements, [len(self)], axis=1)
@@ -95,17 +105,26 @@ class Space:
 
     @property
     def bounded(self) -> bool:
-        """Whether the search uses the plain question's bounds, in which a mark is a label.
+        """Whether the plain question's bounds at the root apply, in which a mark is a label.
 
         Lists and marks only make a sample easier. A loss may not.
         """
         return self.renames or not (self.setting.loss or self.setting.agnostic)
 
     @property
+    def heads(self) -> int:
+        """The size of a list, which gains nothing past the number of labels."""
+        return min(self.setting.list_size, len(self.hypotheses.labels))
+
+    @property
+    def covers(self) -> bool:
+        """Whether the covering bound applies."""
+        return self.setting.agnostic and self.renames and not self.setting.acyclic
+
+    @property
     def by_mean(self) -> bool:
         """Whether a sample's value is a matter of its mean credit alone."""
-        setting, binary = self.setting, len(self.hypotheses.labels) == 2
-        return binary and setting.agnostic and not (setting.acyclic or setting.extensions)
+        return self.covers and len(self.hypotheses.labels) == 2 and self.heads == 1
 
     def size(self, n: int) -> int:
         """The least size with the same samples as n, but for further copies of a filler."""
@@ -146,16 +165,25 @@ class Space:
     def solve(self, sample: Sample, engine: Engine, goal: Fraction | None = None) -> Fraction:
         """The sample's value; or, if that is at most ``goal``, perhaps just the goal."""
         question = SampleQuestion(self.graph(sample, engine.run.deadline), self.setting)
-        # Under a loss, one question is much cheaper than the descent to the optimum.
-        if goal is not None and not question.kernel_decides:
-            goal = min(goal, question.ceiling)
-            if engine.answer(question, goal).verdict(goal) == "holds":
-                return goal
+        if goal is not None and self.setting.loss and self._keeps(question, engine, goal):
+            return goal
         bounds = engine.answer(question)
         if not bounds.closed:
             engine.run.deadline.check()
             raise EngineError("a sample's LP could not be made exact; `solve` gives its bounds")
         return bounds.lower
+
+    def _keeps(self, question: SampleQuestion, engine: Engine, goal: Fraction) -> bool:
+        """Under a loss, one question is much cheaper than the optimum, and graphs recur."""
+        key, goal = question.graph.digest, min(goal, question.ceiling)
+        if key in self._passed and self._passed[key] <= goal:
+            return True
+        learner = question.quick_learner(goal) or engine.answer(question, goal).learner
+        if learner is None or learner.value > goal:
+            return False
+        if self.prunes and len(self._passed) < _MOST_REMEMBERED:
+            self._passed[key] = learner.value
+        return True
 
     def cells(self, n: int) -> int:
         return graph_cells(self.hypotheses, n, self.setting)
@@ -178,6 +206,11 @@ class Space:
         return Table(self.columns, labels, by_labels, salt, harper)
 
     @cached_property
+    def grid(self) -> Grid:
+        labels = self.setting.label_count(self.hypotheses)
+        return Grid(self.columns, labels, len(self.hypotheses.labels) - labels, self.marks)
+
+    @cached_property
     def liveliest_first(self) -> Ints:
         """The points, by how many pairs of rows they split."""
         unsplit = [(np.bincount(column) ** 2).sum() for column in self.columns]
@@ -193,4 +226,5 @@ class Space:
         widths = (2, rows, rows + 1, slots // 2 + 1, slots)
         by_level = [np.empty((levels, width), np.int32) for width in widths]
         tally = np.zeros((2, self.table.labels.max()), np.int32)
-        return Cells._make((*by_level, *np.empty((2, rows + 1), np.int32), tally))
+        scratch = np.empty((2, rows + 1), np.int32)
+        return Cells._make((*by_level, *scratch, tally, self.marks, self.heads))

@@ -1,32 +1,36 @@
-"""The evidence for an upper bound: the search tree, with an engine's orientations at its leaves.
+"""The evidence for an upper bound: the recorded search tree, with what each leaf needs."""
 
-The tree is walked again under the final claim, and only with the rules that the checker has.
-"""
-
-from collections import Counter
 from collections.abc import Iterator
-from math import prod
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from oigsat.classes.core import HypothesisClass
 from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
 from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.hall import root_bounds
-from oigsat.questions.hall.branches import Branch, explore
+from oigsat.questions.hall import branches, root_bounds
 from oigsat.questions.hall.kernels import path as at
+from oigsat.questions.hall.kernels.agnostic import least_credits
+from oigsat.questions.hall.kernels.layers import orient_layers
 from oigsat.questions.hall.space import Space
 from oigsat.questions.sample.losses import Predictor
 from oigsat.questions.sample.question import SampleLearner, SampleQuestion
-from oigsat.support.arrays import distinct_rows, offsets
+from oigsat.support.arrays import Ints
 
 Node = int | dict[str, Any]
 
 _KINDS = {at.DISTINCT: "distinct", at.REPEATS: "repeats", at.UP_TO: "up to"}
 _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
+_LEAVES = {root_bounds.LABEL_COUNT: "label count", root_bounds.LARGEST_LOSS: "largest loss"}
+
+
+def _in_digits(shares: Ints, unit: int) -> dict[str, Any]:
+    places = 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1]
+    digits = _DIGITS[shares[:, None] // places % 36] if unit >= 36 else _DIGITS[shares]
+    return {"denominator": unit, "digits": digits.tobytes().decode()}
 
 
 def packed(orientation: SampleLearner) -> dict[str, Any]:
@@ -34,76 +38,55 @@ def packed(orientation: SampleLearner) -> dict[str, Any]:
     if isinstance(orientation, Predictor) or orientation.order is not None:
         return orientation.to_json()
     common = int(np.gcd.reduce(orientation.share, initial=orientation.unit))
-    unit = orientation.unit // common
-    shares = (
-        np.delete(orientation.share, orientation.graph.edge_start[1:] - 1).astype(np.int64)
-        // common
-    )
-    places = 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1]
-    digits = _DIGITS[shares[:, None] // places % 36].tobytes().decode()
-    return {"type": "packed", "denominator": unit, "digits": digits}
+    shares = np.delete(orientation.share, orientation.graph.edge_start[1:] - 1).astype(np.int64)
+    return {"type": "packed", **_in_digits(shares // common, orientation.unit // common)}
+
+
+def leaf_work(space: Space, cells: int) -> int:
+    """About what the checker counts towards its limit for a leaf whose graph has these cells."""
+    return 4 + (len(space.hypotheses) + len(space) + cells) // 20
 
 
 class TreeWriter:
-    """``nodes`` can be read once. ``oriented`` counts the leaves that the engine has answered."""
+    """``nodes`` can be read once. It counts the checker's ``work``, and the leaves ``oriented``."""
 
     def __init__(self, space: Space, proved: root_bounds.Proved, engine: Engine) -> None:
         self._space, self._proved, self._claim, self._engine = space, proved, proved.claim, engine
         self._by_solver = engine.run.engine not in ("auto", "flow")
         self._first = [twins[0] for twins in space.twins]
-        self._rows = np.ascontiguousarray(space.hypotheses.columns[self._first].T)
         self._copies = space.copies(self._claim.scope, self._claim.n)
-        self._symmetries: dict[int, int] = {}
-        self.oriented = 0
+        goal = branches.goal_of(space, self._claim)
+        allowed, unit = Fraction(goal.allowed, goal.unit).as_integer_ratio()
+        # The least unit gives the shortest shares.
+        self._goal = goal._replace(allowed=allowed, unit=unit)
+        self._under_loss: dict[bytes, Node] = {}
+        self.work = self.oriented = 0
 
     def head(self) -> dict[str, Any]:
-        claim, space = self._claim, self._space
+        claim, space, trace = self._claim, self._space, self._proved.trace
         about = {"kind": _KINDS[claim.scope], "n": claim.n, **space.setting.to_json()}
-        return about | {"alpha": str(claim.alpha), "twins": space.prunes}
-
-    def tail(self) -> dict[str, Any]:
-        return {"symmetries": [self._space.row_order(g).tolist() for g in self._symmetries]}
+        symmetries = list(trace.symmetries) if trace else []
+        return about | {"alpha": str(claim.alpha), "twins": space.prunes, "symmetries": symmetries}
 
     def nodes(self) -> Iterator[Node]:
-        rule = self._proved.rules[0]
-        if self._proved.vc_dimension is not None:
-            yield {"type": "vc", "dimension": self._proved.vc_dimension}
-        elif rule == root_bounds.LABEL_COUNT:
-            yield {"type": "label count"}
-        elif rule == root_bounds.LARGEST_LOSS:
-            yield {"type": "largest loss"}
-        elif rule != root_bounds.ENUMERATION:
-            yield self._leaf(at.BOUNDED, [])
+        proved = self._proved
+        if proved.trace:
+            for node, moves in proved.trace.nodes():
+                self._engine.run.deadline.check()
+                yield self._first[node] if node >= 0 else self._leaf(node, moves)
+        elif proved.dimension:
+            self.work += proved.dimension.work(self._space.columns)
+            yield {"type": proved.dimension.kind, "dimension": proved.dimension.value}
+        elif proved.rules[0] in _LEAVES:
+            yield {"type": _LEAVES[proved.rules[0]]}
         else:
-            moves: list[int] = []
-            for node in self._trace():
-                if node >= 0:
-                    moves.append(node)
-                    yield self._first[node]
-                    continue
-                yield self._leaf(node, moves)
-                while moves and moves[-1] < 0:
-                    moves.pop()
-                moves[-1:] = [~move for move in moves[-1:]]
-
-    def _trace(self) -> Iterator[int]:
-        branches = [Branch()]
-        while branches:
-            explored = explore(
-                self._space, self._claim, branches.pop(), self._engine.run.deadline, True
-            )
-            self._engine.run.deadline.check()
-            if explored.worse:
-                raise EngineError(f"the search missed a sample with α = {explored.worse[1]}")
-            branches += explored.rest[::-1]
-            yield from explored.trace
+            yield self._leaf(at.BOUNDED, [])
 
     def _leaf(self, leaf: int, moves: list[int]) -> Node:
-        self._engine.run.deadline.check()
         space, setting = self._space, self._space.setting
+        self.work += 2 + len(space) // 20
         if leaf <= at.SYMMETRY:
-            index = self._symmetries.setdefault(at.SYMMETRY - leaf, len(self._symmetries))
-            return {"type": "symmetry", "index": index}
+            return {"type": "symmetry", "index": at.SYMMETRY - leaf}
         if leaf == at.NO_SAMPLE:
             return {"type": "no sample"}
         taken = [move for move in moves if move >= 0]
@@ -111,53 +94,72 @@ class TreeWriter:
             graphs = (self._graph([*taken, x, x]) for x in range(len(space)) if x not in taken)
             return {"type": "fillers", "orientations": list(map(self._orient, graphs))}
         room = self._claim.n - len(taken)
-        candidates = np.bincount(taken, minlength=len(space)) < self._copies
-        candidates[[~move for move in moves if move < 0]] = False
-        is_last = not (room and candidates.any())
-        if setting.agnostic and (room or (space.by_mean and not self._by_solver)):
-            return {"type": "covering"}
-        # Peeling is exact at a sample only in the plain setting.
-        is_oriented = is_last and taken and (self._by_solver or setting.extensions)
-        if setting.acyclic and not setting.agnostic and not is_oriented:
-            return {"type": "peeling"}
-        if is_last and taken:
+        if setting.agnostic:
+            by_bound = room or (space.by_mean and not self._by_solver)
+            return self._agnostic(taken, room) if by_bound else self._orient(self._graph(taken))
+        # The kernel cannot be stopped within a large graph.
+        by_engine = self._by_solver or space.cells(len(taken)) > branches.LARGEST_SLOTS
+        if taken and (by_engine or setting.loss) and not (room and self._has_candidates(moves)):
             return self._orient(self._graph(taken))
-        return self._compressed(taken, np.flatnonzero(candidates).tolist(), room)
+        if setting.acyclic:
+            self.work += leaf_work(space, space.cells(len(taken) + 2))
+            return {"type": "sparse peeling" if self._proved.trace else "peeling"}
+        return self._layers(moves, len(taken))
+
+    def _has_candidates(self, moves: list[int]) -> bool:
+        left = self._copies - np.bincount([x for x in moves if x >= 0], minlength=len(self._space))
+        left[[~move for move in moves if move < 0]] = 0
+        return bool(left.any())
+
+    def _layers(self, moves: list[int], taken: int) -> Node:
+        space, path = self._space, np.array(moves, np.int32)
+        orient = orient_layers.sized(10 * space.cells(self._claim.n) + space.columns.size)
+        sparse, shares, cells = orient(space.table, space.marks, path, self._copies, self._goal)
+        if sparse < 0:
+            raise EngineError(f"a leaf of the search tree needs more than α = {self._claim.alpha}")
+        self.work += leaf_work(space, cells * taken + sparse * len(space.hypotheses))
+        return {"type": "layers", "sparse": bool(sparse), **_in_digits(shares, self._goal.unit)}
+
+    def _agnostic(self, taken: list[int], room: int) -> Node:
+        space, n, k = self._space, self._claim.n, self._space.grid.labels
+        if space.covers:
+            self.work += leaf_work(space, space.cells(n) // k**room + (n * k) ** 2)
+            kernel = least_credits.sized(n * (len(space.hypotheses) + n * k ** len(taken)))
+            credits = kernel(space.columns, np.array(taken, np.int32), k, room)
+            if credits >= space.enough_credit(n, self._claim.alpha):
+                return {"type": "covering"}
+        if not taken:
+            return {"type": "label count"}
+        # A bound on the fraction bounds the whole number too.
+        setting = replace(space.setting, fractional=not space.setting.acyclic)
+        gain = 1 if setting.acyclic else Fraction(max(k - space.heads, 0), k)
+        with Engine(replace(self._engine.run, engine="auto")) as engine:
+            learner = self._learner(self._graph(taken), setting, room * gain, engine)
+        return {"type": "prefix", "evidence": packed(learner)}
 
     def _graph(self, points: list[int]) -> Graph:
-        sample = [self._first[point] for point in points]
-        return build_graph(
-            self._space.hypotheses, sample, self._space.setting, self._engine.run.deadline
-        )
+        space, sample = self._space, [self._first[point] for point in points]
+        self.work += leaf_work(space, space.cells(len(points)) * (2 if space.setting.loss else 1))
+        return build_graph(space.hypotheses, sample, space.setting, self._engine.run.deadline)
 
-    def _compressed(self, taken: list[int], candidates: list[int], room: int) -> Node:
-        """Orient the class in which each cell counts its rows in binary."""
-        rows = np.ascontiguousarray(self._rows[:, taken + candidates])
-        width = len(taken) * rows.itemsize
-        cells = (
-            Counter(row[:width] for row in set(rows.view(f"V{rows.strides[0]}").ravel().tolist()))
-            if rows.size
-            else Counter([b""])
-        )
-        most = prod(sorted(self._space.table.labels[candidates].tolist(), reverse=True)[:room])
-        sizes = np.minimum(list(cells.values()), min(most, len(rows)))
-        labels = np.frombuffer(b"".join(cells), rows.dtype).reshape(len(cells), len(taken))
-        numbers = np.arange(sizes.sum()) - np.repeat(offsets(sizes)[:-1], sizes)
-        bits = numbers >> np.arange(max(int(sizes.max() - 1).bit_length(), 1))[::-1, None] & 1
-        columns = np.concatenate((np.repeat(labels, sizes, axis=0).T, bits.astype(rows.dtype)))
-        names = tuple(map(str, range(max(len(columns), len(self._space.hypotheses.labels), 2))))
-        small = HypothesisClass(
-            names[: len(columns)], names, columns.take(distinct_rows(columns), axis=1)
-        )
-        graph = build_graph(small, range(len(columns)), deadline=self._engine.run.deadline)
-        return self._orient(graph, Setting(fractional=self._space.setting.fractional))
-
-    def _orient(self, graph: Graph, setting: Setting | None = None) -> Node:
-        question = SampleQuestion(graph, setting or self._space.setting)
-        alpha = min(self._claim.alpha, question.ceiling)
-        found = self._engine.answer(question, alpha).learner
-        if found is None or found.value > alpha:
-            self._engine.run.deadline.check()
-            raise EngineError(f"a leaf of the search tree needs more than α = {alpha}")
+    def _orient(self, graph: Graph) -> Node:
+        """Under a loss an LP is dear, so equal graphs share one."""
+        setting = self._space.setting
+        if not (node := setting.loss and self._under_loss.get(graph.digest)):
+            node = packed(self._learner(graph, setting, 0, self._engine))
+        if setting.loss:
+            self._under_loss[graph.digest] = node
         self.oriented += 1
-        return packed(found)
+        return node
+
+    def _learner(
+        self, graph: Graph, setting: Setting, spared: Fraction | int, engine: Engine
+    ) -> SampleLearner:
+        question = SampleQuestion(graph, setting)
+        alpha = min(self._claim.alpha - spared, question.ceiling)
+        quick = None if self._by_solver else question.quick_learner(alpha)
+        found = quick or engine.answer(question, alpha).learner
+        if found is None or found.value > alpha:
+            engine.run.deadline.check()
+            raise EngineError(f"a leaf of the search tree needs more than α = {alpha}")
+        return found

@@ -14,8 +14,8 @@ import numpy as np
 
 from oigsat.graphs.loss import Costs
 from oigsat.graphs.one_inclusion import Edge, Graph, hide
-from oigsat.model.game import Game, Wholes, require_solvable
-from oigsat.support.arrays import Ints
+from oigsat.model.game import Game, require_solvable
+from oigsat.support.arrays import Ints, Wholes
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within

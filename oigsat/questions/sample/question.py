@@ -118,6 +118,14 @@ class SampleQuestion:
         required = all(share(each) == orientation.unit for each in self.require)
         return required and not any(share(each) for each in self.forbid)
 
+    def quick_learner(self, alpha: Fraction) -> Predictor | None:
+        """Under a loss, a learner that keeps α and needs no LP, if one turns up."""
+        if not (losses := self._losses):
+            return None
+        shares = losses.game.hedged(float(alpha / self.step), self.fractional)
+        learner = Predictor(losses, *shares)
+        return learner if learner.value <= alpha else None
+
     def kernel_bounds(self, deadline: Deadline) -> Bounds[SampleLearner]:
         if self._losses:
             return self._losses.relaxed_bounds(self.fractional, deadline)

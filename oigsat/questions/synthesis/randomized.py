@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.model.game import Game, Wholes, require_solvable
+from oigsat.model.game import Game, require_solvable
 from oigsat.questions.synthesis.choices import Choices, choices_of
 from oigsat.questions.synthesis.enumeration import build_cases
 from oigsat.questions.synthesis.evidence import Rule, Weights
 from oigsat.questions.synthesis.kind import Kind
+from oigsat.support.arrays import Wholes
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
 

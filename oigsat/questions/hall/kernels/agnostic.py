@@ -1,5 +1,7 @@
 """The walk through the tree of agnostic samples."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from oigsat.graphs.kernels.build import count_degrees, grid_distances, grid_members, list_incidences
@@ -16,7 +18,17 @@ from oigsat.questions.hall.kernels.path import (
     worth_a_bound,
 )
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import kernel
+from oigsat.support.jit import ZERO, kernel
+
+
+class Grid(NamedTuple):
+    """The class, over a number of ``labels`` that does not count the mark."""
+
+    columns: Ints
+    labels: int
+    # Whether any cell is undefined, and the label that says so at each point, or −1.
+    marked: int
+    marks: Ints
 
 
 @kernel
@@ -63,36 +75,59 @@ def total_credit(columns: Ints, taken: Ints, labels: int) -> int:
 
 
 @kernel
-def _grid_fits(columns: Ints, taken: Ints, labels: int, allowed: int, goal: Goal) -> bool:
-    if allowed < 0 or labels ** len(taken) * len(taken) > goal.largest:
+def _credits(grid: Grid, taken: Ints) -> Ints:
+    """Distances in the grid where the mark is a label, at the labellings without it."""
+    labels = grid.labels
+    distance = grid_distances(grid.columns, taken, labels + grid.marked)
+    for vertex in range(labels ** len(taken) * grid.marked):
+        rest, place, stride = vertex, 0, 1
+        for point in taken[::-1]:
+            rest, label = divmod(rest, labels)
+            place += stride * (label + int(0 <= grid.marks[point] <= label))
+            stride *= labels + 1
+        distance[vertex] = distance[place]
+    return distance[: labels ** len(taken)]
+
+
+@kernel
+def _grid_fits(grid: Grid, taken: Ints, spared: int, goal: Goal) -> bool:
+    """Whether the graph on these points keeps α with ``spared / unit`` to spare."""
+    labels, allowed = grid.labels, goal.allowed - spared
+    if allowed < 0 or float(labels + grid.marked) ** len(taken) * len(taken) > goal.largest:
         return False
-    credit = grid_distances(columns, taken, labels)
+    if labels <= goal.heads:
+        return True
+    credit = _credits(grid, taken)
     members = grid_members(len(taken), labels, np.empty(len(credit) * len(taken), np.int32))
     edge_start, count = np.zeros(len(members) // labels + 1, np.int32), len(credit)
     for edge in range(len(edge_start)):
         edge_start[edge] = edge * labels
     if not goal.acyclic:
-        return fits(edge_start, members, credit, allowed, goal.unit)
+        less = Goal(goal.scope, goal.n, allowed, goal.unit, ZERO, goal.heads, ZERO, goal.largest)
+        return fits(edge_start, members, credit, less)
     margin, live = count_degrees(members, count), np.zeros(count, np.bool_)
     vertex_start, incident = list_incidences(edge_start, members, margin)
     for vertex in range(count):
         live[vertex] = True
         margin[vertex] -= credit[vertex]
-    gone_from, removed = np.zeros(len(edge_start), np.int32), np.zeros(count, np.int32)
+    gone_from = np.full(len(edge_start), goal.heads - 1, np.int32)
+    removed = np.zeros(count, np.int32)
     links, threshold = (edge_start, members, vertex_start, incident), allowed // goal.unit + 1
     return peel_below(links, margin, live, gone_from, threshold, removed)[0] == count
 
 
 @kernel
-def walk(columns: Ints, order: Ints, labels: int, enough: int, path: Path, goal: Goal) -> int:
+def walk(grid: Grid, order: Ints, enough: int, path: Path, goal: Goal) -> int:
     """As the realizable walk, with the points in a fixed ``order``.
 
     α suffices on a sample whose credits sum to ``enough``; with two labels, only on those.
     """
-    state, by_mean = path.state, labels == 2 and not goal.acyclic
-    gain = goal.unit if goal.acyclic else goal.unit - goal.unit // labels
+    state, columns, labels = path.state, grid.columns, grid.labels
+    covers = not (goal.acyclic or grid.marked)
+    by_mean = covers and labels == 2 and goal.heads == 1
+    gain = goal.unit if goal.acyclic else max(goal.unit - goal.heads * goal.unit // labels, 0)
     leaf_cost = goal.n * (columns.shape[1] + labels**goal.n * (2 if by_mean else 20))
-    dropped = -1
+    dropped, recorded = -1, at.RECORDED_LEAF * columns.shape[1] * (len(path.trace) > 0)
     while state[at.STEPS] > 0 and state[at.TRACED] + 2 < max(len(path.trace), 3):
         depth = state[at.DEPTH]
         taken, room, leaf = path.taken[:depth], goal.n - depth, 0
@@ -108,7 +143,7 @@ def walk(columns: Ints, order: Ints, labels: int, enough: int, path: Path, goal:
                 if not (
                     total_credit(columns, taken, labels) >= enough
                     if by_mean
-                    else _grid_fits(columns, taken, labels, goal.allowed, goal)
+                    else _grid_fits(grid, taken, ZERO, goal)
                 ):
                     state[at.CURSOR] = 1
                     return at.SUSPECT
@@ -118,12 +153,12 @@ def walk(columns: Ints, order: Ints, labels: int, enough: int, path: Path, goal:
             cost, choices = goal.n * (columns.shape[1] + labels**depth * 3 * goal.n), room - 1
             for point in order:
                 choices += is_candidate(path, point)
-            if worth_a_bound(path, choices, room, cost, leaf_cost):
+            if worth_a_bound(path, choices, room, cost, leaf_cost + recorded):
                 state[at.STEPS] -= cost
-                closed = not goal.acyclic and least_credits(columns, taken, labels, room) >= enough
-                # With two labels that is never weaker than the prefix bound; certificates have it.
-                if not (closed or by_mean or len(path.trace)):
-                    closed = _grid_fits(columns, taken, labels, goal.allowed - room * gain, goal)
+                closed = covers and least_credits(columns, taken, labels, room) >= enough
+                # With two labels that is never weaker than the prefix bound.
+                if not (closed or by_mean):
+                    closed = _grid_fits(grid, taken, room * gain, goal)
                 count_bound(path, closed)
                 leaf = at.BOUNDED * closed
         if leaf:

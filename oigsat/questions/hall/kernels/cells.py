@@ -9,13 +9,13 @@ import numpy as np
 
 from oigsat.questions.hall.kernels.path import Path, is_candidate
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import YES, inline_kernel, lean_kernel
+from oigsat.support.jit import YES, ZERO, inline_kernel, lean_kernel
 
 
 class Cells(NamedTuple):
     """The first index is the level. Cell ``c`` is ``rows[start[c] : start[c + 1]]``.
 
-    A row leaves once it is known to equal another, or to be in no set that is dense enough.
+    A row leaves once it is undefined, or known to equal another or to be in no dense enough set.
     """
 
     # The numbers of cells and of edges.
@@ -28,16 +28,21 @@ class Cells(NamedTuple):
     first_child: Ints
     label: Ints
     tally: Ints
+    # The label that means "undefined" at each point, or −1.
+    marks: Ints
+    # The size of a list. Edges that fit in one are left out.
+    heads: int
 
 
 @lean_kernel
 def split(
-    cells: Cells, old: int, new: int, column: Ints, with_edges: bool, with_rows: bool
+    cells: Cells, old: int, new: int, columns: Ints, point: int, with_edges: bool, with_rows: bool
 ) -> None:
     """Make level ``new`` by one more point. A point that repeats is not ``with_edges``.
 
     Without ``with_rows`` the level cannot be split again, and its cells may have wrong sizes.
     """
+    column, mark, heads = columns[point], int(cells.marks[point]), cells.heads
     rows, start = cells.rows[old], cells.start[old]
     new_rows, new_start = cells.rows[new], cells.start[new]
     first_child, label, tally, place = (
@@ -48,10 +53,11 @@ def split(
     )
     # Without its rows, a cell needs no count, and its labels fit the bits of a number.
     children, by_mask = 0, not with_rows and len(tally) < 63
+    filled = int(start[cells.sizes[old, 0]]) * by_mask
     for cell in range(cells.sizes[old, 0]):
         first_child[cell] = children
         if by_mask:
-            seen = 0
+            seen = 1 << mark + 1 >> 1
             for i in range(np.uint32(start[cell]), np.uint32(start[cell + 1])):
                 own = column[np.uint32(rows[i])]
                 label[np.uint32(children)] = own
@@ -62,20 +68,21 @@ def split(
         for i in range(np.uint32(start[cell]), np.uint32(start[cell + 1])):
             own = column[np.uint32(rows[i])]
             label[np.uint32(children)] = own
-            children += tally[own] == 0
-            tally[own] += 1
-        filled = start[cell]
+            counts = int(own != mark)
+            children += counts * int(tally[own] == 0)
+            tally[own] += counts
         for child in range(first_child[cell], children):
             new_start[child] = place[label[child]] = filled
-            filled += tally[label[child]]
+            filled += int(tally[label[child]])
             tally[label[child]] = 0
         for i in range(start[cell], start[cell + 1] if with_rows else 0):
             own = column[rows[i]]
-            new_rows[place[own]] = rows[i]
-            place[own] += 1
-    first_child[cells.sizes[old, 0]], new_start[children] = children, start[cells.sizes[old, 0]]
+            if own != mark:
+                new_rows[place[own]] = rows[i]
+                place[own] += 1
+    first_child[cells.sizes[old, 0]], new_start[children] = children, filled
 
-    # An edge becomes one edge for each label that two of its members have.
+    # An edge becomes one edge for each label that enough of its members have.
     edge_start, members = cells.edge_start[old], cells.members[old]
     new_edge_start, new_members = cells.edge_start[new], cells.members[new]
     edges = used = 0
@@ -96,15 +103,17 @@ def split(
         for slot in range(first, end):
             for child in range(first_child[members[slot]], first_child[members[slot] + 1]):
                 own = label[child]
-                if tally[own] > 1:
+                if tally[own] > heads:
                     new_edge_start[edges] = place[own] = used
                     edges, used = edges + 1, used + int(tally[own])
-                if tally[own] != 1:
+                elif tally[own]:
+                    place[own] = -1
+                if place[own] >= 0:
                     new_members[place[own]] = child
                     place[own] += 1
                 tally[own] = 0
     for cell in range(cells.sizes[old, 0] if with_edges else 0):
-        if first_child[cell + 1] - first_child[cell] > 1:
+        if first_child[cell + 1] - first_child[cell] > heads:
             new_edge_start[edges] = used
             edges += 1
             for child in range(first_child[cell], first_child[cell + 1]):
@@ -131,7 +140,7 @@ def whole_cells(
     """The cells of all rows on these points, using two levels. Returns theirs, then the other."""
     start_cells(cells, level)
     for point in taken:
-        split(cells, level, spare, columns[point], YES, YES)
+        split(cells, level, spare, columns, point + ZERO, YES, YES)
         level, spare = spare, level
     return level, spare
 
@@ -175,6 +184,33 @@ def thin(
     return int(end - kept)
 
 
+@inline_kernel
+def split_off(column: Ints, rows: Ints, tally: Ints, mark: int, heads: int) -> tuple[int, int]:
+    """The defined rows that lack the ``heads`` commonest labels; and the pairs with one label."""
+    pairs, rest = 0, len(rows)
+    for row in rows:
+        pairs += int(tally[column[row]])
+        tally[column[row]] += 1
+    if mark >= 0:
+        rest, tally[mark] = rest - int(tally[mark]), 0
+    for _ in range(min(heads, len(rows)) - 1):
+        commonest = column[rows[0]]
+        for row in rows:
+            commonest = column[row] if tally[column[row]] > tally[commonest] else commonest
+        rest, tally[commonest] = rest - int(tally[commonest]), 0
+    most = 0
+    for row in rows:
+        most, tally[column[row]] = max(most, int(tally[column[row]])), 0
+    return rest - most, pairs
+
+
+@inline_kernel
+def keep_largest(largest: Ints, value: int) -> None:
+    for rank in range(len(largest)):
+        held = int(largest[rank])
+        largest[rank], value = max(held, value), min(held, value)
+
+
 @lean_kernel
 def rank_points(
     cells: Cells, level: int, most: Ints, columns: Ints, points: Ints, score: Ints, odd: Ints
@@ -187,22 +223,14 @@ def rank_points(
         odd[cell, 0] = odd[cell, 1] = odd[cell, 2] = 0
     rows, start, tally = cells.rows[level], cells.start[level], cells.tally[0]
     for index in range(len(points)):
-        point, unsplit = points[index], np.int64(0)
-        column = columns[point]
+        point, unsplit = int(points[index]), 0
+        column, mark = columns[point], int(cells.marks[point])
         for cell in range(cells.sizes[level, 0]):
             if most[cell] > 1:
-                pairs = np.int64(0)
-                for i in range(start[cell], start[cell + 1]):
-                    pairs += tally[column[rows[i]]]
-                    tally[column[rows[i]]] += 1
-                size = minority = start[cell + 1] - start[cell]
-                for i in range(start[cell], start[cell + 1]):
-                    minority = min(minority, size - tally[column[rows[i]]])
-                    tally[column[rows[i]]] = 0
-                for rank in range(3):
-                    held = odd[cell, rank]
-                    odd[cell, rank], minority = max(held, minority), min(held, minority)
-                unsplit += 1024 * pairs // size
+                own = rows[start[cell] : start[cell + 1]]
+                minority, pairs = split_off(column, own, tally, mark, cells.heads)
+                keep_largest(odd[cell], minority)
+                unsplit += 1024 * pairs // len(own)
         score[point] = unsplit * len(columns) + point
     # Shell's sort, which compiles far sooner than NumPy's.
     gap = len(points)

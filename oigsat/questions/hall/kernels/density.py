@@ -13,7 +13,7 @@ def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scor
     """For each point: the density of a core of the graph with it, and the entropy of its cells."""
     old, new = whole_cells(cells, columns, taken, ZERO, ONE)
     for index in range(len(points)):
-        split(cells, old, new, columns[points[index]], YES, YES)
+        split(cells, old, new, columns, points[index] + ZERO, YES, YES)
         count, start = int(cells.sizes[new, 0]), cells.start[new]
         edge_start = cells.edge_start[new][: cells.sizes[new, 1] + 1]
         members = cells.members[new][: edge_start[-1]]
@@ -22,8 +22,8 @@ def score_additions(columns: Ints, cells: Cells, taken: Ints, points: Ints, scor
         for cell in range(count):
             share = (start[cell + 1] - start[cell]) / start[count]
             inside[cell], entropy = True, entropy - share * np.log2(share)
-        for _ in range(6):
-            margin, excess = measure_subset(edge_start, members, no_credit, inside, ONE)
+        for _ in range(6 if count else 0):
+            margin, excess = measure_subset(edge_start, members, no_credit, inside, cells.heads)
             density, before = max(density, excess / count), count
             for cell in range(len(inside)):
                 count -= int(inside[cell] and margin[cell] < density)

@@ -18,6 +18,8 @@ BOUNDED, NO_SAMPLE, FILLERS, SYMMETRY = -1, -2, -3, -4
 # The entries of ``Path.state``. The first FIXED moves are never undone. CURSOR is the next filler
 # of a leaf, and CUT and MIRRORED count the inner nodes that a bound or a symmetry closed.
 MOVES, FIXED, DEPTH, SUPPLY, CURSOR, STEPS, TRACED, SOLVED, BOUNDS, CUT, MIRRORED = range(11)
+# What a leaf of a certificate costs to write and to check, in steps for each row or vertex.
+RECORDED_LEAF = 2000
 
 
 class Path(NamedTuple):
@@ -113,7 +115,7 @@ def worth_a_bound(path: Path, choices: int, room: int, bound_cost: float, leaf_c
         if saved >= needed:
             break
         saved *= (choices - picked) / (picked + 1)
-    return bool(saved >= needed or len(path.trace) > 0)
+    return bool(saved >= needed)
 
 
 @inline_kernel

@@ -84,7 +84,7 @@ def _passes(
     members = cells.members[level][: edge_start[edges]]
     if room == 0 and not goal.acyclic and len(members) <= goal.largest:
         path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100
-        return fits(edge_start, members, scratch.no_credit[:count], goal.allowed, goal.unit)
+        return fits(edge_start, members, scratch.no_credit[:count], goal)
     most, odd, inner = scratch.most, scratch.odd, scratch.inner
     # The candidates with the most labels limit how far a cell can split.
     patterns, gain, further = 1, 0, 0
@@ -94,25 +94,28 @@ def _passes(
         if is_candidate(path, point):
             labels = int(table.labels[point])
             patterns, further = min(patterns * labels, len(most)), further + 1
-            gain += goal.unit - (0 if goal.acyclic else goal.unit // labels)
-    # A certificate has the compression bound, which knows nothing of the gain.
-    gain = gain if goal.acyclic or len(path.trace) == 0 else 32 * goal.unit
+            even = goal.unit - (0 if goal.acyclic else goal.heads * goal.unit // labels)
+            gain += even * (labels > goal.heads)
     is_sharper = not sparse
     for cell in range(count):
         if sparse:
             more = int(odd[cell, 1]) * (room > 1) + int(odd[cell, 2]) * max(further - 2, 0)
-            inner[cell] = int(odd[cell, 0]) + more
-            is_sharper |= bool(inner[cell] < table.harper[most[cell]])
-            most[cell] = min(most[cell], inner[cell] + 1)
+            off = int(odd[cell, 0]) + more
+            is_sharper |= bool(off < min(inner[cell], table.harper[most[cell]]))
+            inner[cell] = min(inner[cell], off)
+            most[cell] = min(most[cell], off + 1) if goal.heads == 1 else most[cell]
         else:
-            most[cell], inner[cell] = min(start[cell + 1] - start[cell], patterns), table.harper[-1]
+            most[cell] = min(start[cell + 1] - start[cell], patterns)
+            inner[cell] = gain * int(most[cell]) // goal.unit
     if not is_sharper:
         return False
+    # A certificate's layers know the gain only through ``inner``.
+    gain = gain if goal.acyclic or len(path.trace) == 0 else 32 * goal.unit
     left = peel_cells(edge_start, members, most[:count], table.harper, inner, gain, goal)
     path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
     if left == 0 or goal.acyclic:
         return left == 0
-    return compressed_fits(edge_start, members, most[:count], table.harper, goal)
+    return compressed_fits(edge_start, members, most[:count], table.harper, inner, goal)
 
 
 @lean_kernel
@@ -179,12 +182,12 @@ def _bound(
     closed = _passes(table, cells, level, scratch, room, NO, path, goal)
     if not (closed or is_ranked):
         _line_up(table, cells, level, path, scratch, YES)
-        closed = not traced and _passes(table, cells, level, scratch, room, YES, path, goal)
+        closed = _passes(table, cells, level, scratch, room, YES, path, goal)
     count_bound(path, closed)
     if not closed:
-        # The checker peels all cells, so it might not confirm a bound on the live ones.
-        for cell in range(count if goal.acyclic and traced else 0):
-            most[cell] = max(most[cell], 1)
+        # The checker has all cells, so it might not confirm a bound on the live ones.
+        for cell in range(count if traced else 0):
+            most[cell] = 1
         thin(cells, level, most, table.columns, path, key, scratch.seen)
     return closed
 
@@ -217,7 +220,7 @@ def _fill(
                 level, spare = whole_cells(cells, columns, path.taken[:depth], level, spare)
                 state[at.STEPS] -= 10 * columns.shape[1] * depth
                 built = True
-            split(cells, level, spare, columns[filler], NO, NO)
+            split(cells, level, spare, columns, filler, NO, NO)
             if not _passes(table, cells, spare, scratch, ZERO, NO, path, goal):
                 return at.SUSPECT
         state[at.SOLVED] += 1
@@ -283,15 +286,14 @@ def walk(
                     scratch.key[level, row] -= table.salt[dropped] * columns[dropped, row]
             cost = (200 + 6 * min(state[at.SUPPLY], points)) * alive
             choices = state[at.SUPPLY] + (0 if goal.scope == at.DISTINCT else room)
-            tested = worth_a_bound(
-                path, choices, room, cost, rows + corners if on_cube else 30 * alive
-            )
+            leaf_cost = rows + corners if on_cube else 30 * alive
+            leaf_cost += at.RECORDED_LEAF * rows * (len(path.trace) > 0)
+            tested = worth_a_bound(path, choices, room, cost, leaf_cost)
 
         while built < (depth if tested else shallowest):
-            column, built = columns[taken[built]], built + 1
-            split(
-                cells, _ring(built - 1, levels), _ring(built, levels), column, YES, built < goal.n
-            )
+            old, new, point = _ring(built, levels), _ring(built + 1, levels), taken[built] + ZERO
+            built += 1
+            split(cells, old, new, columns, point, YES, built < goal.n)
         if tested and not is_last:
             leaf = at.BOUNDED * _bound(table, cells, level, scratch, dropped, path, goal)
         elif tested and _passes(table, cells, level, scratch, ZERO, NO, path, goal):

@@ -1,0 +1,1 @@
+"""The classes that shapes cut out of a table of points."""
