@@ -1483,6 +1483,7 @@ class Bits:
 
     def __init__(self, tree: Tree) -> None:
         self.rows, self.width = tree.rows, max(map(max, tree.rows)).bit_length() or 1
+        self.kept: list[tuple[int, list[int]]] = []
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -1493,6 +1494,15 @@ class Bits:
         for x in points:
             bits[~x] = ones
         return int("".join(bits), 2)
+
+    def distinct(self, mask: int) -> Iterable[int]:
+        """The rows within a mask, once each. They come from those within a wider one, if any."""
+        while self.kept and mask & ~self.kept[-1][0]:
+            self.kept.pop()
+        wider, rows = self.kept[-1] if self.kept else (None, self.numbers)
+        if mask != wider:
+            self.kept.append((mask, rows := list({row & mask: None for row in rows})))
+        return rows
 
     @cached_property
     def giving(self) -> list[dict[int, int]]:
@@ -1512,8 +1522,7 @@ def quick_cell_graph(leaf: Leaf) -> tuple[list[int], list[list[int]]]:
     """The same with masks. An edge goes by its first cell, and a repeated point has none."""
     bits, taken, mark = leaf.tree.bits, leaf.taken, leaf.setting.mark
     mask, field, edges = bits.fields(taken), 2**bits.width - 1, []
-    wide = mask | bits.fields(leaf.candidates)
-    cells = Counter([row & mask for row in {number & wide: None for number in bits.numbers}])
+    cells = Counter([row & mask for row in bits.distinct(mask | bits.fields(leaf.candidates))])
     for cell in [] if mark is None else list(cells):
         if any(cell >> x * bits.width & field == mark for x in taken):
             del cells[cell]
@@ -1532,27 +1541,29 @@ def quick_layer_losses(
     most: list[int], edges: list[list[int]], size: int, unit: int, shares: list[int]
 ) -> list[list[int]]:
     """Members leave an edge as the layers rise, and a pair needs no sum."""
-    lost, used = [[0] * m for m in most], 0
+    lost, given, used, few = [[0] * m for m in most], iter(shares), 0, max(size, 2)
     for edge in edges:
         layer = 0
-        while len(edge) > max(size, 2):
-            rest = size * unit
-            for c in edge[:-1]:
-                share = shares[used] if used < len(shares) else 0
+        while len(edge) > few:
+            rest, higher, last = size * unit, [], edge[-1]
+            for c in edge:
+                share = rest if c == last else next(given, 0)
                 lost[c][layer] += unit - share
-                rest, used = rest - share, used + 1
-            require(0 <= rest <= unit and used <= len(shares), MISFIT)
-            lost[edge[-1]][layer] += unit - rest
-            layer += 1
-            edge = [c for c in edge if most[c] > layer]
+                rest -= share
+                if most[c] > layer + 1:
+                    higher.append(c)
+            if not 0 <= share <= unit:
+                raise Invalid(MISFIT)
+            edge, layer, used = higher, layer + 1, used + len(edge) - 1
         if len(edge) > size:
-            one, two = lost[edge[0]], lost[edge[1]]
-            end = used - layer + (len(one) if len(one) < len(two) else len(two))
-            for share in shares[used:end]:
-                one[layer] += unit - share
-                two[layer] += share
+            one, two = edge
+            depth = most[one] if most[one] < most[two] else most[two]
+            used += depth - layer
+            while layer < depth:
+                share = next(given, 0)
+                lost[one][layer] += unit - share
+                lost[two][layer] += share
                 layer += 1
-            used = end
     require(used == len(shares), MISFIT)
     return lost
 

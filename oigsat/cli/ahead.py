@@ -19,7 +19,7 @@ from oigsat.support.jit import Kernel
 # Between them they call every kernel, in each of the forms that it has. The longest come first.
 QUESTIONS = (
     *(f"hall random:12,{k},400,1 -n 3 --exhaustive --certificate c.json" for k in (2, 3)),
-    "hall random:4,999,999,1 -n 3 --exhaustive",
+    "hall random:4,999,999,1 -n 3 --exhaustive --certificate c.json",
     "hall random:24,3,100,1 -n 6",
     "hall random:12,3,20,1 -n 6 --agnostic",
     "hall random:3,999,999,1 -n 1 --agnostic --exhaustive",
