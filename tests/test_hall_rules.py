@@ -186,7 +186,9 @@ def test_a_weaker_dimension_never_gives_a_lower_bound():
 
 def test_halfplanes_are_certified_at_every_size(tmp_path):
     path = tmp_path / "c.json"
-    table = oigsat.hall(halfplanes(14), "2..14", fractional=True, certificate=path)
+    # With room to test the dimension once, and not at each size.
+    with oigsat.limits(max_certificate_size=30_000):
+        table = oigsat.hall(halfplanes(14), "2..14", fractional=True, certificate=path)
     assert [row.alpha for row in table.results] == [
         Fraction(2 * n * (n - 1), n * n - n + 2) for n in range(2, 15)
     ]

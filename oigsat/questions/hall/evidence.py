@@ -68,7 +68,10 @@ class HallEvidence(ExitStack):
         if ENUMERATION in proved.rules and not (proved.trace and proved.trace.is_whole):
             self._too_large.add(proved)
             return
-        tree = TreeWriter(self._space, proved, self._engine)
+        tree, dimension = TreeWriter(self._space, proved, self._engine), proved.dimension
+        # The checker tests a dimension once for all sizes.
+        if dimension and all(each.dimension != dimension for each in self._spooled):
+            tree.work += dimension.work(self._space.columns)
 
         def counted() -> Iterator[Node]:
             for node in tree.nodes():

@@ -75,7 +75,6 @@ class TreeWriter:
                 self._engine.run.deadline.check()
                 yield self._first[node] if node >= 0 else self._leaf(node, moves)
         elif proved.dimension:
-            self.work += proved.dimension.work(self._space.columns)
             yield {"type": proved.dimension.kind, "dimension": proved.dimension.value}
         elif proved.rules[0] in _LEAVES:
             yield {"type": _LEAVES[proved.rules[0]]}
