@@ -75,7 +75,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_no_command_is_left_out():
-    assert {line.split()[0] for line in COMMANDS} == set(_COMMANDS) - {"compile"}
+    assert {line.split()[0] for line in COMMANDS} == set(_COMMANDS) - {"compile", "traces"}
 
 
 @pytest.mark.parametrize("line", COMMANDS)

@@ -85,10 +85,10 @@ def test_a_hall_certificate_holds_the_solvers_orientations(tmp_path, engine):
     texts = []
     for name in ("flow", engine):
         path = tmp_path / f"{name}.json"
-        oigsat.hall("random:9,2,20,1", 6, engine=name, certificate=path)
+        oigsat.hall("random:6,2,30,1", 5, exhaustive=True, engine=name, certificate=path)
         texts.append(path.read_bytes())
         assert "is exactly 2" in oigsat.verify(path).claims[1]
-    assert texts[0] != texts[1]
+    assert b'"packed"' in texts[1] and b'"packed"' not in texts[0].partition(b'"fillers"')[0]
 
 
 def test_a_stored_file_keeps_its_encoder_when_there_is_a_later_one(tmp_path, monkeypatch):

@@ -88,6 +88,10 @@ def test_the_command_keeps_names_order_and_repeats(command, tmp_path):
     assert (outcome.json["hypotheses"], outcome.json["points"]) == (4, 3)
     assert made.read_text() == '"b, c",a,d\n0,0,0\n0,1,0\n1,0,1\n1,1,1\n'
     assert oigsat.load(made).digest == outcome.json["provenance"]["class_sha256"]
+    points.write_text("town,x\na,1\nb,2\nTotal,3\n")
+    assert (
+        "looks like a total" in command("traces", "boxes", points, "--names=town", "-o", made).err
+    )
     points.write_text("axis,p,q,r\nx,0,1,0\ny,0,0,1\n")
     turned = oigsat.traces("halfspaces", points, names="axis", transpose=True)
     assert (turned.points, len(turned)) == (("p", "q", "r"), 8)
@@ -101,7 +105,9 @@ def test_the_command_keeps_names_order_and_repeats(command, tmp_path):
         ("x,y\n1,nan\n2,3\n", "c.csv", "'nan'"),
         ("x,y\n1,1/0\n2,3\n", "c.csv", "'1/0'"),
         ("7,8,9\n0,0,1\n0,1,0\n1,0,0\n", "c.csv", "--no-header"),
-        ("0,0\n0,1\n1,0\n", "c.csv", "--no-header"),
+        ("1/2,1/3\n1,0\n0,1\n1,1\n", "c.csv", "--no-header"),
+        ("0,0\n0,1\n1,0\n", "c.csv", "--no-header if it holds numbers"),
+        ("x,y\n1,\n2,3\n", "c.csv", "give it a number"),
         ("x,y\n0,1\n", "c.npy", "CSV"),
         ("x,y\n0,1\n", "points.csv", "overwrite"),
     ],

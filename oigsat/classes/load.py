@@ -11,7 +11,7 @@ from oigsat.classes.families import USAGES, build_family, is_family
 from oigsat.classes.readers import notices
 from oigsat.classes.readers.files import FORMATS, is_file, name_of, naming, read_file
 from oigsat.classes.readers.grid import Grid, value_text
-from oigsat.classes.readers.layout import Arrangement, Layout
+from oigsat.classes.readers.layout import OF_A_CLASS, Arrangement, Layout, Words
 from oigsat.classes.readers.objects import read_object
 from oigsat.errors import InputError
 
@@ -105,7 +105,7 @@ def arranged(
     layout: Layout,
     input_format: str | None,
     points: list[Any] | None,
-    kinds: tuple[str, str] = ("hypotheses", "points"),
+    words: Words = OF_A_CLASS,
 ) -> tuple[HypothesisClass, Grid, bool]:
     """A table as a class and as it is written, and whether its format was a guess."""
     if input_format not in (None, *FORMATS):
@@ -113,10 +113,10 @@ def arranged(
     if is_file(source):
         grid, guessed = read_file(source, layout, input_format, points)
         with naming(name_of(source)):
-            return *Arrangement(grid, layout, kinds).read(), guessed
+            return *Arrangement(grid, layout, words).read(), guessed
     if input_format is not None:
         raise InputError("input_format is for files, and does not apply to Python objects")
-    return *Arrangement(read_object(source, points, layout.names), layout, kinds).read(), True
+    return *Arrangement(read_object(source, points, layout.names), layout, words).read(), True
 
 
 def _require_no_misspelt_family(source: object) -> None:

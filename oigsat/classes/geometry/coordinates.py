@@ -12,14 +12,15 @@ from oigsat.classes.core import shortlist
 from oigsat.classes.load import Source, arranged
 from oigsat.classes.readers.files import name_of, naming
 from oigsat.classes.readers.grid import Grid
-from oigsat.classes.readers.layout import Layout
-from oigsat.classes.readers.notices import counted
+from oigsat.classes.readers.layout import Layout, Words
+from oigsat.classes.readers.notices import counted, first_total
 from oigsat.classes.spelling import is_number
 from oigsat.errors import InputError
 from oigsat.support.arrays import Wholes
 
 _RATIO = re.compile(r"[-+]?[0-9]+(\.[0-9]+|/0*[1-9][0-9]*)?")
 _LONGEST = 2000
+_log = logging.getLogger("oigsat")
 
 
 def read_points(
@@ -27,10 +28,12 @@ def read_points(
 ) -> tuple[Wholes, Sequence[str] | None]:
     """The points, with each axis scaled to whole numbers; and their names, if they have any."""
     name = name_of(source)
-    _, body, _ = arranged(source, layout, input_format, None, ("points", "coordinates"))
+    _, body, _ = arranged(
+        source, layout, input_format, None, Words("points", "coordinates", "number")
+    )
     with naming(name):
         heads = body.column_names or ()
-        if body.expects_header and layout.header is None and heads and all(map(is_number, heads)):
+        if body.expects_header and layout.header is None and heads and all(map(_is_exact, heads)):
             raise InputError(
                 f"the first row ({shortlist(heads, 4)}) could be a point: give --no-header if it "
                 "is one, or --header"
@@ -43,13 +46,19 @@ def read_points(
         scale = math.lcm(*{value.denominator for value in axis})
         axis[:] = [int(value * scale) for value in axis]
     sizes = f"{counted(len(table), 'point')} with {counted(table.shape[1], 'coordinate')}"
-    logging.getLogger("oigsat").info("; ".join([f"read {name}: {sizes}", *body.notes]))
+    _log.info("; ".join([f"read {name}: {sizes}", *body.notes]))
+    if total := first_total(names or ()):
+        _log.warning("%r looks like a total; if it is one, remove it", total)
     return table, names
+
+
+def _is_exact(text: str) -> bool:
+    return is_number(text) or _RATIO.fullmatch(text) is not None
 
 
 def _number(body: Grid, code: int) -> Fraction | None:
     text = body.texts[code]
-    if len(text) <= _LONGEST and (is_number(text) or _RATIO.fullmatch(text)):
+    if len(text) <= _LONGEST and _is_exact(text):
         return Fraction(text.replace("−", "-"))
     for row, column in np.argwhere(body.cells == code)[:1].tolist():
         where = f"column {body.column_names[column]!r}" if body.column_names else "a column"

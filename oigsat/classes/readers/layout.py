@@ -28,18 +28,29 @@ class Layout(NamedTuple):
     blank: str | None
 
 
+class Words(NamedTuple):
+    """What messages call the rows, the columns and one cell."""
+
+    rows: str
+    columns: str
+    cell: str
+
+
+OF_A_CLASS = Words("hypotheses", "points", "label")
+
+
 class Arrangement:
     """Sets columns and the header aside one step at a time, noting each step for the user."""
 
-    def __init__(self, grid: Grid, layout: Layout, kinds: tuple[str, str]) -> None:
-        """``kinds`` says what the rows and the columns are."""
+    def __init__(self, grid: Grid, layout: Layout, words: Words) -> None:
         if grid.cells.size == 0:
-            raise InputError(f"the class has no {kinds[len(grid.cells) > 0]}")
+            raise InputError(f"the class has no {words.columns if len(grid.cells) else words.rows}")
         self.grid, self.layout, self.notes = grid, layout, list(grid.notes)
         self.kept = list(range(grid.cells.shape[1]))
         self.names_column: int | None = None
         self.column_names, self.top = grid.column_names, 0
-        self.row_kind, self.column_kind = kinds[:: -1 if layout.transpose else 1]
+        self.row_kind, self.column_kind = words[:2][:: -1 if layout.transpose else 1]
+        self.words = words
         self.empty = [code for code, text in enumerate(grid.texts) if not text]
         self.first = grid.spell(grid.cells[0]) if grid.expects_header or layout.header else [""]
         self.first[0] = self.first[0].removeprefix("# ")
@@ -139,27 +150,30 @@ class Arrangement:
             self._take_header()
             self._set_unnamed_columns_aside()
         elif not (verdict == "labels" and self.layout.transpose and self.names_column is not None):
-            seems = "looks like labels" if verdict == "labels" else "could be names or labels"
+            held = f"{self.words.cell}s"
+            seems = f"looks like {held}" if verdict == "labels" else f"could be names or {held}"
+            other = ", or --input-format sets, words or jsonl if this is no table"
             raise InputError(
                 f"row {self.grid.line(0)} ({shortlist(self.grid.spell(cells[0]), 4)}) {seems}: "
-                f"give --no-header if it holds labels, --header if it names the "
-                f"{self.column_kind}, or --input-format sets, words or jsonl if this is no table"
+                f"give --no-header if it holds {held}, --header if it names the "
+                f"{self.column_kind}{other * (self.words == OF_A_CLASS)}"
             )
 
     def _build(self) -> tuple[HypothesisClass, Grid]:
-        grid, cells, blank = self.grid, self._body(), self.layout.blank
+        grid, cells, blank, cell = self.grid, self._body(), self.layout.blank, self.words.cell
         lines = (grid.lines or range(1, len(grid.cells) + 1))[self.top :]
         names = grid.row_names if self.names_column is None else self._column(self.names_column)
         heads = self.column_names and [self.column_names[column] for column in self.kept]
         if len(cells) == 0:
-            raise InputError("there is only a header; give --no-header if that row holds labels")
+            raise InputError(f"there is only a header; give --no-header if that row holds {cell}s")
         if blank and names and "" in names:
             raise InputError(f"row {lines[names.index('')]} has no name; remove it or name it")
         if self.empty and not blank and (gaps := np.isin(cells, self.empty)).any():
             row, x = divmod(int(gaps.argmax()), cells.shape[1])
             name = f" ({heads[x]!r})" if heads and heads[x] else ""
             place = f"row {lines[row]}, column {self.kept[x] + 1}"
-            raise InputError(f"{place}{name} is empty; give it a label, or give --blank LABEL")
+            advice = f"give it a {cell}, or give --blank {cell.upper()}"
+            raise InputError(f"{place}{name} is empty; {advice}")
         cells, used = (cells, None) if cells.shape == grid.cells.shape else renumber(cells)
         texts = [grid.texts[code] or blank or "" for code in used or range(len(grid.texts))]
         if grid.declared:

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import combinations
@@ -102,6 +102,10 @@ def _folded(label: str) -> str:
     return canonical_label(re.sub(r"^0+(?=\d)|(?<=\w)[.,;!]$", "", text).replace(",", "."))
 
 
+def first_total(names: Iterable[str]) -> str | None:
+    return next(filter(_TOTAL.fullmatch, names), None)
+
+
 def doubt_rows(body: Grid) -> Doubts:
     cells, names, heads = body.cells, body.row_names or (), body.column_names or ()
     header = sorted(map(canonical_label, heads)) if body.expects_header else []
@@ -119,7 +123,7 @@ def doubt_rows(body: Grid) -> Doubts:
             yield f"{found} with the rest; remove it if it is a note, or see --header", False
     if marked := [name for name in names if name.startswith(("#", "%", "//"))]:
         yield f"{marked[0]!r} was read as a name; a comment starts with '# '", False
-    if total := next(filter(_TOTAL.fullmatch, [*names, *heads]), None):
+    if total := first_total([*names, *heads]):
         apart = names[2:] and [names[row] for row in np.flatnonzero(own_labels(cells))[:1]]
         yield f"{total!r} looks like a total; if it is one, remove it", apart == [total]
     elif body.expects_header and len(cells) > 3 and cells.size > 10 and own_labels(cells)[-1]:
