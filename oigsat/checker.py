@@ -847,7 +847,7 @@ def layers(leaf: Leaf, sparse: Any, denominator: Any, digits: Any) -> bool:
     """
     cells = Cells(leaf, boolean(sparse, "sparse"))
     unit, shares = in_base_36(leaf.setting, denominator, digits)
-    allowed, harper = math.floor(leaf.tree.alpha * unit), cells.harper
+    allowed, harper = math.floor(leaf.tree.alpha * unit), [unit * f for f in cells.harper]
     if len(harper) > 2:
         leaf.relies_on("the compression bound")
     losses = quickly(layer_losses)(cells.most, cells.edges, leaf.setting.size, unit, shares)
@@ -855,7 +855,7 @@ def layers(leaf: Leaf, sparse: Any, denominator: Any, digits: Any) -> bool:
         spare = u = 0
         for loss in lost:
             spare, u = spare + allowed - loss, u + 1
-            if spare < unit * inner and spare < unit * harper[u]:
+            if spare < harper[u] and spare < unit * inner:
                 return False
     return True
 
@@ -1545,16 +1545,16 @@ def quick_layer_losses(
     for edge in edges:
         layer = 0
         while len(edge) > few:
-            rest, higher, last = size * unit, [], edge[-1]
+            rest, higher, last, above = size * unit, [], edge[-1], layer + 1
             for c in edge:
                 share = rest if c == last else next(given, 0)
                 lost[c][layer] += unit - share
                 rest -= share
-                if most[c] > layer + 1:
+                if most[c] > above:
                     higher.append(c)
             if not 0 <= share <= unit:
                 raise Invalid(MISFIT)
-            edge, layer, used = higher, layer + 1, used + len(edge) - 1
+            edge, layer, used = higher, above, used + len(edge) - 1
         if len(edge) > size:
             one, two = edge
             depth = most[one] if most[one] < most[two] else most[two]

@@ -28,9 +28,9 @@ _LEAVES = {root_bounds.LABEL_COUNT: "label count", root_bounds.LARGEST_LOSS: "la
 
 
 def _in_digits(shares: Ints, unit: int) -> dict[str, Any]:
-    places = 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1]
-    digits = _DIGITS[shares[:, None] // places % 36] if unit >= 36 else _DIGITS[shares]
-    return {"denominator": unit, "digits": digits.tobytes().decode()}
+    if unit >= 36:
+        shares = shares[:, None] // 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1] % 36
+    return {"denominator": unit, "digits": _DIGITS.take(shares).tobytes().decode()}
 
 
 def packed(orientation: SampleLearner) -> dict[str, Any]:
