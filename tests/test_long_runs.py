@@ -84,6 +84,20 @@ def test_a_cluster_that_loses_a_worker(expected, command, monkeypatch):
         assert (row["alpha"], tuple(row["sample"])) == (str(expected[0]), expected[1])
 
 
+def test_a_cluster_records_the_tree_that_one_thread_does(tmp_path, monkeypatch):
+    paths, submitted = (tmp_path / "cluster.json", tmp_path / "thread.json"), []
+    question = {"hypotheses": "random:16,2,100,1", "n": 6, "fractional": True}
+    with local_cluster(2) as cluster, Client(cluster) as client:
+        submit = client.submit
+        monkeypatch.setattr(
+            client, "submit", lambda *a, **k: submitted.append(0) or submit(*a, **k)
+        )
+        oigsat.hall(client=client, certificate=paths[0], **question)
+    oigsat.hall(threads=1, certificate=paths[1], **question)
+    assert submitted and paths[0].read_bytes() == paths[1].read_bytes()
+    assert "is exactly" in oigsat.verify(paths[0]).claims[1]
+
+
 def test_a_cluster_whose_results_take_longer_than_a_poll_to_arrive(expected):
     with local_cluster(1) as cluster, Client(cluster) as client:
         gather, asked = cluster.scheduler.handlers["gather"], []
