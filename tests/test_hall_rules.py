@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations, islice, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from oigsat.graphs.setting import Setting
 from oigsat.questions.hall import dimension_bounds, search
 from oigsat.questions.hall.branches import Branch, Claim, explore
 from oigsat.questions.hall.kernels import path as at
-from oigsat.questions.hall.root_bounds import Proved
+from oigsat.questions.hall.root_bounds import Proved, RootBounds
 from oigsat.questions.hall.space import Sample, Space
 from oigsat.questions.hall.trees import TreeWriter
 from oigsat.support.deadline import NEVER, OutOfTime
@@ -138,6 +139,17 @@ def test_the_kernel_and_the_checker_close_the_same_layers(extension):
     assert sparse
 
 
+def refused_just_below(document):
+    """Lower the α of an exact value's tree. Returns the types of its leaves."""
+    (statement,), (tree,) = document["statements"], document["trees"]
+    del statement["lower"]
+    statement["claim"] = "holds"
+    statement["alpha"] = tree["alpha"] = str(just_below(Fraction(tree["alpha"]), tree))
+    with pytest.raises(checker.Invalid, match="does not bound"):
+        checker.check(document)
+    return {node["type"] for node in tree["nodes"] if isinstance(node, dict)}
+
+
 @pytest.mark.parametrize("extension", EXTENSIONS[::2], ids=str)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_a_whole_tree_is_refused_just_below_the_truth(kind, extension, tmp_path):
@@ -146,16 +158,19 @@ def test_a_whole_tree_is_refused_just_below_the_truth(kind, extension, tmp_path)
         rows = varied_rows(seed)
         n = 3 if scope else 5
         (row,) = oigsat.hall(rows, n, certificate=path, **kind, **scope, **extension).results
-        document = json.loads(path.read_text())
-        (statement,), (tree,) = document["statements"], document["trees"]
         if row.alpha:
-            del statement["lower"]
-            statement["claim"] = "holds"
-            statement["alpha"] = tree["alpha"] = str(just_below(row.alpha, kind))
-            types |= {node["type"] for node in tree["nodes"] if isinstance(node, dict)}
-            with pytest.raises(checker.Invalid, match="does not bound"):
-                checker.check(document)
+            types |= refused_just_below(json.loads(path.read_text()))
     assert types >= {"no sample", "fillers"}
+
+
+def test_symmetries_and_released_leaves_are_refused_just_below_the_truth(tmp_path):
+    oigsat.hall(shuffled("cantor:6"), 3, fractional=True, certificate=tmp_path / "c.json")
+    assert "symmetry" in refused_just_below(json.loads((tmp_path / "c.json").read_text()))
+    released = Path(__file__).parent / "data" / "stored" / "release-2"
+    names = "tree", "tree-acyclic", "tree-agnostic", "vc", "lists", "loss", "partial"
+    documents = (json.loads((released / f"{name}.json").read_text()) for name in names)
+    types = set().union(*(refused_just_below(each) for each in documents if each.get("trees")))
+    assert types >= {"packed", "peeling", "vc"}
 
 
 def closed_under_complement(seed):
@@ -176,6 +191,22 @@ def test_every_dimension_that_holds_bounds_every_sample(seed):
         assert not does or all(rung.density(n) >= value for n, value in enumerate(values, 1))
         leaf, claim = {"type": rung.kind, "dimension": rung.value}, Claim(at.UP_TO, 5, Fraction(99))
         assert all(checker_accepts(space, claim, (), leaf, plain) == does for plain in (0, 1))
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+@pytest.mark.parametrize("extension", EXTENSIONS, ids=str)
+def test_the_dimensions_bound_every_setting_that_uses_them(extension, kind):
+    sources = [halfplanes(6), shuffled("intervals:6"), shuffled("cantor:6")]
+    sources += [varied_rows(seed)[:25, :5] for seed in range(4)]
+    setting, used = Setting(**extension, **kind), set()
+    for source in sources:
+        space = Space(setting.load(source), setting, False, True)
+        bounds = RootBounds(space)
+        bounds.try_to_beat({6: Fraction(99)}, NEVER)
+        for row in oigsat.hall(source, "1..6", exhaustive=True, **extension, **kind).results:
+            assert bounds._by_dimension(row.n) >= row.alpha
+        used.add(bounds._dimension.kind)
+    assert used == {"vc", "halves", "ds"}
 
 
 def test_a_weaker_dimension_never_gives_a_lower_bound():
