@@ -1,0 +1,128 @@
+import Oigsat.Learner.Clashes
+import Oigsat.Learner.Replay
+import Oigsat.Learner.Weights
+import Oigsat.Sample.Witnesses
+import Oigsat.Search.Trees
+/-! The checker, and the theorem that what it reports is true. -/
+namespace Oigsat
+
+inductive Question
+  | hall (setting : Setting) (samples : Samples)
+  | learner (demand : Demand)
+
+structure Claim where
+  question : Question
+  relation : Relation
+  α : Rat
+
+def Question.Enough (H : Class) : Question → Rat → Prop
+  | .hall setting samples => Suffices H setting samples
+  | .learner demand => demand.Met H
+
+def Claim.Holds (H : Class) (claim : Claim) : Prop := claim.relation.Holds (claim.question.Enough H) claim.α
+
+variable {H : Class}
+
+/-- A claim with its proof, or the name of a rule that has none. -/
+abbrev Finding (H : Class) := Except String { claim : Claim // claim.Holds H }
+
+/-- A rule without a proof leaves the rest of the certificate to be checked. -/
+def Attempt.deferred {α : Type} : Attempt α → Attempt (Except String α)
+  | .ok value => pure (.ok value)
+  | .error (.unproved rule) => pure (.error rule)
+  | .error other => throw other
+
+def decideClaim (question : Question) (relation : Relation) (α : Rat) (upper : Unit → Checked (question.Enough H α))
+    (lower : Unit → Attempt { value : Rat // ∀ β, question.Enough H β → value ≤ β }) : Attempt (List (Finding H)) := do
+  let short (value : Rat) := s!"the witness shows only that alpha is at least {value}"
+  let atMost (_ : Unit) := (upper ()).deferred
+  let atLeast (_ : Unit) : Attempt (Except String (Proof (∀ β, question.Enough H β → α ≤ β))) := Attempt.deferred do
+    let ⟨value, bound⟩ ← lower ()
+    let ⟨enough⟩ ← require (α ≤ value) (short value)
+    return ⟨fun β suffices_ => Rat.le_trans enough (bound β suffices_)⟩
+  let found (relation : Relation) (result : Except String (Proof (Claim.Holds H ⟨question, relation, α⟩))) : Finding H :=
+    result.map fun holds => ⟨_, holds.down⟩
+  match relation with
+  | .atMost => return [found .atMost (← atMost ())]
+  | .atLeast => return [found .atLeast (← atLeast ())]
+  | .moreThan => return [found .moreThan (← Attempt.deferred do
+    let ⟨value, bound⟩ ← lower ()
+    let ⟨more⟩ ← require (α < value) (short value)
+    return ⟨fun enough => Rat.not_le.2 more (bound α enough)⟩)]
+  | .exactly =>
+    match ← atMost (), ← atLeast () with
+    | .ok above, .ok below => return [found .exactly (.ok ⟨above.down, below.down⟩)]
+    | above, below => return [found .atMost above, found .atLeast below]
+
+instance {samples : Samples} {sample : List Nat} : Decidable (samples.Has H sample) := by
+  cases samples <;> unfold Samples.Has <;> infer_instance
+
+abbrev Trees (H : Class) := Array ((s : Setting) × Except String (Finished H s))
+
+def Context.checkUpper {s : Setting} (c : Context H s) (trees : Trees H) {α : Rat} (allows : s.Allows α) :
+    (samples : Samples) → Option Upper → Checked (Suffices H s samples α)
+  | .one sample, some (.learner orientation) => do
+    let ⟨keeps⟩ ← c.checkLearner sample allows orientation
+    return ⟨allows.1, fun _ (same : _ = _) => same ▸ keeps⟩
+  | .all n upTo distinct, some (.everySample entries) => c.checkEverySample n upTo distinct α entries
+  | .all n upTo distinct, some (.tree index) => do
+    let some ⟨setting, result⟩ := trees[index]? | invalid "a statement names no tree"
+    let ⟨same⟩ ← require (setting = s) "the tree is about other samples"
+    let ⟨holds⟩ ← (← result.mapError Failure.unproved).serve n upTo distinct α
+    return ⟨same ▸ holds⟩
+  | _, _ => invalid unsuited
+
+def Context.checkLower {s : Setting} (c : Context H s) (samples : Samples) (lower : Option Lower) :
+    Attempt { value : Rat // ∀ β, Suffices H s samples β → value ≤ β } := do
+  let zero : { value : Rat // ∀ β, Suffices H s samples β → value ≤ β } := ⟨0, fun _ enough => enough.1⟩
+  let some ⟨sample, witness⟩ := lower | return zero
+  let ⟨has⟩ ← require (samples.Has H sample) "the worst sample is not one of the question's"
+  let some ⟨value, bound⟩ ← c.checkWitness sample witness | return zero
+  return if value < 0 then zero else ⟨value, fun β enough => bound β (enough.2 sample has)⟩
+
+def Context.checkRefutation {s : Setting} (c : Context H s) (demand : Demand) : Option Refutation → Attempt (Unmet H demand)
+  | none => pure ⟨0, fun _ met => met.1⟩
+  | some (.unproved rule) => throw (.unproved rule)
+  | some (.preferences table) => do c.blame demand (← require _ unsuited).down table
+  | some (.weights cases weights) => do c.byWeights demand (← require _ unsuited).down ((← c.listed demand cases).zip weights)
+  | some (.core cases) => do return demand.byCore (← require _ unsuited).down (← c.listed demand cases)
+  | some (.clashes cases clashes weights) => do
+    c.byClashes demand (← require _ unsuited).down (← c.listed demand cases) (clashes.zip weights)
+
+def Statement.check (trees : Trees H) : Statement → Attempt (List (Finding H))
+  | .unspecified what => pure [.error what]
+  | .hall s samples relation α lower upper => do
+    let c ← Context.of H s
+    let ⟨allows⟩ ← require (s.Allows α) "alpha must be a whole number here"
+    decideClaim (.hall s samples) relation α (fun _ => c.checkUpper trees allows samples upper) fun _ => c.checkLower samples lower
+  | .learner demand relation α lower upper => do
+    let c ← Context.of H { agnostic := false, style := .deterministic }
+    ensure (demand.randomized || α.den = 1) "alpha must be a whole number here"
+    decideClaim (.learner demand) relation α (fun _ => upper.elim (invalid unsuited) (c.checkGuarantee demand α))
+      fun _ => c.checkRefutation demand lower
+
+def Certificate.findings (certificate : Certificate) : Attempt (List (Finding certificate.hypotheses)) := do
+  let trees : Trees _ ← certificate.trees.toArray.mapM fun tree => return ⟨_, ← (tree.check certificate.hypotheses).deferred⟩
+  return (← certificate.statements.mapM (·.check trees)).flatten
+
+structure Report where
+  proved : List Claim
+  unproved : List String
+
+def check (certificate : Certificate) : Except Failure Report :=
+  certificate.findings.map fun findings =>
+    { proved := findings.filterMap fun | .ok claim => some claim.val | .error _ => none
+      unproved := findings.filterMap fun | .ok _ => none | .error rule => some rule }
+
+theorem check_sound {certificate : Certificate} {report : Report} (accepts : check certificate = .ok report) :
+    ∀ claim ∈ report.proved, claim.Holds certificate.hypotheses := by
+  unfold check at accepts
+  generalize certificate.findings = result at accepts
+  cases result <;> cases accepts
+  intro claim mem
+  obtain ⟨finding, _, eq⟩ := List.mem_filterMap.1 mem
+  cases finding with
+  | error => cases eq
+  | ok found => exact Option.some.inj eq ▸ found.property
+
+end Oigsat

@@ -1,0 +1,107 @@
+import Oigsat.Read.Evidence
+/-! Reading the class, the questions and the claims of a certificate, in any released version. -/
+namespace Oigsat
+
+def Kind.names : List (String × Kind) :=
+  [("optimal", .optimal), ("proper", .proper), ("erm", .erm), ("worst-erm", .worstErm), ("global", .global), ("local", .local),
+   ("acyclic", .acyclic), ("weighted-global", .weightedGlobal), ("weighted-local", .weightedLocal)]
+
+namespace Read
+open Json
+
+def oneOf {α : Type} (options : List (String × α)) (json : Json) : Attempt α := do
+  (options.lookup (← json.name)).elim (invalid s!"it is none of {options.map (·.1)}") pure
+
+def hypothesisClass (json : Json) : Attempt Class := do
+  json.shaped ["points", "labels", "rows"]
+  let names (json : Json) := listOf name json >>= filled >>= withoutRepeats
+  let (points, labels) := (← json.at_ "points" names, ← json.at_ "labels" names)
+  let (P, K) := (points.length, labels.length)
+  let rows ← json.at_ "rows" (listOf (listOf (under K)) · >>= filled)
+  ensure (rows.all (·.length = P)) "a row has the wrong length"
+  return { points, labels, rows }
+
+variable (H : Class)
+
+def lossTable : Json → Attempt (List (List Rat))
+  | .object rows => do
+    let table ← rows.mapM fun
+      | (p, .object row) => return (p, ← row.mapM fun (y, loss) => return (y, ← loss.exact))
+      | _ => invalid "it is not a table"
+    ensure (table.all fun (p, row) => (row.lookup p).all (· = 0)) "a right prediction has a loss"
+    (H.labels.mapM fun p => H.labels.mapM fun y => table.lookup p >>= (·.lookup y)).elim (invalid "it lacks a label") pure
+  | json => do
+    let power ← oneOf [("absolute", 1), ("squared", 2)] json
+    let some values := H.labels.mapM (decimal? ·.toList) | invalid "a label is no number"
+    return values.map fun p => values.map fun y => (p - y).abs ^ power
+
+def flags := ["kind", "agnostic", "fractional", "acyclic"]
+def extensions := ["list_size", "undefined", "loss"]
+
+def setting (json : Json) : Attempt Setting := do
+  let (fractional, acyclic) := (← json.at_ "fractional" boolean, ← json.at_ "acyclic" boolean)
+  ensure (!(fractional && acyclic)) "the question is fractional and acyclic"
+  let listSize ← json.at_ "list_size" positive (some 1)
+  let mark ← json.at_ "undefined" (some <$> name ·) (some none)
+  let loss ← json.at_ "loss" (fun json => limit (H.labels.length ^ 2 ≤ 30000000) "the loss is too large" *> some <$> lossTable H json) (some none)
+  ensure (loss.isNone || listSize = 1 && mark.isNone) "a loss goes with no list or mark"
+  return { agnostic := ← json.at_ "agnostic" boolean, listSize, loss, undefined := mark.bind H.labels.idxOf?
+           style := if fractional then .randomized else if acyclic then .ordered else .deterministic }
+
+def tree (json : Json) : Attempt Tree := do
+  json.shaped (flags ++ ["n", "twins", "alpha", "symmetries", "nodes"]) extensions
+  return { setting := ← setting H json, n := ← json.at_ "n" positive, α := ← json.at_ "alpha" exact
+           kind := ← json.at_ "kind" (oneOf [("repeats", .repeats), ("distinct", .distinct), ("up to", .upTo)])
+           twins := ← json.at_ "twins" boolean, symmetries := ← json.at_ "symmetries" (listOf naturals)
+           branches := ← json.at_ "nodes" branches }
+
+def samples (s : Setting) (json : Json) : Attempt Samples := do
+  let (n, distinct, upTo) := (← json.at_ "n" positive, ← json.at_ "distinct" boolean, ← json.at_ "up_to" boolean (some false))
+  ensure (!distinct || n ≤ H.points.length) "n exceeds the points"
+  ensure (!(upTo && s.agnostic)) "up_to is for the realizable setting"
+  limit (n ≤ 30000000) "n is too large"
+  return .all n upTo distinct
+
+def demand (json : Json) : Attempt Demand := do
+  json.shaped ["kind", "learner", "n", "given"] ["fractional", "repeats"]
+  let (kind, n) := (← json.at_ "learner" (oneOf Kind.names), ← json.at_ "n" positive)
+  let (randomized, repeats) := (← json.at_ "fractional" boolean (some false), ← json.at_ "repeats" boolean (some false))
+  let given ← json.at_ "given" (listOf (pairOf positive (under n)))
+  ensure (!randomized || kind ∈ [.optimal, .proper, .erm]) "that kind is not randomized"
+  ensure (repeats || n ≤ H.points.length) "n exceeds the points"
+  ensure (given.all (·.1 < n) && (given.isEmpty || kind ∈ [.global, .local, .weightedGlobal, .weightedLocal])) "given is wrong"
+  return { kind, randomized, repeats, n, given }
+
+def statement (json : Json) : Attempt Statement := do
+  if (← json.at_ "claim" name) ∈ ["found", "none"] then return .unspecified "the kind extremal"
+  let (relation, sides) ← json.at_ "claim" <| oneOf [("optimal", (Relation.exactly, ["lower", "upper"])),
+    ("holds", (.atMost, ["upper"])), ("fails", (.moreThan, ["lower"])), ("at least", (.atLeast, ["lower"]))]
+  json.shaped (["question", "claim", "alpha"] ++ sides)
+  let (question, α) := (← json.at_ "question" pure, ← json.at_ "alpha" exact)
+  let side {γ : Type} (key : String) (read : Json → Attempt γ) := json.at_ key (orNull read)
+  match ← question.at_ "kind" name with
+  | "sample" =>
+    question.shaped (flags ++ ["sample"]) (extensions ++ ["require", "forbid"])
+    let (s, sample) := (← setting H question, ← question.at_ "sample" (sample H))
+    unless (← ["require", "forbid"].mapM (question.at_ · items (some #[]))).all (·.isEmpty) do
+      return .unspecified "required and forbidden predictions"
+    return .hall s (.one sample) relation α (← side "lower" (Lower.mk sample <$> witness ·)) (← side "upper" (.learner <$> orientation ·))
+  | "hall" =>
+    question.shaped (flags ++ ["n", "distinct"]) (extensions ++ ["up_to"])
+    let s ← setting H question
+    return .hall s (← samples H s question) relation α (← side "lower" (worstSample H)) (← side "upper" (cover H))
+  | "learner" =>
+    let demand ← demand H question
+    return .learner demand relation α (← side "lower" (refutation H demand)) (← side "upper" (guarantee H))
+  | _ => invalid "the question is of no known kind"
+
+def certificate (content : ByteArray) : Attempt Certificate := do
+  let json ← Json.parse content
+  ensure ((json.at_ "format" name).toOption = some "oigsat certificate") "this is not an oigsat certificate"
+  limit ((← json.at_ "version" positive) ≤ 3) "the certificate's format is later than version 3; upgrade oigsat"
+  json.shaped ["format", "version", "class", "statements"] ["writer", "trees"]
+  let H ← json.at_ "class" hypothesisClass
+  return { hypotheses := H, trees := ← json.at_ "trees" (listOf (tree H)) (some [])
+           statements := ← json.at_ "statements" (listOf (statement H) · >>= filled) }
+
+end Oigsat.Read

@@ -1,0 +1,33 @@
+import Oigsat.Search.Leaves
+/-! Upper bounds on all samples of a size. -/
+namespace Oigsat
+variable {H : Class} {s : Setting}
+
+/-- A search all of whose selections are good. -/
+abbrev Finished (H : Class) (s : Setting) := { t : Search H s // ∀ M, t.Fits M → t.Good M }
+
+def Search.finish (t : Search H s) (orders : List (Array Nat)) (branches : Branches) : Attempt (Finished H s) := do
+  let firsts := if orders.isEmpty then {} else t.firsts
+  let symmetries ← orders.toArray.mapM (Symmetry.of t firsts)
+  let ⟨closes⟩ ← t.root.walk symmetries branches
+  return ⟨t, closes.good⟩
+
+def Tree.check (tree : Tree) (H : Class) : Attempt (Finished H tree.setting) := do
+  let c ← Context.of H tree.setting
+  limit (tree.n ≤ 30000000 && !(tree.setting.agnostic && 1 < (labels H tree.setting).length && 64 < tree.n))
+    "a tree is too large: an agnostic one beyond n = 64"
+  (← Search.of c tree.kind tree.n tree.α tree.twins).finish tree.symmetries tree.branches
+
+def Finished.serve (finished : Finished H s) (n : Nat) (upTo distinct : Bool) (α : Rat) :
+    Checked (Suffices H s (.all n upTo distinct) α) := do
+  let ⟨serves⟩ ← require (finished.val.serves n upTo distinct) "the tree is about other samples"
+  let ⟨low⟩ ← require (finished.val.α ≤ α) "the tree needs more than alpha"
+  have bound := Search.suffices_of_good finished.property serves
+  return ⟨Rat.le_trans bound.1 low, fun sample has => (bound.2 sample has).mono low⟩
+
+def Context.checkEverySample (c : Context H s) (n : Nat) (upTo distinct : Bool) (α : Rat)
+    (entries : List (List Nat × Orientation)) : Checked (Suffices H s (.all n upTo distinct) α) := do
+  let t ← Search.of c (if distinct then .distinct else .repeats) n α false
+  (← t.finish [] (← t.listing entries)).serve n upTo distinct α
+
+end Oigsat

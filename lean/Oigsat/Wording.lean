@@ -1,0 +1,38 @@
+import Oigsat.Check
+import Oigsat.Read.Certificate
+/-! The sentence for a claim. It is made from the value that `check_sound` speaks of. -/
+namespace Oigsat
+variable (H : Class)
+
+def spelled (names : List String) (numbers : List Nat) : String :=
+  "[" ++ ", ".intercalate (numbers.map fun i => quoted (names.getD i "")) ++ "]"
+
+def Setting.words (s : Setting) : String :=
+  let style := match s.style with | .deterministic => "integer" | .randomized => "fractional" | .ordered => "acyclic"
+  ", ".intercalate <| [if s.agnostic then "agnostic" else "realizable", style]
+    ++ (if s.listSize = 1 then [] else [s!"lists of {s.listSize}"])
+    ++ s.undefined.toList.map (fun mark => s!"{quoted (H.labels.getD mark "")} undefined")
+    ++ s.loss.toList.map (fun table => s!"loss {table}")
+    ++ (if s.loss.isSome || s.undefined.isSome then [s!"labels {spelled H.labels (labels H s)}"] else [])
+
+def Question.words : Question → String
+  | .hall s (.one sample) => s!"the least alpha ({s.words H}) on the sample {spelled H.points sample}"
+  | .hall s (.all n upTo distinct) =>
+    let kind := s!"Hall complexity ({s.words H}, over {if distinct then "distinct points" else "samples with repeats"})"
+    if upTo then s!"the largest {kind} for n <= {n}" else s!"the {kind} at n = {n}"
+  | .learner { kind, randomized, repeats, n, given } =>
+    let name := ((Kind.names.find? (·.2 = kind)).map (·.1)).getD ""
+    let bounds := " and ".intercalate (given.map fun (size, α) => s!"alpha <= {α} on {size} points")
+    s!"the alpha of the {if randomized then "randomized " else ""}learner kind {name} on {n} " ++
+      (if repeats then "points with repeats" else "distinct points") ++ if given.isEmpty then "" else s!", given {bounds},"
+
+def Claim.words (claim : Claim) : String :=
+  claim.question.words H ++ match claim.relation with
+    | .exactly => s!" is exactly {claim.α}"
+    | .atMost => s!" is at most {claim.α}"
+    | .moreThan => s!" is more than {claim.α}"
+    | .atLeast => s!" is at least {claim.α} (a lower bound only)"
+
+def Class.words : String := s!"the class has {(distinct H.rows).length} hypotheses, {H.points.length} points, {H.labels.length} labels"
+
+end Oigsat
