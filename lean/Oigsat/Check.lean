@@ -89,21 +89,22 @@ def Context.checkRefutation {s : Setting} (c : Context H s) (demand : Demand) : 
   | some (.clashes cases clashes weights) => do
     c.byClashes demand (← require _ unsuited).down (← c.listed demand cases) (clashes.zip weights)
 
-def Statement.check (trees : Trees H) : Statement → Attempt (List (Finding H))
+def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt (List (Finding H))
   | .unspecified what => pure [.error what]
   | .hall s samples relation α lower upper => do
-    let c ← Context.of H s
+    let c ← Context.of table s
     let ⟨allows⟩ ← require (s.Allows α) "alpha must be a whole number here"
     decideClaim (.hall s samples) relation α (fun _ => c.checkUpper trees allows samples upper) fun _ => c.checkLower samples lower
   | .learner demand relation α lower upper => do
-    let c ← Context.of H { agnostic := false, style := .deterministic }
+    let c ← Context.of table { agnostic := false, style := .deterministic }
     ensure (demand.randomized || α.den = 1) "alpha must be a whole number here"
     decideClaim (.learner demand) relation α (fun _ => upper.elim (invalid unsuited) (c.checkGuarantee demand α))
       fun _ => c.checkRefutation demand lower
 
 def Certificate.findings (certificate : Certificate) : Attempt (List (Finding certificate.hypotheses)) := do
-  let trees : Trees _ ← certificate.trees.toArray.mapM fun tree => return ⟨_, ← (tree.check certificate.hypotheses).deferred⟩
-  return (← certificate.statements.mapM (·.check trees)).flatten
+  let table ← Table.of certificate.hypotheses
+  let trees : Trees _ ← certificate.trees.toArray.mapM fun tree => return ⟨_, ← (tree.check table).deferred⟩
+  return (← certificate.statements.mapM (·.check table trees)).flatten
 
 structure Report where
   proved : List Claim

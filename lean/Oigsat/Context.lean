@@ -3,10 +3,42 @@ import Oigsat.Verdict
 /-! A class and a setting that make sense, in a form that is quick to consult. -/
 namespace Oigsat
 
-structure Context (H : Class) (s : Setting) where
+structure Table (H : Class) where
+  size : Nat
+  size_eq : size = H.rows.length
+  columns : Array (Array Nat)
+  copied : ∀ h x, (columns.getD x #[]).getD h 0 = H.label h x
+  filled : H.rows ≠ []
+  known : ∀ h x, H.label h x < H.labels.length
+
+def Table.of (H : Class) : Attempt (Table H) := do
+  let P := H.points.length
+  let K := H.labels.length
+  let rows := H.rows.toArray.map List.toArray
+  let ⟨filled, labelled, shaped⟩ := (← require (H.rows ≠ [] ∧ 0 < K ∧ rows.all fun row => row.size = P && row.all (· < K))
+    "the class has no rows, or a row has the wrong length or an unknown label").down
+  have shaped (h : Nat) (row : h < H.rows.length) : H.rows[h].length = P ∧ ∀ y ∈ H.rows[h], y < K := by
+    have := Array.all_eq_true'.1 shaped H.rows[h].toArray (by simp [rows])
+    rw [Bool.and_eq_true, Array.all_eq_true'] at this
+    simpa using this
+  return {
+    size := _, size_eq := rfl, filled
+    columns := tabulate P fun x => rows.map (·.getD x 0)
+    copied := fun h x => by
+      rw [getD_tabulate]
+      by_cases row : h < H.rows.length
+      · split <;> simp [rows, Class.label, row]
+        rw [List.getElem?_eq_none (by have := (shaped h row).1; omega)]; rfl
+      · split <;> simp [rows, Class.label, row]
+    known := fun h x => by
+      by_cases row : h < H.rows.length
+      · by_cases inside : x < H.rows[h].length
+        · simpa [Class.label, row, inside] using (shaped h row).2 _ (List.getElem_mem inside)
+        · simpa [Class.label, row, inside] using labelled
+      · simpa [Class.label, row] using labelled }
+
+structure Context (H : Class) (s : Setting) extends Table H where
   sane : Sane H s
-  rows : Array (Array Nat)
-  copied : rows = H.rows.toArray.map List.toArray
   /-- Each cost is a whole number of steps, its *price*. -/
   step : Rat
   price : Nat → Nat → Nat
@@ -16,21 +48,18 @@ structure Context (H : Class) (s : Setting) where
 
 variable {H : Class} {s : Setting}
 
-@[inline] def Context.label (c : Context H s) (h x : Nat) : Nat :=
-  if inside : h < c.rows.size then c.rows[h].getD x 0 else 0
+attribute [simp] Table.size_eq
 
-@[simp] theorem Context.size_rows (c : Context H s) : c.rows.size = H.rows.length := by simp [c.copied]
+@[inline] def Context.column (c : Context H s) (x : Nat) : Array Nat := c.columns.getD x #[]
 
-@[simp] theorem Context.label_eq (c : Context H s) : c.label = H.label := by
-  funext h x
-  by_cases inside : h < H.rows.length <;> simp [Context.label, Class.label, c.copied, inside]
+@[inline] def Context.label (c : Context H s) (h x : Nat) : Nat := (c.column x).getD h 0
 
-def Context.of (H : Class) (s : Setting) : Attempt (Context H s) := do
-  let K := H.labels.length
+@[simp] theorem Context.label_eq (c : Context H s) : c.label = H.label := funext fun h => funext (c.copied h)
+
+def Context.of (rows : Table H) (s : Setting) : Attempt (Context H s) := do
   let table := s.loss.getD []
   let step := mkRat (max 1 (table.flatten.foldl (·.gcd ·.num.natAbs) 0) : Nat) (table.flatten.foldl (·.lcm ·.den) 1)
   let prices : List (List Nat) := table.map (·.map fun loss : Rat => (loss / step).floor.toNat)
-  let ⟨rows, known⟩ := (← require (H.rows ≠ [] ∧ H.rows.all (·.all (· < K))) "the class has no rows, or an unknown label").down
   let ⟨someLabel⟩ ← require (labels H s ≠ []) "the class has no label but the undefined mark"
   let ⟨listSize⟩ ← require (0 < s.listSize) "list_size is not a positive whole number"
   let ⟨loss⟩ ← require (s.loss.isSome → s.style ≠ .ordered ∧ s.undefined = none) "a loss goes with no mark or order"
@@ -50,13 +79,8 @@ def Context.of (H : Class) (s : Setting) : Attempt (Context H s) := do
       cases row : prices[p]? with
       | none => simp [row]
       | some entries => cases entry : entries[y]? <;> simp [row, entry]
-  have known (row) (mem : row ∈ H.rows) (x : Nat) : row.getD x 0 < K := by
-    obtain ⟨y, hy⟩ := List.exists_mem_of_ne_nil _ someLabel
-    by_cases inside : x < row.length
-    · exact of_decide_eq_true (List.all_eq_true.1 (List.all_eq_true.1 known row mem) _ (getD_mem inside 0))
-    · simpa [inside] using Nat.zero_lt_of_lt (mem_labels.1 hy).1
-  return { rows := _, copied := rfl, step, price, positive := whole.1, priced, plain,
-           sane := ⟨rows, known, someLabel, listSize,
+  return { toTable := rows, step, price, positive := whole.1, priced, plain,
+           sane := ⟨rows.filled, rows.known, someLabel, listSize,
              fun p y => priced p y ▸ Rat.mul_nonneg (Rat.le_of_lt whole.1) Rat.natCast_nonneg, self, loss⟩ }
 
 /-- The numbers that a certificate may state as `α`. -/

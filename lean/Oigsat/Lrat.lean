@@ -22,9 +22,36 @@ def readCnf (input : ByteArray) : Attempt (CNF Nat) := do
   ensure clause.isEmpty "the formula's last clause does not end in 0"
   return ⟨clauses⟩
 
+/-- The library numbers lemmas without gaps after the `given` clauses and one more, and has no tautologies.
+No proof depends on this. -/
+def renumbered (given : Nat) (steps : Array LRAT.IntAction) : Array LRAT.IntAction := Id.run do
+  let mut (numbers, done) := (({} : Std.HashMap Nat Nat), (#[] : Array LRAT.IntAction))
+  for step in steps do
+    let new (old : Nat) := if old ≤ given then some old else numbers[old]?
+    let next := given + 2 + numbers.size
+    match step with
+    | .del olds => done := done.push (.del (olds.filterMap new))
+    | .addEmpty _ hints => done := done.push (.addEmpty next (hints.filterMap new))
+    | .addRup old clause hints | .addRat old clause _ hints _ =>
+      if clause.any (clause.contains <| -·) then continue
+      let partners := if let .addRat _ _ _ _ partners := step then partners else #[]
+      let pivot := (clause[0]!.natAbs, decide (0 < clause[0]!))
+      done := done.push <| if partners.isEmpty ∧ !hints.isEmpty then .addRup next clause (hints.filterMap new)
+        else .addRat next clause pivot (hints.filterMap new) (partners.filterMap fun (partner, own) => (new partner).map (·, own.filterMap new))
+      numbers := numbers.insert old next
+  return done
+
+/-- The library knows only the formula's variables, so a clause that is always true brings in the proof's. -/
 def checkLrat (cnf : CNF Nat) (proof : ByteArray) : Checked cnf.Unsat := do
   let .ok steps := LRAT.parseLRATProof proof | invalid "the proof is not LRAT"
-  let ⟨accepts⟩ ← require (LRAT.check steps cnf) "the proof does not refute the formula"
-  return ⟨LRAT.check_sound steps cnf accepts⟩
+  let last := steps.foldl (init := 0) fun
+    | last, .addRup _ clause _ | last, .addRat _ clause .. => clause.foldl (max · ·.natAbs) last
+    | last, _ => last
+  limit (last ≤ 100000000) "the proof has too many variables"
+  let ⟨accepts⟩ ← require (LRAT.check (renumbered cnf.clauses.size steps) (cnf.add [(last, true), (last, false)]))
+    "the proof does not refute the formula"
+  return ⟨fun values => by
+    have := LRAT.check_sound _ _ accepts values
+    cases value : values last <;> simpa [value] using this⟩
 
 end Oigsat

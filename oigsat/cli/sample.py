@@ -59,6 +59,12 @@ def check(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.option(
     "--proof", type=click.Path(), metavar="FILE", help="A DRAT or LRAT proof of CERT, a CNF."
 )
+@click.option(
+    "--lrat",
+    type=click.Path(),
+    metavar="STEM",
+    help="Write its DRAT proofs as STEM-1.cnf and STEM-1.lrat, and so on.",
+)
 @shared.stack(shared.time_limit, shared.reading)
 def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> Result:
     """Whether a certificate proves its claim, and what the claim is.

@@ -1,7 +1,8 @@
 """``verify``: the lone checker, plus DRAT proofs and the comparison with a given class."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,14 @@ from oigsat.engine.certificates import statements_of
 from oigsat.errors import InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
+from oigsat.model.cnf import Cnf
+from oigsat.model.formats import dimacs
 from oigsat.questions.extremal.question import Existence, Refutation
 from oigsat.solvers import proofs
 from oigsat.support.bounds import Bound, Bounds, Evidence
-from oigsat.support.compression import content_suffix
+from oigsat.support.compression import content_suffix, write_pieces
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.files import PathLike, read_bytes, require_writable
 from oigsat.support.finishing import (
     job,
     so_far,
@@ -33,12 +36,14 @@ from oigsat.version import __version__
 class Verification(Result):
     """``claims`` are what a valid certificate proves; ``reason`` is why another is not ``valid``.
 
-    After a time-out the status is "unknown", and ``valid`` is False.
+    After a time-out the status is "unknown", and ``valid`` is False. ``refutations`` are the
+    pairs of a CNF and an LRAT file that ``lrat=`` wrote.
     """
 
     valid: bool
     claims: tuple[str, ...] = ()
     reason: str | None = None
+    refutations: tuple[tuple[str, str], ...] | None = field(default=None, kw_only=True)
 
     def __bool__(self) -> bool:
         return self.valid
@@ -50,12 +55,18 @@ class Verification(Result):
         return "verified" if self.valid else "invalid"
 
     def _json_fields(self) -> dict[str, Any]:
-        return {"status": self.status, "claims": list(self.claims), "reason": self.reason}
+        fields = {"status": self.status, "claims": list(self.claims), "reason": self.reason}
+        if self.refutations is None:
+            return fields
+        return fields | {"refutations": [{"cnf": f, "lrat": p} for f, p in self.refutations]}
 
     def _summary(self) -> list[str]:
         if not self.valid:
             return [f"{self.status}: {self.reason}"]
-        return ["verified:", *(f"  {claim}" for claim in self.claims)]
+        written = [f"wrote {formula} and {proof}" for formula, proof in self.refutations or ()]
+        if self.refutations == ():
+            written = ["wrote no LRAT file: the certificate holds no DRAT proof"]
+        return ["verified:", *(f"  {claim}" for claim in self.claims), *written]
 
     def table(self) -> Table:
         lines = self.claims or (self.reason,)
@@ -68,6 +79,7 @@ def verify(
     hypotheses: Source | None = None,
     *,
     proof: PathLike | None = None,
+    lrat: PathLike | None = None,
     time_limit: float | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Verification:
@@ -75,7 +87,11 @@ def verify(
 
     The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
     solver's DRAT file as ``proof``. ``progress`` is called with the cells checked so far.
+    The DRAT proofs that pass are written as ``{lrat}-1.cnf`` and ``{lrat}-1.lrat``, and so on.
     """
+    written: list[tuple[str, str]] = []
+    if lrat is not None:
+        require_writable(f"{lrat}-1.lrat")
     deadline, unfinished = Deadline.after(time_limit), Provenance("", __version__, {}, "bound")
     unknown = Verification(False, reason="the time ran out during the check", provenance=unfinished)
     so_far(unknown)
@@ -88,9 +104,8 @@ def verify(
     expected = None if hypotheses is None else load(hypotheses)
     try:
         document = _document(certificate, proof)
-        claims = checker.check(
-            document, limit("max_certificate_size"), _proof_checker(document, deadline), watch
-        )
+        check_proof = _proof_checker(document, deadline, lrat, written)
+        claims = checker.check(document, limit("max_certificate_size"), check_proof, watch)
         inside = from_json(document["class"])
         if expected is not None:
             _require_same_class(inside, expected)
@@ -104,7 +119,8 @@ def verify(
         )
     questions = [statement["question"] for statement in document["statements"]]
     provenance = Provenance.of(inside, "exact", questions=questions)
-    return Verification(True, tuple(claims), provenance=provenance)
+    refutations = None if lrat is None else tuple(written)
+    return Verification(True, tuple(claims), refutations=refutations, provenance=provenance)
 
 
 def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None) -> Any:
@@ -142,8 +158,17 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     return {**head, "class": stored, "statements": statements}
 
 
-def _proof_checker(document: Any, deadline: Deadline) -> checker.ProofChecker:
+def _proof_checker(
+    document: Any, deadline: Deadline, lrat: PathLike | None, written: list[tuple[str, str]]
+) -> checker.ProofChecker:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
+        def keep(cnf: Cnf, lines: Iterator[bytes]) -> None:
+            formula, proof = (f"{lrat}-{len(written) + 1}.{suffix}" for suffix in ("cnf", "lrat"))
+            about = f"the formula at alpha = {evidence['alpha']} of {json.dumps(question)}"
+            write_pieces(formula, dimacs(cnf, [about]))
+            write_pieces(proof, lines)
+            written.append((formula, proof))
+
         try:
             hypotheses = stored_class(document["class"])
             model = stored_question(hypotheses, question, evidence.get("encoder")).model()
@@ -151,7 +176,7 @@ def _proof_checker(document: Any, deadline: Deadline) -> checker.ProofChecker:
             raise
         except InputError as error:
             return str(error)
-        return proofs.check_proof(model, evidence, deadline)
+        return proofs.check_proof(model, evidence, deadline, None if lrat is None else keep)
 
     return check_proof
 

@@ -1,10 +1,13 @@
-"""Proof files that are not DRAT. LRAT becomes DRAT, as its hints are found again anyway."""
+"""Proof files that are not DRAT. LRAT is read as DRAT, as its hints are found again anyway."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from oigsat.errors import InputError
+from oigsat.support.arrays import Ints
 
 # What a step adds, by its number; or else the numbers of the clauses that it deletes.
 Step = tuple[int, list[int]] | list[int]
@@ -81,3 +84,21 @@ def lrat_as_drat(content: bytes, clause: Callable[[int], list[int] | None]) -> s
     except ValueError:
         pass
     return "\n".join(lines) + "\n"
+
+
+def lrat_lines(clause_count: int, lemmas: Ints, pieces: Iterable[Ints]) -> Iterator[bytes]:
+    """The records that ``lrat`` checks, as the text that other checkers read."""
+    starts, latest = np.concatenate(([0], np.flatnonzero(lemmas == 0) + 1)), clause_count
+    for piece in pieces:
+        words, lines, at = piece.tolist(), [], 0
+        while at < len(words):
+            clause, count = words[at : at + 2]
+            if clause < 0:
+                lines.append(f"{latest} d {-clause} 0\n")
+            else:
+                latest, lemma = clause, clause - clause_count
+                own = lemmas[starts[lemma - 1] : starts[lemma]].tolist()
+                numbers = [clause, *own, *words[at + 2 : at + 2 + count]]
+                lines.append(" ".join(map(str, numbers)) + " 0\n")
+            at += 2 + count
+        yield "".join(lines).encode()

@@ -1,8 +1,8 @@
 """DRAT refutations: made by a SAT solver, and checked against a regenerated CNF."""
 
 import re
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -54,13 +54,28 @@ class Proof:
         }
 
 
-def rejection(model: Model, proof: Proof, deadline: Deadline) -> str | None:
+# Given a formula and the lines of its checked refutation in LRAT.
+Keeper = Callable[[Cnf, Iterator[bytes]], object]
+
+
+def rejection(
+    model: Model, proof: Proof, deadline: Deadline, keep: Keeper | None = None
+) -> str | None:
     """Why the proof does not refute the model at its α, or None if it does."""
     cnf = Cnf.of(model, proof.alpha, proof.cardinality, deadline)
-    return _rejection(cnf.tables(), cnf.variable_count, proof.drat, deadline)
+    try:
+        lemmas, records = _checked(cnf.tables(), cnf.variable_count, proof.drat, deadline)
+    except drat.BadProof as fault:
+        return str(fault)
+    if keep:
+        keep(cnf, other_proofs.lrat_lines(cnf.clause_count, lemmas, records))
+    return None
 
 
-def _rejection(tables: Iterable[Ints], variables: int, text: str, deadline: Deadline) -> str | None:
+def _checked(
+    tables: Iterable[Ints], variables: int, text: str, deadline: Deadline
+) -> tuple[Ints, list[Ints]]:
+    """The lemmas and their records, which ``lrat`` has accepted. Or ``BadProof``."""
     ended = [np.empty(0, np.int32)]
     for table in tables:
         padded = np.zeros((len(table), table.shape[1] + 1), np.int32)
@@ -68,20 +83,23 @@ def _rejection(tables: Iterable[Ints], variables: int, text: str, deadline: Dead
         ended.append(padded.ravel())
     formula = np.concatenate(ended)
     formula.flags.writeable = False
-    reason = _fault(formula, variables, text, deadline)
-    # Where propagation alone refutes the formula, a solver may write no steps at all.
-    return reason if reason and _fault(formula, variables, "0", deadline) else None
 
-
-def _fault(formula: Ints, variable_count: int, text: str, deadline: Deadline) -> str | None:
-    try:
-        steps = drat.parse(text, variable_count, deadline)
+    def replayed(text: str) -> tuple[Ints, list[Ints]]:
+        steps = drat.parse(text, variables, deadline)
         records = trimming.hinted(formula, steps, deadline)
-    except drat.BadProof as fault:
-        return str(fault)
-    if lrat.refutes(formula, steps.literals, records, deadline):
-        return None
-    return "the hints that were found for the proof are wrong, which is a bug in oigsat"
+        if lrat.refutes(formula, steps.literals, records, deadline):
+            return steps.literals, records
+        raise drat.BadProof(
+            "the hints that were found for the proof are wrong, which is a bug in oigsat"
+        )
+
+    try:
+        return replayed(text)
+    except drat.BadProof:
+        # Where propagation alone refutes the formula, a solver may write no steps at all.
+        with suppress(drat.BadProof):
+            return replayed("0")
+        raise
 
 
 class Prover:
@@ -122,8 +140,10 @@ class Prover:
             return values
         text = solver.proof(deadline)
         self.close()
-        if reason := _rejection(self._sent, self._variables, text, deadline):
-            raise EngineError(f"the solver {solver.name} wrote a proof that fails: {reason}")
+        try:
+            _checked(self._sent, self._variables, text, deadline)
+        except drat.BadProof as why:
+            raise EngineError(f"the solver {solver.name} wrote a proof that fails: {why}") from None
         return Proof(self._alpha, self._run.cardinality, text, self._model.encoder)
 
     def close(self) -> None:
@@ -139,7 +159,9 @@ def refute(model: Model, alpha: int, run: Run) -> Proof | None:
     return outcome if isinstance(outcome, Proof) else None
 
 
-def check_proof(model: Model, stored: dict[str, Any], deadline: Deadline = NEVER) -> str | None:
+def check_proof(
+    model: Model, stored: dict[str, Any], deadline: Deadline = NEVER, keep: Keeper | None = None
+) -> str | None:
     """Why a stored proof does not refute the model, or None if it does."""
     if not isinstance(stored, dict) or stored.get("type") != "proof":
         return "the evidence is not a proof"
@@ -161,7 +183,7 @@ def check_proof(model: Model, stored: dict[str, Any], deadline: Deadline = NEVER
     except InputError as error:
         return str(error)
     proof = Proof(int(alpha), stored["cardinality"], stored["drat"], encoder)
-    return rejection(model, proof, deadline)
+    return rejection(model, proof, deadline, keep)
 
 
 def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:

@@ -1,100 +1,122 @@
-import Oigsat.Basic.Lists
-/-! Grouping a list by a key, in linear time. -/
+import Oigsat.Basic.Chains
+/-! Grouping items by a key, in linear time. -/
 namespace Oigsat
 variable {ι κ : Type} [DecidableEq κ] [Hashable κ]
 
-/-- The hash of a number is the number, so it is mixed. No proof depends on how. -/
-opaque scatter (hash buckets : UInt64) : UInt64 := ((hash * 0x9E3779B97F4A7C15) >>> 32) * buckets >>> 32
+structure Buckets (ι κ : Type) extends Chains where
+  items : Array ι
+  keys : Array κ
+  table : Array Nat
 
-@[inline] def slot (buckets : Nat) (key : κ) : Nat := (scatter (hash key) buckets.toUInt64).toNat % buckets
+@[specialize] def Buckets.of (key : ι → κ) (items : Array ι) : Buckets ι κ :=
+  let keys := items.map key
+  let table := hashTable keys
+  { items, keys, table, toChains := .of keys table }
 
-/-- A hash table of the items. -/
-@[specialize] def buckets (key : ι → κ) (items : List ι) : Array (List ι) :=
-  let size := 2 * items.length + 1
-  items.foldr (fun x table => table.modify (slot size (key x)) (x :: ·)) (.replicate size [])
+@[inline] def buckets (key : ι → κ) (items : List ι) : Buckets ι κ := .of key items.toArray
 
-/-- The table has just these items, in their order. -/
-def Stores (key : ι → κ) (table : Array (List ι)) (items : List ι) : Prop :=
-  0 < table.size ∧ ∀ i < table.size, table.getD i [] = items.filter fun x => slot table.size (key x) = i
+/-- The items of the chain that begins at `first`. -/
+@[inline] def Buckets.chain (buckets : Buckets ι κ) (first : Nat) : List ι :=
+  if inside : first < buckets.items.size then walk buckets.next (buckets.items.getD · buckets.items[first]) first else []
 
-omit [DecidableEq κ] in
-theorem stores_buckets (key : ι → κ) (items : List ι) : Stores key (buckets key items) items := by
-  have build (size : Nat) (items : List ι) :
-      let table := items.foldr (fun x table => table.modify (slot size (key x)) (x :: ·))
-        (Array.replicate size [])
-      table.size = size ∧ ∀ i < size, table.getD i [] = items.filter fun x => slot size (key x) = i := by
-    induction items with
-    | nil => simp +contextual
-    | cons x items ih =>
-      refine ⟨by simpa using ih.1, fun i hi => ?_⟩
-      have old := ih.2 i hi
-      simp only [List.foldr_cons, List.filter_cons, Array.getD_eq_getD_getElem?, Array.getElem?_modify,
-        Array.getElem?_eq_getElem (ih.1.symm ▸ hi), Option.getD_some] at old ⊢
-      split <;> simp [*]
-  obtain ⟨size, rest⟩ := build (2 * items.length + 1) items
-  simp only [Stores, buckets, size]
-  exact ⟨by omega, rest⟩
+/-- Where the chains begin, in the order in which their keys first come up. -/
+def Buckets.firsts (buckets : Buckets ι κ) : List Nat := (buckets.head.filter (· < buckets.items.size)).toList
 
-@[inline] def lookup (key : ι → κ) (table : Array (List ι)) (k : κ) : List ι :=
-  keep (key · = k) (table.getD (slot table.size k) [])
+@[specialize] def Buckets.lookup (buckets : Buckets ι κ) (key : κ) : List ι :=
+  let own := leader buckets.keys buckets.table key
+  if buckets.keys[own]? = some key then buckets.chain (buckets.head.getD own 0) else []
 
-theorem Stores.lookup {key : ι → κ} {table items} (stores : Stores key table items) (k : κ) :
-    lookup key table k = items.filter (key · = k) := by
-  rw [Oigsat.lookup, keep_eq, stores.2 (slot table.size k) (Nat.mod_lt _ stores.1), List.filter_filter]
-  exact List.filter_congr (by grind)
-
-@[simp] theorem lookup_buckets (key : ι → κ) (items : List ι) (k : κ) :
-    lookup key (buckets key items) k = items.filter (key · = k) :=
-  (stores_buckets key items).lookup k
-
-/-- Takes each key's items out of the table when that key first comes up. -/
-@[specialize] def drain (key : ι → κ) : List ι → Array (List ι) → List (List ι) → List (List ι)
-  | [], _, found => found.reverse
-  | x :: rest, table, found =>
-    let k := key x
-    let own := lookup key table k
-    if own.isEmpty then drain key rest table found
-    else drain key rest (table.modify (slot table.size k) (·.filter (key · ≠ k))) (own :: found)
-
-/-- The items of each key, in the order in which the keys first come up. -/
 @[inline] def group (key : ι → κ) (items : List ι) : List (List ι) :=
-  drain key items (buckets key items) []
+  let buckets := buckets key items
+  buckets.firsts.map buckets.chain
 
-theorem drain_eq {key : ι → κ} {table left} (stores : Stores key table left) (items : List ι) (found) :
-    ∃ keys : List κ, keys.Nodup ∧ (∀ k, k ∈ keys ↔ k ∈ items.map key ∧ k ∈ left.map key) ∧
-      drain key items table found = found.reverse ++ keys.map fun k => left.filter (key · = k) := by
-  induction items generalizing table left found with
-  | nil => exact ⟨[], by simp [drain]⟩
-  | cons x items ih =>
-    simp only [drain, stores.lookup]
-    split
-    next empty =>
-      obtain ⟨keys, nodup, mem, eq⟩ := ih stores found
-      simp only [List.isEmpty_iff, List.filter_eq_nil_iff] at empty
-      exact ⟨keys, nodup, by grind, eq⟩
-    next some =>
-      have smaller : Stores key (table.modify (slot table.size (key x)) (·.filter (key · ≠ key x)))
-          (left.filter (key · ≠ key x)) := by
-        refine ⟨by simpa using stores.1, fun i hi => ?_⟩
-        rw [Array.size_modify] at hi ⊢
-        have old := stores.2 i hi
-        simp only [Array.getD_eq_getD_getElem?, Array.getElem?_modify, Array.getElem?_eq_getElem hi,
-          Option.getD_some] at old ⊢
-        split <;> simp only [Option.map_some, Option.getD_some, old, List.filter_filter] <;>
-          exact List.filter_congr (by grind)
-      obtain ⟨keys, nodup, mem, eq⟩ := ih smaller (left.filter (key · = key x) :: found)
-      simp only [List.isEmpty_iff, List.filter_eq_nil_iff] at some
-      have fresh : ∀ k ∈ keys, k ≠ key x := by grind
-      refine ⟨key x :: keys, by grind, fun k => ?_, ?_⟩
-      · simp only [List.mem_cons, mem, List.mem_map, List.mem_filter]; grind
-      · simp only [eq, List.reverse_cons, List.append_assoc, List.map_cons, List.filter_filter]
-        congr 2
-        exact congrArg _ (List.map_congr_left fun k hk => List.filter_congr (by grind))
+/-- The same as a fold over `group`, with one group in memory at a time. -/
+@[inline] def Buckets.foldl {σ : Type} (buckets : Buckets ι κ) (step : σ → List ι → σ) (start : σ) : σ :=
+  buckets.head.foldl (fun state first => if first < buckets.items.size then step state (buckets.chain first) else state) start
+
+theorem foldl_buckets {σ : Type} (key : ι → κ) (items : List ι) (step : σ → List ι → σ) (start : σ) :
+    (Buckets.of key items.toArray).foldl step start = (group key items).foldl step start := by
+  simp only [group, buckets, Buckets.foldl, Buckets.firsts, Array.toList_filter, List.foldl_map, List.foldl_filter,
+    Array.foldl_toList]
+  exact congrArg (Array.foldl · start _) (funext fun _ => funext fun _ => ite_congr decide_eq_true_eq.symm (fun _ => rfl) fun _ => rfl)
+
+theorem buckets_spec (key : ι → κ) (items : List ι) {b : Nat} (inside : b < items.length) :
+    let all := buckets key items
+    all.head.size = items.length ∧ all.next.size = items.length ∧
+      all.chain (all.head.getD b 0) = items.filter fun x => leader all.keys all.table (key x) = b := by
+  intro all
+  have spec := Chains.spec key items.toArray all.table
+  refine ⟨(spec items[b]).1.1, (spec items[b]).1.2, ?_⟩
+  rw [Buckets.chain]
+  split
+  · exact (spec _).2 b inside
+  next outside => exact Eq.trans (by rw [walk, dif_neg ((spec items[b]).1.2 ▸ outside)]) ((spec items[b]).2 b inside)
+
+theorem leader_buckets (key : ι → κ) {items : List ι} {x : ι} (mem : x ∈ items) :
+    let all := buckets key items
+    leader all.keys all.table (key x) < items.length ∧ all.keys[leader all.keys all.table (key x)]? = some (key x) := by
+  have := leader_spec (keys := items.toArray.map key) (buckets key items).table (key := key x) (by simpa using ⟨x, mem, rfl⟩)
+  exact ⟨Nat.lt_of_lt_of_eq (Array.getElem?_eq_some_iff.1 this).1 (by simp), this⟩
+
+theorem chain_leader (key : ι → κ) {items : List ι} {x : ι} (mem : x ∈ items) :
+    let all := buckets key items
+    all.chain (all.head.getD (leader all.keys all.table (key x)) 0) = items.filter (key · = key x) :=
+  (buckets_spec key items (leader_buckets key mem).1).2.2.trans <| List.filter_congr fun y other => decide_eq_decide.2
+    ⟨fun eq => Option.some.inj ((leader_buckets key other).2.symm.trans (eq ▸ (leader_buckets key mem).2)), fun eq => by rw [eq]⟩
+
+@[simp] theorem lookup_buckets (key : ι → κ) (items : List ι) (k : κ) : (buckets key items).lookup k = items.filter (key · = k) := by
+  by_cases has : ∃ x ∈ items, key x = k
+  · obtain ⟨x, mem, rfl⟩ := has
+    exact (if_pos (leader_buckets key mem).2).trans (chain_leader key mem)
+  · rw [List.filter_eq_nil_iff.2 (by simpa using has)]
+    exact if_neg fun found => has (by simpa [buckets, Buckets.of] using Array.mem_of_getElem? found)
+
+theorem length_chain (key : ι → κ) (items : List ι) {first : Nat} (mem : first ∈ (buckets key items).firsts) :
+    let all := buckets key items
+    chainLength all.next first = (all.chain first).length ∧ (all.chain first).head? = all.items[first]? := by
+  intro all
+  have inside : first < all.items.size := of_decide_eq_true (Array.mem_filter.1 (Array.mem_toList_iff.1 mem)).2
+  rw [Buckets.chain, dif_pos inside, chainLength_eq all.next (all.items.getD · all.items[first]), Nat.zero_add, walk,
+    dif_pos ((buckets_spec key items (b := first) inside).2.1.symm ▸ inside)]
+  simp [inside]
 
 theorem group_eq (key : ι → κ) (items : List ι) :
     ∃ keys : List κ, keys.Nodup ∧ (∀ k, k ∈ keys ↔ ∃ x ∈ items, key x = k) ∧
       group key items = keys.map fun k => items.filter (key · = k) := by
-  simpa [group] using drain_eq (stores_buckets key items) items []
+  by_cases none : items = []
+  · exact ⟨[], by simp [none, group, buckets, Buckets.of, Buckets.firsts]⟩
+  obtain ⟨any, _⟩ := List.exists_mem_of_ne_nil _ none
+  let all := buckets key items
+  have sized := buckets_spec key items (List.length_pos_iff.2 none)
+  let leaders := (List.range items.length).filter (all.head.getD · 0 < items.length)
+  have leads (b : Nat) : b ∈ leaders ↔ ∃ x ∈ items, leader all.keys all.table (key x) = b := by
+    have filled (inside : b < items.length) : all.head.getD b 0 < items.length ↔ all.chain (all.head.getD b 0) ≠ [] := by
+      rw [Buckets.chain]
+      split
+      next within => rw [walk, dif_pos (sized.2.1.symm ▸ within)]; exact iff_of_true within (by simp)
+      next outside => exact iff_of_false outside (by simp)
+    simp only [leaders, List.mem_filter, List.mem_range, decide_eq_true_eq]
+    rw [and_congr_right fun inside => (filled inside).trans (by rw [(buckets_spec key items inside).2.2])]
+    simp only [ne_eq, List.filter_eq_nil_iff, Classical.not_forall, Classical.not_not, decide_eq_true_eq, exists_prop]
+    exact and_iff_right_of_imp fun ⟨x, mem, eq⟩ => eq ▸ (leader_buckets key mem).1
+  have named {x} (mem : x ∈ items) : all.keys[leader all.keys all.table (key x)]?.getD (key any) = key x :=
+    congrArg (·.getD (key any)) (leader_buckets key mem).2
+  refine ⟨leaders.map (all.keys[·]?.getD (key any)), nodup_map (nodup_filter _ List.nodup_range) fun a ha b hb eq => ?_, fun k => ?_, ?_⟩
+  · obtain ⟨x, hx, rfl⟩ := (leads a).1 ha
+    obtain ⟨y, hy, rfl⟩ := (leads b).1 hb
+    rw [← named hx, eq, named hy]
+  · simp only [List.mem_map, leads]
+    exact ⟨fun ⟨_, ⟨x, mem, own⟩, eq⟩ => ⟨x, mem, by rw [← named mem, own, eq]⟩, fun ⟨x, mem, eq⟩ => ⟨_, ⟨x, mem, rfl⟩, (named mem).trans eq⟩⟩
+  · have : all.firsts = leaders.map (all.head.getD · 0) := by
+      rw [Buckets.firsts, Array.toList_filter, ← map_getD_range all.head.toList 0, List.filter_map, Array.length_toList, sized.1]
+      simp only [leaders, Array.getD_eq_getD_getElem?, List.getD_eq_getElem?_getD, Array.getElem?_toList]
+      rfl
+    change all.firsts.map all.chain = _
+    rw [this, List.map_map, List.map_map]
+    refine List.map_congr_left fun b hb => ?_
+    obtain ⟨x, mem, rfl⟩ := (leads b).1 hb
+    simp only [Function.comp, named mem]
+    exact chain_leader key mem
 
 /-- The items, once each, in the order in which they first come up. -/
 @[specialize] def distinct (items : List κ) : List κ := (group id items).filterMap List.head?

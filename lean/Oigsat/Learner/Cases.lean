@@ -42,8 +42,8 @@ def Context.cases (c : Context H s) (repeats : Bool) (n : Nat) :
   let big := "there are too many cases to replay"
   limit (n ≤ 10000) big
   let samples := Nat.fold n (fun i _ ways => ways * (if repeats then P + i else P - i) / (i + 1)) 1
-  limit (samples * n * c.rows.size ≤ 100000000) big
-  return ⟨(increasing repeats P n 0).flatMap fun S => distinct ((List.range c.rows.size).map fun h => S.map fun x => (x, c.label h x)),
+  limit (samples * n * c.size ≤ 100000000) big
+  return ⟨(increasing repeats P n 0).flatMap fun S => distinct ((List.range c.size).map fun h => S.map fun x => (x, c.label h x)),
     fun sample => by simp [IsCase, mem_increasing, P, and_assoc, eq_comm (a := sample)]⟩
 
 abbrev Case (H : Class) (demand : Demand) := { sample : Labelled // IsCase H demand.repeats demand.n sample }
@@ -51,8 +51,8 @@ abbrev Case (H : Class) (demand : Demand) := { sample : Labelled // IsCase H dem
 def Context.listed (c : Context H s) (demand : Demand) (cases : List (List Nat × Nat)) : Attempt (List (Case H demand)) := do
   let found : List (Case H demand) ← cases.mapM fun (points, h) => do
     let ⟨length, inside, sorted, row⟩ := (← require (points.length = demand.n ∧ (∀ x ∈ points, x < H.points.length) ∧
-      points.Pairwise (fun x z => x < z ∨ demand.repeats ∧ x = z) ∧ h < c.rows.size) "a case is wrong").down
-    return ⟨points.map fun x => (x, c.label h x), points, length, inside, sorted, h, c.size_rows ▸ row, by rw [c.label_eq]⟩
+      points.Pairwise (fun x z => x < z ∨ demand.repeats ∧ x = z) ∧ h < c.size) "a case is wrong").down
+    return ⟨points.map fun x => (x, c.label h x), points, length, inside, sorted, h, c.size_eq ▸ row, by rw [c.label_eq]⟩
   ensure (!found.isEmpty && (distinct (found.map (·.val))).length = found.length) "the witness has no cases, or one twice"
   return found
 

@@ -9,7 +9,7 @@ def Kind.spansSizes : Kind → Bool
   | _ => false
 
 def Context.contest (kind : Kind) (slot : Slot) : Contest :=
-  let all := (contenders c.rows.size c.label kind.mustFit slot.seen).map fun h => (h, misses c.label slot.seen h)
+  let all := (contenders c.size c.label kind.mustFit slot.seen).map fun h => (h, misses c.label slot.seen h)
   ⟨all.filter (c.label ·.1 slot.x = slot.y), all.filter (c.label ·.1 slot.x ≠ slot.y)⟩
 
 /-- Under one key, the learner is a `ψ ≥ 0` that counts in mistakes. -/
@@ -50,7 +50,7 @@ theorem exists_psi {kind : Kind} {randomized : Bool} {risk : Risk} (has : kind.H
   obtain ⟨score, eq, order⟩ := minimizes slot length same
   rw [eq]
   refine (minimizing_cases ..).symm.imp_right fun right => ⟨right, fun pair opposes => ?_⟩
-  simp only [Context.contest, c.size_rows, c.label_eq, List.mem_filter, decide_eq_true_eq] at opposes ⊢
+  simp only [Context.contest, c.size_eq, c.label_eq, List.mem_filter, decide_eq_true_eq] at opposes ⊢
   obtain ⟨h, contends, rfl⟩ := List.mem_map.1 opposes.1
   obtain ⟨g, mem, supports, lower⟩ := minimizing_right right contends opposes.2
   refine ⟨_, ⟨List.mem_map_of_mem mem, supports⟩, ?_⟩
@@ -89,7 +89,7 @@ def Context.checkClash (spans : demand.kind.spansSizes) {cases : List (Case H de
           rcases each slot (size slot inside) (key slot inside) with wrong | ⟨_, won⟩
           · exact .tail _ (List.mem_map_of_mem (List.mem_filter.2 ⟨inside, decide_eq_true wrong⟩))
           refine List.mem_cons.2 (.inl (Classical.byContradiction fun other => ?_))
-          simp only [Contest.Won, Context.contest, edge slot inside, c.size_rows, c.label_eq, List.mem_filter] at won
+          simp only [Contest.Won, Context.contest, edge slot inside, c.size_eq, c.label_eq, List.mem_filter] at won
           obtain ⟨_, ⟨supports, _⟩, lower⟩ := won _ ⟨List.mem_map_of_mem contends, decide_eq_true (Ne.symm other)⟩
           obtain ⟨g, mem, rfl⟩ := List.mem_map.1 supports
           exact Rat.not_le.2 lower (least g mem)
@@ -97,7 +97,7 @@ def Context.checkClash (spans : demand.kind.spansSizes) {cases : List (Case H de
       simpa using this⟩
   else
     let contests := slots.map (c.contest demand.kind)
-    let ⟨clash⟩ ← require (if demand.kind.mustFit then stuck contests ≠ [] else defeatsWeights contests 1000000 (.replicate c.rows.size 0))
+    let ⟨clash⟩ ← require (if demand.kind.mustFit then stuck contests ≠ [] else defeatsWeights contests 1000000 (.replicate c.size 0))
       "slots that are said to clash do not"
     return ⟨1, fun risk has => by
       obtain ⟨ψ, nonneg, ⟨lowest, row, zero⟩, each⟩ := exists_psi c has spans (demand.n - 1) first.slot.x
@@ -115,7 +115,7 @@ def Context.checkClash (spans : demand.kind.spansSizes) {cases : List (Case H de
         refine (by grind only : ∀ a : Rat, ¬ a + 1 ≤ a) _ (stuck_sound (slack := ψ) (bound := ψ h + 1) (fun contest listed pair opposes _ => ?_) h mem)
         obtain ⟨g, supports, lower⟩ := won contest listed pair opposes
         exact ⟨g, supports, by simpa [fits contest listed g (.inl supports), fits contest listed pair (.inr opposes), Rat.add_zero] using lower⟩
-      next => exact Bool.false_ne_true ((defeatsWeights_sound won nonneg (c.size_rows ▸ row) zero).symm.trans clash)⟩
+      next => exact Bool.false_ne_true ((defeatsWeights_sound won nonneg (c.size_eq ▸ row) zero).symm.trans clash)⟩
 
 def Context.byClashes (spans : demand.kind.spansSizes) (cases : List (Case H demand)) (clashes : List (List Nat × Nat)) :
     Attempt (Unmet H demand) := do
@@ -127,7 +127,7 @@ def Context.byClashes (spans : demand.kind.spansSizes) (cases : List (Case H dem
     return ⟨spots, ← c.checkClash demand spans spots, weight⟩
   let loads := checked.flatMap fun clash => clash.1.map (·, clash.2.2)
   let table := buckets (·.1.1) loads
-  let load (case : Fin count) (i : Nat) := ∑ entry ∈ (lookup (·.1.1) table case).filter (·.1.2.val = i), entry.2
+  let load (case : Fin count) (i : Nat) := ∑ entry ∈ (table.lookup case).filter (·.1.2.val = i), entry.2
   let heaviest (case : Fin count) := ((List.range demand.n).map (load case)).max?.getD 0
   demand.byMean (fun worst => by rw [worst] at spans; cases spans) ((List.finRange count).map fun case => (cases[case], heaviest case))
     (∑ clash ∈ checked, clash.2.2 * clash.2.1.val) fun risk has => by

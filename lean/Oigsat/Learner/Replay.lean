@@ -11,15 +11,15 @@ def unsuited := "that type of evidence proves nothing here"
 
 /-- A lottery that the learner may not hold yields to the first hypothesis that fits. -/
 def Context.mend (randomized mustFit : Bool) (seen : Labelled) (wish : Lottery) : Lottery :=
-  let among := contenders c.rows.size c.label mustFit seen
-  let first := ((contenders c.rows.size c.label true seen).head?.filter (· ∈ among)).getD (among.headD 0)
+  let among := contenders c.size c.label mustFit seen
+  let first := ((contenders c.size c.label true seen).head?.filter (· ∈ among)).getD (among.headD 0)
   if 0 < (∑ entry ∈ wish, entry.2) ∧ (randomized ∨ wish.length = 1) then
     wish.map fun entry => (if entry.1 ∈ among then entry.1 else first, entry.2)
   else [(first, 1)]
 
 theorem Context.mend_isLottery (randomized mustFit : Bool) (seen : Labelled) (wish : Lottery) :
     IsLottery randomized (contenders H.rows.length H.label mustFit seen) (c.mend randomized mustFit seen wish) := by
-  simp only [Context.mend, c.size_rows, c.label_eq]
+  simp only [Context.mend, c.size_eq, c.label_eq]
   generalize contenders _ _ mustFit seen = among, (contenders H.rows.length H.label true seen).head? = fit
   have first (some : among ≠ []) : (fit.filter (· ∈ among)).getD (among.headD 0) ∈ among := by
     cases found : fit.filter (· ∈ among) with
@@ -52,9 +52,9 @@ def byKey (table : List Entry) : Std.HashMap (List Nat) Entry := .ofList (table.
 def Context.preferring (table : List Entry) : Attempt (OfKind H demand) :=
   let table := byKey table
   let listed (key : List Nat) := (table[key]?.map (·.hypotheses)).getD []
-  let rank (key : List Nat) (h : Nat) := ((listed key).idxOf? h).getD (c.rows.size + h)
+  let rank (key : List Nat) (h : Nat) := ((listed key).idxOf? h).getD (c.size + h)
   let ranks (key : Labelled → Nat → List Nat) : Risk :=
-    fun seen x => minimizing c.label (contenders c.rows.size c.label true seen) (rank (key seen x) ·) x
+    fun seen x => minimizing c.label (contenders c.size c.label true seen) (rank (key seen x) ·) x
   match kind : demand.kind with
   | .global => pure ⟨ranks fun _ _ => [], kind ▸ ⟨rank [], by simp [ranks]⟩⟩
   | .local => pure ⟨ranks fun _ x => [x], kind ▸ ⟨(rank [·]), by simp [ranks]⟩⟩
@@ -65,11 +65,11 @@ def Context.preferring (table : List Entry) : Attempt (OfKind H demand) :=
 def Context.weighing (unit : Nat) (table : List Entry) : Attempt (OfKind H demand) := do
   let values := Std.HashMap.ofList (table.map fun entry => (entry.key, entry.numbers.toArray.map fun value : Nat => (value / unit : Rat)))
   let keys := if demand.kind.seesX then (List.range H.points.length).map ([·]) else [[]]
-  ensure (keys.length = table.length && keys.all fun key => (values.getD key #[]).size = c.rows.size)
+  ensure (keys.length = table.length && keys.all fun key => (values.getD key #[]).size = c.size)
     "psi does not have one value for each hypothesis under each key"
   let ψ (key : List Nat) (h : Nat) := (values.getD key #[]).getD h 0
   let weighs (key : Nat → List Nat) : Risk :=
-    fun seen x => minimizing c.label (List.range c.rows.size) (fun h => misses c.label seen h / seen.length + ψ (key x) h) x
+    fun seen x => minimizing c.label (List.range c.size) (fun h => misses c.label seen h / seen.length + ψ (key x) h) x
   match kind : demand.kind with
   | .weightedGlobal => pure ⟨weighs fun _ => [], kind ▸ ⟨ψ [], by simp [weighs]⟩⟩
   | .weightedLocal => pure ⟨weighs ([·]), kind ▸ ⟨(ψ [·]), by simp [weighs]⟩⟩
@@ -94,10 +94,10 @@ def Context.checkGuarantee (α : Rat) (guarantee : Guarantee) : Checked (demand.
   let ⟨nonneg⟩ ← require (0 ≤ α) "alpha is negative"
   if worst : demand.kind = .worstErm then
     let .everyChoice := guarantee | invalid unsuited
-    let ⟨keeps⟩ ← c.replay demand (fun seen => minimizing c.label (contenders c.rows.size c.label true seen) fun _ => 0) demand.n α
+    let ⟨keeps⟩ ← c.replay demand (fun seen => minimizing c.label (contenders c.size c.label true seen) fun _ => 0) demand.n α
     return ⟨nonneg, (if_pos worst).mpr fun risk has sample case => Rat.le_trans (sum_le_sum fun i _ => by
       obtain ⟨pick, picks⟩ := worst ▸ has
-      simp only [(picks ..).2, c.size_rows, c.label_eq]
+      simp only [(picks ..).2, c.size_eq, c.label_eq]
       exact drawing_le_every_choice (picks _ 0).1 (case.fitted (List.eraseIdx_sublist ..).subset _) ..) (keeps sample case)⟩
   else
     let ⟨risk, has⟩ ← match guarantee, demand.randomized with

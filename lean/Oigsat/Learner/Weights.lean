@@ -11,7 +11,7 @@ def Context.byWeights (best : demand.kind ≠ .worstErm) (weighted : List (Case 
   let key (test : Slot × Nat) := (test.1.seen, if demand.kind.seesX then test.1.x else 0)
   let cost (tests : List (Slot × Nat)) (h : Nat) := ∑ test ∈ tests, if c.label h test.1.x = test.1.y then 0 else test.2
   let cheapest (tests : List (Slot × Nat)) : Nat := tests.head?.elim 0 fun first =>
-    ((contenders c.rows.size c.label demand.kind.mustFit first.1.seen).map (cost tests)).min?.getD 0
+    ((contenders c.size c.label demand.kind.mustFit first.1.seen).map (cost tests)).min?.getD 0
   demand.byMean best weighted (sumOver (group key (weightedSlots demand weighted)) cheapest) fun risk has => by
   obtain ⟨keys, nodup, mem, eq⟩ := group_eq key (weightedSlots demand weighted)
   rw [show (∑ entry ∈ weighted, entry.2 * mistakes risk entry.1) = ∑ test ∈ weightedSlots demand weighted, test.2 * test.1.risk risk by
@@ -39,7 +39,7 @@ def Context.byWeights (best : demand.kind ≠ .worstErm) (weighted : List (Case 
       rw [sum_comm]
       refine sum_le_sum fun entry drawn => ?_
       have : cheapest tests ≤ cost tests entry.1 := by
-        simp only [cheapest, head, Option.elim, c.size_rows, c.label_eq]
+        simp only [cheapest, head, Option.elim, c.size_eq, c.label_eq]
         exact List.min?_getD_le_of_mem (List.mem_map_of_mem (among fitted entry drawn))
       refine Nat.le_trans (Nat.mul_le_mul_right _ this) ?_
       simp only [cost, Nat.mul_comm _ entry.2, mul_sum, c.label_eq]
@@ -61,7 +61,7 @@ def Demand.byCore (ranked : demand.kind = .global ∨ demand.kind = .acyclic) (c
   let key (test : Slot × Nat) := (test.1.seen, test.1.x)
   let table := buckets key (weightedSlots demand (cases.map (·, 1)))
   let margin (case : Case H demand) := (List.range demand.n).countP fun i =>
-    (lookup key table (key (slotOf case i, 1))).any (·.1.y ≠ (slotOf case i).y)
+    (table.lookup (key (slotOf case i, 1))).any (·.1.y ≠ (slotOf case i).y)
   ⟨((cases.map margin).min?.getD 0 : Nat), fun α met => by
     by_cases none : cases = []
     · simpa [none] using met.1

@@ -15,11 +15,7 @@ def oneOf {α : Type} (options : List (String × α)) (json : Json) : Attempt α
 def hypothesisClass (json : Json) : Attempt Class := do
   json.shaped ["points", "labels", "rows"]
   let names (json : Json) := listOf name json >>= filled >>= withoutRepeats
-  let (points, labels) := (← json.at_ "points" names, ← json.at_ "labels" names)
-  let (P, K) := (points.length, labels.length)
-  let rows ← json.at_ "rows" (listOf (listOf (under K)) · >>= filled)
-  ensure (rows.all (·.length = P)) "a row has the wrong length"
-  return { points, labels, rows }
+  return { points := ← json.at_ "points" names, labels := ← json.at_ "labels" names, rows := ← json.at_ "rows" (listOf (listOf natural)) }
 
 variable (H : Class)
 

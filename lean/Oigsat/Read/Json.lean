@@ -92,7 +92,7 @@ def value (i : Nat) : (depth : Nat) → Attempt (Json × Nat)
         (fields, i) := ((key, item) :: fields, blank input next)
         if peek input i ≠ ',' then break
       if peek input i = '}' then return (.object fields, i + 1) else broken i
-    | _ => number input i
+    | first => if first.isDigit ∧ peek input (i + 1) = ',' then return (.nat (first.toNat - 48), i + 1) else number input i
 
 def parse : Attempt Json := do
   let (json, next) ← value input (if input.extract 0 3 = "\uFEFF".toUTF8 then 3 else 0) 200

@@ -49,7 +49,7 @@ def shaped (needed : List String) (optional : List String := []) : Attempt Unit 
   | found, _ => (read (found.getD .null)).mapError fun | .invalid why => .invalid s!"{key}: {why}" | other => other
 
 def boolean : Attempt Bool := if let .bool value := json then .ok value else invalid "it is not true or false"
-def natural : Attempt Nat := if let .nat value := json then .ok value else invalid "it is not a whole number"
+@[inline] def natural : Attempt Nat := if let .nat value := json then .ok value else invalid "it is not a whole number"
 def bytes : Attempt ByteArray := if let .text utf8 := json then .ok utf8 else invalid "it is not text"
 def items : Attempt (Array Json) := if let .list items := json then .ok items else invalid "it is not a list"
 

@@ -12,15 +12,15 @@ structure Graph (c : Context H s) (S : List Nat) where
   credit : ∀ v ∈ vertices, credit H s S v.labels = c.step * v.credit
 
 def Context.truths (c : Context H s) (S : List Nat) : List (List Nat × Nat) :=
-  let said := (List.range c.rows.size).map fun h => S.map (c.label h)
+  let said := (List.range c.size).map fun h => S.map (c.label h)
   if s.agnostic then (words (labels H s) S.length).zip (credits c.price (labels H s) S.length said)
   else ((distinct (said.filter (·.all (some · ≠ s.undefined)))).mergeSort).map (·, 0)
 
 theorem Context.truths_eq (c : Context H s) (S : List Nat) :
     ∃ (V : List (List Nat)) (least : List Nat → Nat), c.truths S = V.map (fun v => (v, least v)) ∧ V.Nodup ∧
       (∀ v, v ∈ V ↔ Possible H s S v) ∧ ∀ v ∈ V, credit H s S v = c.step * least v := by
-  have said : ((List.range c.rows.size).map fun h => S.map (c.label h)) = fits H S := by
-    simp only [fits_eq, c.size_rows, c.label_eq]; rfl
+  have said : ((List.range c.size).map fun h => S.map (c.label h)) = fits H S := by
+    simp only [fits_eq, c.size_eq, c.label_eq]; rfl
   simp only [Context.truths, said]
   split
   next agnostic =>
@@ -39,7 +39,7 @@ theorem Context.truths_eq (c : Context H s) (S : List Nat) :
     exact c.sane.label_lt ..
 
 def Context.graph (c : Context H s) (S : List Nat) : Attempt (Graph c S) := do
-  let cells := S.length * max c.rows.size (if s.agnostic then (labels H s).length ^ min S.length 64 else 0)
+  let cells := S.length * max c.size (if s.agnostic then (labels H s).length ^ min S.length 64 else 0)
   limit (cells ≤ 30000000 && cells * S.length ≤ 100000000000) "a graph of the certificate is too large"
   let vertices := number H.labels.length (c.truths S)
   have spec : (vertices.map (·.labels)).Nodup ∧ (∀ v, v ∈ vertices.map (·.labels) ↔ Possible H s S v) ∧

@@ -45,7 +45,7 @@ structure Seen where
   code : Nat
 deriving DecidableEq
 
-instance : Hashable Seen := ⟨fun seen => (seen.code % 2305843009213693921).toUInt64⟩
+instance : Hashable Seen := ⟨fun seen => (seen.code % 4294967291).toUInt64⟩
 
 @[inline] def Vertex.seen (position weight : Nat) (v : Vertex) : Seen := ⟨v.code - v.labels.getD position 0 * weight⟩
 
@@ -58,7 +58,7 @@ def edges (K position : Nat) (vertices : List Vertex) : List (List Vertex) :=
 structure Side where
   position : Nat
   weight : Nat
-  table : Array (List Vertex)
+  table : Buckets Vertex Seen
 
 def side (K : Nat) (vertices : List Vertex) (position : Nat) : Side :=
   let weight := K ^ position
@@ -66,7 +66,6 @@ def side (K : Nat) (vertices : List Vertex) (position : Nat) : Side :=
 
 @[simp] theorem position_side {K i : Nat} {vertices : List Vertex} : (side K vertices i).position = i := rfl
 
-def Side.edge (side : Side) (v : Vertex) : List Vertex :=
-  lookup (Vertex.seen side.position side.weight) side.table (v.seen side.position side.weight)
+def Side.edge (side : Side) (v : Vertex) : List Vertex := side.table.lookup (v.seen side.position side.weight)
 
 end Oigsat

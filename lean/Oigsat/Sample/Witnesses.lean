@@ -80,7 +80,10 @@ theorem truths (U : g.Subset) :
   ⟨g.nodup.sublist (U.2.1.map _), List.forall_mem_map.2 fun _ mem => g.possible (U.2.1.subset mem)⟩
 
 def denseSet (plain : s.loss = none) (U : g.Subset) : Needed H s S :=
-  c.byMean (∑ i ∈ List.range S.length, ∑ edge ∈ edges H.labels.length i U, (edge.length - s.listSize))
+  let lost (vertices : Array Vertex) (i : Nat) :=
+    let weight := H.labels.length ^ i
+    (Buckets.of (Vertex.seen i weight) vertices).foldl (fun lost edge => lost + (edge.length - s.listSize)) 0
+  c.byMean (sumOver (List.range S.length) (lost U.val.toArray))
     (∑ v ∈ U.val, v.credit) U.val.length (List.length_pos_iff.2 U.2.2) fun α keeps => by
   have sparse := keeps.sparse plain _ (g.truths U).1 (g.truths U).2
   rw [sum_map, sum_add, sum_const_rat, sum_congr fun v mem => g.credit v (U.2.1.subset mem), ← mul_sum, ← cast_sum] at sparse
@@ -89,7 +92,9 @@ def denseSet (plain : s.loss = none) (U : g.Subset) : Needed H s S :=
   refine sum_le_sum fun i hi => Nat.le_of_eq ?_
   obtain ⟨keys, nodup, mem, eq⟩ := group_eq (Vertex.seen i (H.labels.length ^ i)) U.val
   rw [surplus_map, ← surplus_congr fun v a w b => g.same_seen (U.2.1.subset a) (U.2.1.subset b) (List.mem_range.1 hi),
-    surplus_eq nodup fun v hv => (mem _).2 ⟨v, hv, rfl⟩, edges, eq, sum_map]
+    surplus_eq nodup fun v hv => (mem _).2 ⟨v, hv, rfl⟩]
+  simp only [lost, foldl_buckets, eq, List.foldl_map]
+  rfl
 
 def core (ordered : s.style = .ordered) (U : g.Subset) : Needed H s S :=
   let sides := (List.range S.length).map (side H.labels.length U)

@@ -16,9 +16,11 @@ def Context.pattern (order : Array Nat) (x : Nat) : Array Nat := Id.run do
     pattern := pattern.push names[y]!
   return pattern
 
+def Context.patterns : Array (Array Nat) := tabulate H.points.length (c.pattern (.range c.size))
+
 /-- For each pattern, the first point that has it. -/
-def Context.firsts : Std.HashMap (Array Nat) Nat :=
-  (List.range H.points.length).foldl (fun table x => table.insertIfNew (c.pattern (.range c.rows.size) x) x) {}
+def firstPoints (patterns : Array (Array Nat)) : Std.HashMap (Array Nat) Nat :=
+  patterns.zipIdx.foldl (fun table (pattern, x) => table.insertIfNew pattern x) {}
 
 /-- A table that undoes `f` on the items, if any does. -/
 def inverse (f : Nat → Nat) (items : List Nat) (size : Nat) : Array Nat :=
@@ -27,7 +29,7 @@ def inverse (f : Nat → Nat) (items : List Nat) (size : Nat) : Array Nat :=
 def Context.checkAlike (other : Nat → Nat) (x z : Nat) : Checked (Alike H s other x z) := do
   let why := "a symmetry does not keep the class"
   if plain : s.loss = none then
-    let rows := (List.range c.rows.size).filter fun h => some (c.label h x) ≠ s.undefined
+    let rows := (List.range c.size).filter fun h => some (c.label h x) ≠ s.undefined
     let here := inverse (c.label · x) rows H.labels.length
     let there := inverse (fun h => c.label (other h) z) rows H.labels.length
     let ⟨matching⟩ ← require (rows.all fun h => some (c.label (other h) z) ≠ s.undefined ∧
@@ -47,7 +49,7 @@ def Context.checkAlike (other : Nat → Nat) (x z : Nat) : Checked (Alike H s ot
       exact ⟨rename, renames, fun h row known =>
         (List.forall_mem_map.1 agrees h ((mem h).2 ⟨row, (mem_labels.1 known).2⟩)).symm⟩⟩
   else
-    let ⟨same⟩ ← require ((List.range c.rows.size).all fun h => c.label (other h) z = c.label h x) why
+    let ⟨same⟩ ← require ((List.range c.size).all fun h => c.label (other h) z = c.label h x) why
     return ⟨id, ⟨by simp, by simp, by simp⟩, fun h row _ => by
       simpa using List.all_eq_true.1 same h (by simpa using row)⟩
 

@@ -14,7 +14,8 @@ structure Cell where
 
 /-- The `k` commonest labels of the rows at a point. No proof depends on the choice. -/
 def Context.commonest (c : Context H s) (k : Nat) (rows : List Nat) (x : Nat) : List Nat :=
-  let times := rows.foldl (fun times h => times.modify (c.label h x) (· + 1)) (Array.replicate H.labels.length 0)
+  let column := c.column x
+  let times := rows.foldl (fun times h => times.modify (column.getD h 0) (· + 1)) (Array.replicate H.labels.length 0)
   let rec pick (times : Array Nat) : Nat → List Nat
     | 0 => []
     | k + 1 =>
@@ -30,29 +31,50 @@ variable (node : Node t) (k : Nat)
 /-- The most that `room` candidates can split off from the rows. -/
 def splitOff (rows : List Nat) : Nat :=
   topSum (room := node.room) (all := node.candidates) fun x =>
-    let common := t.commonest k rows x
-    rows.countP fun h => t.label h x ∉ common ∧ some (t.label h x) ≠ s.undefined
+    let (column, plain) := (t.column x, s.undefined.toList ++ t.commonest k rows x)
+    rows.countP fun h => plain.all (column.getD h 0 ≠ ·)
 
-def cell (sparse : Bool) (counts : List Nat) (patterns : Nat) (rows : List Nat) (offset : Nat) : Cell :=
-  let (first, most) := (rows.headD 0, min rows.length patterns)
+@[inline] def cellOf (sparse : Bool) (counts : List Nat) (patterns first size : Nat) (rows : Unit → List Nat) (offset : Nat) : Cell :=
+  let most := min size patterns
   let inner := if most ≤ 1 then 0 else ∑ K ∈ counts, most * (K - k) / K
   let cell := { code := node.code first, first, most, inner, offset : Cell }
   if sparse ∧ inner ≠ 0 then
-    let off := node.splitOff k rows
+    let off := node.splitOff k (rows ())
     { cell with inner := min inner off, most := if k = 1 then min most (off + 1) else most }
   else cell
 
-@[specialize] def lay (cell : List Nat → Nat → Cell) : List (List Nat) → Nat → List Cell
+def cell (sparse : Bool) (counts : List Nat) (patterns : Nat) (rows : List Nat) : Nat → Cell :=
+  node.cellOf k sparse counts patterns (rows.headD 0) rows.length fun _ => rows
+
+@[specialize] def lay {ι : Type} (cell : ι → Nat → Cell) : List ι → Nat → List Cell
   | [], _ => []
   | rows :: rest, offset => let first := cell rows offset; first :: lay cell rest (offset + first.most)
+
+def isDefined (marks : Bool) (h : Nat) : Bool :=
+  !marks || s.undefined.all fun mark => node.taken.all (t.label h · ≠ mark)
 
 /-- With `marks`, a row that is undefined at a taken point is in no cell. -/
 def cells (marks sparse : Bool) : List Cell :=
   let counts := node.labelCounts
-  let groups := group node.code node.live.rows
-  let groups := if marks ∧ s.undefined.isSome then
-    groups.filter fun rows => node.taken.all fun x => some (t.label (rows.headD 0) x) ≠ s.undefined else groups
-  lay (node.cell k sparse counts (product counts)) groups 0
+  let (patterns, groups) := (product counts, Buckets.of node.code node.live.rows)
+  lay (fun i => node.cellOf k sparse counts patterns (groups.items.getD i 0) (chainLength groups.next i) fun _ => groups.chain i)
+    (keep (fun i => node.isDefined marks (groups.items.getD i 0)) groups.firsts) 0
+
+/-- The same, with the rows of each cell listed. -/
+theorem cells_eq (marks sparse : Bool) : node.cells k marks sparse = lay (node.cell k sparse node.labelCounts (product node.labelCounts))
+    ((group node.code node.live.rows.toList).filter fun rows => node.isDefined marks (rows.headD 0)) 0 := by
+  have spec := @length_chain _ _ _ _ node.code node.live.rows.toList
+  simp only [cells, keep_eq, group, buckets, Array.toArray_toList] at spec ⊢
+  generalize Buckets.of node.code node.live.rows = groups at spec
+  generalize groups.firsts = firsts at spec
+  suffices ∀ offset, lay _ _ offset = lay _ _ offset from this 0
+  induction firsts with
+  | nil => exact fun _ => rfl
+  | cons i firsts ih =>
+    have head : groups.items.getD i 0 = (groups.chain i).headD 0 := by simp [(spec (.head _)).2]
+    intro offset
+    simp only [List.map_cons, List.filter_cons, head]
+    split <;> simp only [lay, ih fun mem => spec (.tail _ mem), head, (spec (.head _)).1, cell]
 
 def part (U : List Nat) (code : Nat) : List Nat := U.filter (node.code · = code)
 
@@ -76,7 +98,7 @@ theorem cell_spec (rest : node.Rest R) (positive : 0 < k) (vertices : Vertices H
     U.length ≤ cell.most ∧ (∑ x ∈ R, surplus k (H.off (node.taken ++ R) x) U) ≤ cell.inner := by
   have most : U.length ≤ min rows.length (product node.labelCounts) :=
     Nat.le_min.2 ⟨vertices.nodup.length_le_of_subset subset, length_le_product t.sane rest.further vertices one⟩
-  simp only [cell]
+  simp only [cell, cellOf]
   generalize min rows.length _ = size at most
   have even : (∑ x ∈ R, surplus k (H.off (node.taken ++ R) x) U) ≤
       if size ≤ 1 then 0 else ∑ K ∈ node.labelCounts, size * (K - k) / K := by
@@ -90,11 +112,15 @@ theorem cell_spec (rest : node.Rest R) (positive : 0 < k) (vertices : Vertices H
     have part : R.eraseDups ⊆ R := fun _ => List.mem_eraseDups.1
     refine Nat.le_trans (sum_le_sum fun x mem => ?_) (sum_le_topSum (nodup_eraseDups R) (part.trans rest.subset)
       (Nat.le_trans ((nodup_eraseDups R).length_le_of_subset part) rest.further.few))
-    simp only [List.countP_eq_length_filter, t.label_eq]
+    simp only [List.countP_eq_length_filter, Context.column, t.copied]
     refine (nodup_filter _ vertices.nodup).length_le_of_subset fun h hh => ?_
     obtain ⟨inside, odd⟩ := List.mem_filter.1 hh
-    exact List.mem_filter.2 ⟨subset inside, decide_eq_true ⟨of_decide_eq_true odd,
-      (mem_labels.1 (vertices.defined h inside x (List.mem_append_right _ (part mem)))).2⟩⟩
+    refine List.mem_filter.2 ⟨subset inside, List.all_eq_true.2 fun y plain => ?_⟩
+    rw [decide_eq_true_eq]
+    intro eq
+    exact (List.mem_append.1 (eq ▸ plain)).elim
+      (fun mark => (mem_labels.1 (vertices.defined h inside x (List.mem_append_right _ (part mem)))).2 (Option.mem_toList.1 mark).symm)
+      (by simpa using odd)
   split
   · refine ⟨?_, Nat.le_min.2 ⟨even, Nat.le_trans (within_le_split_off vertices positive few) off⟩⟩
     dsimp only
@@ -105,29 +131,29 @@ theorem cell_spec (rest : node.Rest R) (positive : 0 < k) (vertices : Vertices H
   · exact ⟨most, even⟩
 
 theorem covers_cells (rest : node.Rest R) (positive : 0 < k) (vertices : Vertices H s (node.taken ++ R) U)
-    (subset : U ⊆ node.live.rows) (marks sparse : Bool) : node.Covers k R U (node.cells k marks sparse) := by
-  let rows (code : Nat) := node.part node.live.rows code
+    (subset : U ⊆ node.live.rows.toList) (marks sparse : Bool) : node.Covers k R U (node.cells k marks sparse) := by
+  let rows (code : Nat) := node.part node.live.rows.toList code
   let make := node.cell k sparse node.labelCounts (product node.labelCounts)
   have named (rows : List Nat) (offset : Nat) :
       (make rows offset).first = rows.headD 0 ∧ (make rows offset).code = node.code (rows.headD 0) := by
-    simp only [make, cell]; split <;> split <;> exact ⟨rfl, rfl⟩
+    simp only [make, cell, cellOf]; split <;> split <;> exact ⟨rfl, rfl⟩
   obtain ⟨keys, nodup, has, head, eq⟩ : ∃ keys : List Nat, keys.Nodup ∧ (∀ h ∈ U, node.code h ∈ keys) ∧
       (∀ key ∈ keys, node.code ((rows key).headD 0) = key) ∧ node.cells k marks sparse = lay make (keys.map rows) 0 := by
-    obtain ⟨keys, nodup, mem, eq⟩ := group_eq node.code node.live.rows
+    obtain ⟨keys, nodup, mem, eq⟩ := group_eq node.code node.live.rows.toList
     have has (h) (hh : h ∈ U) := (mem _).2 ⟨h, subset hh, rfl⟩
     have head (key) (hk : key ∈ keys) : node.code ((rows key).headD 0) = key := by
       obtain ⟨h, hh, own⟩ := (mem key).1 hk
       have some : 0 < (rows key).length := List.length_filter_pos_iff.2 ⟨h, hh, decide_eq_true own⟩
       rw [List.headD_eq_getD]
       exact of_decide_eq_true (List.mem_filter.1 (getD_mem some 0)).2
-    simp only [cells, eq, List.filter_map]
-    split
-    · refine ⟨_, nodup_filter _ nodup, fun h hh => List.mem_filter.2 ⟨has h hh, List.all_eq_true.2 fun x hx => ?_⟩,
-        fun key hk => head key (List.mem_filter.1 hk).1, rfl⟩
-      rw [t.label_eq]
-      exact decide_eq_true (node.coding.faithful _ h (head _ (has h hh)) x hx ▸
-        (mem_labels.1 (vertices.defined h hh x (List.mem_append_left _ hx))).2)
-    · exact ⟨keys, nodup, has, head, rfl⟩
+    rw [cells_eq, eq, List.filter_map]
+    refine ⟨_, nodup_filter _ nodup, fun h hh => List.mem_filter.2 ⟨has h hh, ?_⟩, fun key hk => head key (List.mem_filter.1 hk).1, rfl⟩
+    refine Bool.or_eq_true_iff.2 (.inr ((Option.all_eq_true ..).2 fun mark eq => List.all_eq_true.2 fun x hx => ?_))
+    rw [decide_eq_true_eq]
+    intro own
+    rw [t.label_eq] at own
+    have own := (node.coding.faithful _ h (head _ (has h hh)) x hx).symm.trans own
+    exact (mem_labels.1 (vertices.defined h hh x (List.mem_append_left _ hx))).2 (own ▸ eq.symm)
   have laid (offset : Nat) : (lay make (keys.map rows) offset).map (·.code) = keys ∧
       ∀ cell ∈ lay make (keys.map rows) offset, ∃ offset, cell = make (rows cell.code) offset := by
     clear nodup has eq

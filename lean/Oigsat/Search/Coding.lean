@@ -19,10 +19,11 @@ def Coding.empty (H : Class) : Coding H [] :=
 
 def Coding.take (coding : Coding H T) (c : Context H s) (x : Nat) : Coding H (T ++ [x]) :=
   let K := H.labels.length
-  let codes := coding.codes.mapIdx fun h code => c.label h x + K * code
+  let column := c.column x
+  let codes := coding.codes.mapIdx fun h code => column.getD h 0 + K * code
   have eq (h : Nat) : codes.getD h 0 = H.label h x + K * coding.codes.getD h 0 := by
     by_cases row : h < H.rows.length
-    · simp [codes, coding.size, row]
+    · rw [← c.copied]; simp [codes, column, Context.column, coding.size, row]
     · simp [codes, coding.size, row, Class.label]
   { codes
     places := coding.places.map (fun place => (place.1, K * place.2)) ++ [(x, 1)]

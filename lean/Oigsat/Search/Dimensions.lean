@@ -65,14 +65,14 @@ theorem splits_complete {more : Nat} {groups : List Nat} {points Q : List (Nat �
 
 namespace Search
 
-def ones (t : Search H s) (x : Nat) (b : Bool) : Nat := bits (fun h => decide (t.label h x = t.label 0 x) = b) t.rows.size
+def ones (t : Search H s) (x : Nat) (b : Bool) : Nat := bits (fun h => decide (t.label h x = t.label 0 x) = b) t.size
 
 theorem testBit_ones (x h : Nat) (b : Bool) : (t.ones x b).testBit h ↔ h < H.rows.length ∧ H.bit h x = b := by
   simp [ones, testBit_bits, Class.bit]
 
-def columns (t : Search H s) : List (Nat × Nat) := t.points.map fun x => (x, t.ones x true)
+def masks (t : Search H s) : List (Nat × Nat) := t.points.map fun x => (x, t.ones x true)
 
-theorem vcAtMost {d group : Nat} {rows : Nat → Prop} (none : splits (d + 1) [group] t.columns = false)
+theorem vcAtMost {d group : Nat} {rows : Nat → Prop} (none : splits (d + 1) [group] t.masks = false)
     (inside : ∀ h, rows h → h < H.rows.length ∧ group.testBit h) : VcAtMost H rows t.points d := by
   refine fun Q nodup subset shattered => Nat.le_of_not_lt fun many => Bool.false_ne_true (none.symm.trans ?_)
   refine splits_complete (Q := Q.map fun x => (x, t.ones x true)) (nodup_map nodup (by simp +contextual)) (List.map_subset _ subset)
@@ -122,13 +122,13 @@ theorem bounds_of_density {node : Node t} (plain : s.loss = none) (realizable : 
 
 variable (t) in
 def vcHolds (d : Nat) : Bool :=
-  t.points.all (t.count · ≤ 2) && t.reaches (Shifting.ballDensity t.n d) && !splits (d + 1) [2 ^ t.rows.size - 1] t.columns
+  t.points.all (t.count · ≤ 2) && t.reaches (Shifting.ballDensity t.n d) && !splits (d + 1) [2 ^ t.size - 1] t.masks
 
 variable (t) in
 def halvesHold (d : Nat) : Bool :=
-  let columns := t.columns
+  let masks := t.masks
   t.points.all (t.count · ≤ 2) && (List.range (min t.n t.points.length + 1)).all (t.reaches <| halvesDensity · d) &&
-    t.points.all fun x => ∀ b, !splits (d + 1) [t.ones x b] columns
+    t.points.all fun x => ∀ b, !splits (d + 1) [t.ones x b] masks
 
 theorem bounds_of_vc {node : Node t} {d : Nat} (plain : s.loss = none) (realizable : s.agnostic = false) (holds : t.vcHolds d) :
     node.Bounds := by

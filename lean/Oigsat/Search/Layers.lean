@@ -27,12 +27,13 @@ theorem Cell.affords_sound {cell : Cell} {lost : Vector Nat size} {unit allowed 
 namespace Node
 variable (node : Node t) (k unit : Nat) (shares : Array Nat) (cells : List Cell)
 
-def chargePlace (c : Context H s) (ledger : Ledger size) (place : Nat × Nat) : Ledger size :=
-  (group (edgeKey c place) cells).foldl (fun ledger edge => ledger.chargeEdge unit k shares size 0 edge) ledger
+def chargePlace (cells : Array Cell) (c : Context H s) (ledger : Ledger size) (place : Nat × Nat) : Ledger size :=
+  let (column, weight) := (c.column place.1, place.2)
+  (Buckets.of (fun cell => cell.code - column.getD cell.first 0 * weight) cells).foldl (fun ledger edge => ledger.chargeEdge unit k shares size 0 0 edge) ledger
 
 def layersHold : Bool :=
   let size := ∑ cell ∈ cells, cell.most
-  let ledger := node.coding.places.foldl (chargePlace k unit shares cells t.toContext) ⟨.replicate size 0, 0, true⟩
+  let ledger := node.coding.places.foldl (chargePlace k unit shares cells.toArray t.toContext) ⟨.replicate size 0, 0, true⟩
   let allowed := (t.α * unit).floor.toNat
   (0 < unit && ledger.fit && ledger.used = shares.size) &&
     cells.all fun cell => cell.offset + cell.most ≤ size && cell.affords ledger.lost unit allowed cell.most 0 0 0
@@ -56,13 +57,14 @@ theorem Covers.across (covers : node.Covers k R U cells) (inside : ∀ cell ∈ 
     {place : Nat × Nat} (mem : place ∈ node.coding.places) (ledger : Ledger size) :
     let paid := Ledger.paid cells fun cell => (node.part U cell.code).length
     paid ledger.lost + unit * surplus k (H.off (node.taken ++ R) place.1) U ≤
-      paid (chargePlace k unit shares cells t.toContext ledger place).lost := by
+      paid (chargePlace k unit shares cells.toArray t.toContext ledger place).lost := by
   intro paid
   obtain ⟨keys, nodup, found, eq⟩ := group_eq (edgeKey t.toContext place) cells
   have own {h} (hh : h ∈ U) : ∃ cell ∈ cells, cell.code = node.code h ∧ edgeKey t.toContext place cell = node.rowKey place h :=
     have ⟨cell, inside, code⟩ := List.mem_map.1 (covers.has h hh)
     ⟨cell, inside, code, covers.edgeKey_eq mem inside code.symm⟩
-  rw [chargePlace, eq, List.foldl_map, surplus_by_part (node.rowKey place) nodup
+  change _ ≤ paid ((Buckets.of (edgeKey t.toContext place) cells.toArray).foldl _ ledger).lost
+  rw [foldl_buckets, eq, List.foldl_map, surplus_by_part (node.rowKey place) nodup
     (fun h hh => (found _).2 ((own hh).imp fun _ all => ⟨all.1, all.2.2⟩)) fun _ _ _ _ => rowKey_eq mem, mul_sum]
   refine foldl_gains (value := fun ledger : Ledger size => paid ledger.lost) (fun key _ ledger => ?_) ledger
   obtain ⟨q, layers⟩ := surplus_le_layers (k := k)

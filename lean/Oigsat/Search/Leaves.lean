@@ -11,6 +11,7 @@ namespace Oigsat.Node
 variable {H : Class} {s : Setting} {t : Search H s} (node : Node t)
 
 def unfit := "that type of leaf proves nothing here"
+def pointless := "the tree branches on no point, or on a later twin"
 def unbounded := "a leaf of the tree does not bound its samples by alpha"
 
 /-- Every sample here has a subgraph of the graph on the taken points. -/
@@ -102,7 +103,7 @@ def checkLeaf (symmetries : Array (Symmetry t)) : Leaf → Checked node.Closes
       (bounds_of_layers · realizable unordered (.inl rfl))
   | .peeling sparse => do
     let ⟨realizable, ordered⟩ := (← require (s.agnostic = false ∧ s.style = .ordered) unfit).down
-    node.plainly (node.peels (t.rows.size + 1) (node.cells s.listSize true sparse)) fun _ => peeling_of_cells realizable ordered
+    node.plainly (node.peels (t.size + 1) (node.cells s.listSize true sparse)) fun _ => peeling_of_cells realizable ordered
   | .vc d => do
     let ⟨realizable⟩ ← require (s.agnostic = false) unfit
     node.plainly (t.vcHolds d) (Search.bounds_of_vc · realizable)
@@ -118,9 +119,25 @@ def walk (symmetries : Array (Symmetry t)) (node : Node t) : Branches → Checke
     ensure (node.taken.length ≤ t.n) "the tree takes more than n points"
     node.checkLeaf symmetries leaf
   | .branch x taken dropped => do
-    let ⟨point⟩ ← require (x ∈ t.points) "the tree branches on no point, or on a later twin"
+    let ⟨point⟩ ← require (x ∈ t.points) pointless
     let ⟨first⟩ ← walk symmetries (node.take x point) taken
     let ⟨second⟩ ← walk symmetries (node.drop x) dropped
     return ⟨first.branch second⟩
+
+/-- What is left of the budget after one for each node. -/
+def spare : Branches → (budget : Nat) → Nat
+  | .branch _ taken dropped, budget + 1 => spare dropped (spare taken budget)
+  | _, budget => budget - 1
+
+/-- The same on all cores: each subtree of fewer than `grain` nodes is a task. -/
+def spawn (symmetries : Array (Symmetry t)) (grain : Nat) (node : Node t) (branches : Branches) : Task (Checked node.Closes) :=
+  match branches, spare branches grain with
+  | .branch x taken dropped, 0 =>
+    if point : x ∈ t.points then
+      let first := spawn symmetries grain (node.take x point) taken
+      let second := spawn symmetries grain (node.drop x) dropped
+      first.bind (sync := true) fun first => second.map (sync := true) fun second => return ⟨(← first).down.branch (← second).down⟩
+    else .pure (invalid pointless)
+  | branches, _ => .spawn fun _ => walk symmetries node branches
 
 end Oigsat.Node

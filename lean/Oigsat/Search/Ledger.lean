@@ -14,20 +14,28 @@ variable {size : Nat} (unit k : Nat) (shares : Array Nat)
 @[inline] def add (lost : Vector Nat size) (i amount : Nat) : Vector Nat size :=
   if inside : i < size then lost.set i (lost[i] + amount) else lost
 
-/-- The members share what is `left`, and the last gets the rest. -/
-def chargeLayer (j : Nat) : List Cell → Nat → Vector Nat size → Nat → Bool → Ledger size
-  | [], _, lost, used, fit => ⟨lost, used, fit⟩
-  | [cell], left, lost, used, fit => ⟨add lost (cell.offset + j) (unit - left), used, fit && left ≤ unit⟩
-  | cell :: rest, left, lost, used, fit =>
-    let share := shares.getD used 0
-    chargeLayer j rest (left - share) (add lost (cell.offset + j) (unit - min share left)) (used + 1) (fit && share ≤ left)
+/-- It is not inlined, so that the ledger is updated in place. -/
+@[noinline] def post (ledger : Ledger size) (i amount used : Nat) (fits : Bool) : Ledger size :=
+  match ledger with
+  | ⟨lost, before, fit⟩ => ⟨add lost i amount, before + used, fit && fits⟩
 
-def chargeEdge : Nat → Nat → List Cell → Ledger size → Ledger size
-  | 0, _, _, ledger => ledger
-  | fuel + 1, j, edge, ledger =>
-    let members := keep (j < ·.most) edge
-    if members.length ≤ k then ledger
-    else chargeEdge fuel (j + 1) members (chargeLayer unit shares j members (k * unit) ledger.lost ledger.used ledger.fit)
+/-- The members share what is `left`, and the last gets the rest. -/
+def chargeLayer (j : Nat) : List Cell → (left : Nat) → Ledger size → Ledger size
+  | [], _, ledger => ledger
+  | [cell], left, ledger => ledger.post (cell.offset + j) (unit - left) 0 (left ≤ unit)
+  | cell :: rest, left, ledger =>
+    let share := shares.getD ledger.used 0
+    chargeLayer j rest (left - share) (ledger.post (cell.offset + j) (unit - min share left) 1 (share ≤ left))
+
+/-- Layers from `j` on. The members stay the same below layer `steady`. -/
+def chargeEdge : (fuel j steady : Nat) → List Cell → Ledger size → Ledger size
+  | 0, _, _, _, ledger => ledger
+  | fuel + 1, j, steady, edge, ledger =>
+    if j < steady then chargeEdge fuel (j + 1) steady edge (chargeLayer unit shares j edge (k * unit) ledger)
+    else if edge.countP (j < ·.most) ≤ k then ledger
+    else
+      let members := keep (j < ·.most) edge
+      chargeEdge fuel (j + 1) (members.foldl (min · ·.most) size) members (chargeLayer unit shares j members (k * unit) ledger)
 
 /-- What the first `u cell` layers of the cells lose. -/
 def paid (cells : List Cell) (u : Cell → Nat) (lost : Vector Nat size) : Nat :=
@@ -57,42 +65,32 @@ theorem paid_add {cell : Cell} (mem : cell ∈ cells) (lost : Vector Nat size) (
         if cell.offset + j = other.offset + i ∧ other.offset + i < size then amount else 0)
   next => exact Nat.zero_le _
 
-theorem paid_layer {members : List Cell} (subset : members ⊆ cells) (j left used : Nat) (fit : Bool) (lost : Vector Nat size) :
-    paid cells u lost + (unit * members.countP (j < u ·) - left) ≤
-      paid cells u (chargeLayer unit shares j members left lost used fit).lost := by
-  fun_induction chargeLayer unit shares j members left lost used fit with
+theorem paid_layer {members : List Cell} (subset : members ⊆ cells) (j left : Nat) (ledger : Ledger size) :
+    paid cells u ledger.lost + (unit * members.countP (j < u ·) - left) ≤ paid cells u (chargeLayer unit shares j members left ledger).lost := by
+  fun_induction chargeLayer unit shares j members left ledger with
   | case1 => simp
-  | case2 cell left lost =>
-    have := paid_add fits (subset (.head _)) lost j (unit - left)
-    by_cases below : j < u cell <;> simpa [below] using this
-  | case3 cell rest left lost used fit _ share ih =>
-    have first := paid_add fits (subset (.head _)) lost j (unit - min share left)
+  | case2 cell left ledger =>
+    have := paid_add fits (subset (.head _)) ledger.lost j (unit - left)
+    by_cases below : j < u cell <;> simpa [below, post] using this
+  | case3 cell rest left ledger _ share ih =>
+    have first := paid_add fits (subset (.head _)) ledger.lost j (unit - min share left)
     have := ih fun _ mem => subset (.tail _ mem)
     by_cases below : j < u cell <;>
-      simp only [List.countP_cons, below, decide_true, decide_false, if_true, if_false, Nat.mul_add, Bool.false_eq_true] at first ⊢ <;>
+      simp only [List.countP_cons, below, decide_true, decide_false, if_true, if_false, Nat.mul_add, Bool.false_eq_true, post] at first this ⊢ <;>
       omega
 
-theorem paid_edge {edge : List Cell} (subset : edge ⊆ cells) {fuel j : Nat} (enough : size ≤ fuel + j) (q : Nat)
+theorem paid_edge {edge : List Cell} (subset : edge ⊆ cells) {fuel j steady : Nat} (enough : size ≤ fuel + j) (q : Nat)
     (ledger : Ledger size) :
     paid cells u ledger.lost + unit * ((∑ cell ∈ edge, (min (u cell) q - j)) - k * (q - j)) ≤
-      paid cells u (chargeEdge unit k shares fuel j edge ledger).lost := by
-  induction fuel generalizing j edge ledger with
+      paid cells u (chargeEdge unit k shares fuel j steady edge ledger).lost := by
+  induction fuel generalizing j steady edge ledger with
   | zero =>
     rw [sum_eq_zero fun cell mem => by have := fits cell (subset mem); omega]
     simp [chargeEdge]
   | succ fuel ih =>
-    have only : (∑ cell ∈ edge, (min (u cell) q - j)) = ∑ cell ∈ edge.filter (j < ·.most), (min (u cell) q - j) := by
-      rw [sum_filter]
-      exact sum_congr fun cell mem => by have := fits cell (subset mem); simp only [decide_eq_true_eq]; split <;> omega
-    have subset : edge.filter (j < ·.most) ⊆ cells := List.filter_sublist.subset.trans subset
-    simp only [chargeEdge, keep_eq, only]
-    generalize edge.filter _ = members at subset
-    split
-    next few =>
-      have := sum_le_sum (l := members) (f := fun cell => min (u cell) q - j) (g := fun _ => q - j) (by omega)
-      rw [sum_const] at this
-      simp [Nat.sub_eq_zero_of_le (Nat.le_trans this (Nat.mul_le_mul_right _ few))]
-    next =>
+    have step {members : List Cell} (subset : members ⊆ cells) (steady : Nat) :
+        paid cells u ledger.lost + unit * ((∑ cell ∈ members, (min (u cell) q - j)) - k * (q - j)) ≤
+          paid cells u (chargeEdge unit k shares fuel (j + 1) steady members (chargeLayer unit shares j members (k * unit) ledger)).lost := by
       refine Nat.le_trans ?_ (ih subset (by omega) _)
       refine Nat.le_trans ?_ (Nat.add_le_add_right (paid_layer fits subset ..) _)
       rw [Nat.mul_comm k unit, ← Nat.mul_sub, Nat.add_assoc, ← Nat.mul_add]
@@ -105,6 +103,19 @@ theorem paid_edge {edge : List Cell} (subset : edge ⊆ cells) {fuel j : Nat} (e
         rw [this, show q - j = q - (j + 1) + 1 by omega, Nat.mul_add]
         omega
       · rw [sum_eq_zero (by omega)]; omega
+    rw [chargeEdge]
+    split
+    · exact step subset _
+    have only : (∑ cell ∈ edge, (min (u cell) q - j)) = ∑ cell ∈ edge.filter (j < ·.most), (min (u cell) q - j) := by
+      rw [sum_filter]
+      exact sum_congr fun cell mem => by have := fits cell (subset mem); simp only [decide_eq_true_eq]; split <;> omega
+    simp only [keep_eq, only, List.countP_eq_length_filter]
+    split
+    next few =>
+      have := sum_le_sum (l := edge.filter (j < ·.most)) (f := fun cell => min (u cell) q - j) (g := fun _ => q - j) (by omega)
+      rw [sum_const] at this
+      simp [Nat.sub_eq_zero_of_le (Nat.le_trans this (Nat.mul_le_mul_right _ few))]
+    next => exact step (List.filter_sublist.subset.trans subset) _
 
 end Ledger
 end Oigsat

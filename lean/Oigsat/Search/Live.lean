@@ -5,58 +5,57 @@ import Oigsat.Theory.Rows
 namespace Oigsat
 
 structure Live (H : Class) (points : List Nat) where
-  rows : List Nat
+  rows : Array Nat
   prints : Array Nat
-  represents : Represents H points rows
+  represents : Represents H points rows.toList
 
 variable {H : Class} {s : Setting} {points : List Nat} (c : Context H s)
 
-/-- Puts a point into the fingerprints of these rows, or takes it out. -/
-def Context.toggle (rows : List Nat) (prints : Array Nat) (x : Nat) : Array Nat :=
-  rows.foldl (init := prints) fun prints h =>
-    let mixed := mixHash x.toUInt64 (c.label h x).toUInt64 >>> 2
-    prints.setIfInBounds h ((prints.getD h 0).toUInt64 ^^^ mixed).toNat
+/-- Puts a point into the fingerprints of the rows, or takes it out. -/
+def Context.toggle (rows prints : Array Nat) (x : Nat) : Array Nat :=
+  let (column, factor) := (c.column x, mixHash x.toUInt64 1 ||| 1)
+  prints.mapIdx fun i print => (print.toUInt64 ^^^ (((column.getD (rows.getD i 0) 0).toUInt64 * factor) >>> 2)).toNat
 
-/-- For each of the rows, the first with its fingerprint. -/
-def lookalikes (rows : List Nat) (prints : Array Nat) : Array Nat :=
-  let size := 4 * rows.length + 1
-  let rec find (table : Array Nat) (print slot : Nat) : Nat → Nat
-    | 0 => slot
-    | fuel + 1 =>
-      let held := table.getD slot 0
-      if held = 0 || prints.getD (held - 1) 0 = print then slot else find table print (slot + 1) fuel
-  let rec fill (table firsts : Array Nat) : List Nat → Array Nat
-    | [] => firsts
-    | h :: rest =>
-      let print := prints.getD h 0
-      let slot := find table print (slot size print) size
-      let held := table.getD slot 0
-      if held = 0 then fill (table.setIfInBounds slot (h + 1)) firsts rest
-      else fill table (firsts.setIfInBounds h (held - 1)) rest
-  fill (.replicate (2 * size) 0) (.replicate prints.size prints.size) rows
+/-- For each fingerprint, the first position that has it. -/
+def lookalikes (prints : Array Nat) : Array Nat :=
+  let rec fill (i : Nat) (table firsts : Array Nat) : Array Nat :=
+    if inside : i < prints.size then
+      let slot := probe prints table prints[i]
+      let first := min i (table.getD slot i)
+      fill (i + 1) (table.setIfInBounds slot first) (firsts.push first)
+    else firsts
+  fill 0 (.replicate (2 * prints.size + 16) prints.size) (.emptyWithCapacity prints.size)
 
 /-- Leaves out the rows that repeat an earlier one. -/
 def Live.thin (live : Live H points) : Live H points :=
-  let firsts := lookalikes live.rows live.prints
-  let repeats (h : Nat) : Bool :=
-    let g := firsts.getD h h
-    g < h && points.all fun x => c.label g x = c.label h x
-  { live with
-    rows := keep (!repeats ·) live.rows
-    represents := fun h => by
-      induction h using Nat.strongRecOn with
-      | _ h ih =>
-        intro row
-        obtain ⟨g, mem, earlier, agrees⟩ := live.represents h row
-        by_cases again : repeats g
-        · simp only [repeats, Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true, c.label_eq] at again
-          obtain ⟨f, kept, before, same⟩ := ih (firsts.getD g g) (by omega) (by omega)
-          exact ⟨f, kept, by omega, fun x hx => (same x hx).trans ((again.2 x hx).trans (agrees x hx))⟩
-        · exact ⟨g, by simp only [keep_eq, List.mem_filter, mem, again, Bool.not_false, and_self], earlier, agrees⟩ }
+  let twins := lookalikes live.prints
+  let row (i : Nat) := live.rows.getD i 0
+  let twin (i : Nat) := row (twins.getD i i)
+  let all := Array.range live.rows.size
+  let repeats := all.filter fun i => twin i < row i
+  let kept := all.filter fun i => row i ≤ twin i
+  if same : points.all fun x => let column := c.column x; repeats.all fun i => column.getD (twin i) 0 = column.getD (row i) 0 then
+    { rows := kept.map row
+      prints := kept.map (live.prints.getD · 0)
+      represents := fun h => by
+        induction h using Nat.strongRecOn with
+        | _ h ih =>
+          intro inside
+          obtain ⟨_, mem, before, agrees⟩ := live.represents h inside
+          obtain ⟨i, listed, rfl⟩ := Array.getElem_of_mem (Array.mem_toList_iff.1 mem)
+          rw [show live.rows[i] = row i from Array.getElem_eq_getD 0] at before agrees
+          have among {p : Nat → Bool} (yes : p i) : i ∈ all.filter p := Array.mem_filter.2 ⟨Array.mem_range.2 listed, yes⟩
+          by_cases again : twin i < row i
+          · obtain ⟨f, found, earliest, alike⟩ := ih (twin i) (by omega) (by omega)
+            refine ⟨f, found, by omega, fun x hx => (alike x hx).trans (Eq.trans ?_ (agrees x hx))⟩
+            simpa only [Context.column, c.copied, decide_eq_true_eq] using
+              Array.all_eq_true'.1 (List.all_eq_true.1 same x hx) i (among (decide_eq_true again))
+          · exact ⟨_, Array.mem_toList_iff.2 (Array.mem_map_of_mem (among (decide_eq_true (Nat.le_of_not_lt again)))), before, agrees⟩ }
+  else live
 
 def Live.of (points : List Nat) : Live H points :=
-  let rows := List.range c.rows.size
-  Live.thin c { rows, prints := (distinct points).foldl (c.toggle rows) (.replicate c.rows.size 0),
+  let rows := Array.range c.size
+  Live.thin c { rows, prints := (distinct points).foldl (c.toggle rows) (.replicate c.size 0),
                 represents := by simpa [rows] using represents_all }
 
 def Live.restrict (live : Live H points) {fewer : List Nat} (subset : fewer ⊆ points) : Live H fewer :=

@@ -86,7 +86,7 @@ variable {node} {R : List Nat}
 theorem Rest.further (rest : node.Rest R) : Further H t.count node.candidates node.room R :=
   ⟨t.counts, t.sorted.sublist node.sublist, rest.subset, by have := rest.size; rw [room]; omega⟩
 
-theorem Rest.represents (rest : node.Rest R) : Represents H (node.taken ++ R) node.live.rows :=
+theorem Rest.represents (rest : node.Rest R) : Represents H (node.taken ++ R) node.live.rows.toList :=
   node.live.represents.mono (List.append_subset.2 ⟨by simp, List.subset_append_of_subset_right _ rest.subset⟩)
 
 theorem Rest.known (rest : node.Rest R) : node.taken ++ R ⊆ t.points :=

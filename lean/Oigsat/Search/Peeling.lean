@@ -41,7 +41,7 @@ def peel (cells : List Cell) : List Cell :=
   let sides := node.coding.places.map fun place => (place, buckets (edgeKey t.toContext place) cells)
   cells.map fun cell =>
     let others := sides.map fun side =>
-      beside k cell (lookup (edgeKey t.toContext side.1) side.2 (edgeKey t.toContext side.1 cell))
+      beside k cell (side.2.lookup (edgeKey t.toContext side.1 cell))
     { cell with most := cell.most |> lastWith fun u =>
       margin * u ≤ (∑ other ∈ others, min u other) + min (min (2 * quickHarper u) ((k + 1) * cell.inner)) (more * u) }
 

@@ -25,7 +25,7 @@ structure Search (H : Class) (s : Setting) extends Context H s where
 variable {H : Class} {s : Setting}
 
 def Context.counts (c : Context H s) : { count : Nat → Nat // Counts H count } :=
-  let used (x : Nat) := distinct ((List.range c.rows.size).map (c.label · x))
+  let used (x : Nat) := distinct ((List.range c.size).map (c.label · x))
   let table := tabulate H.points.length fun x => (used x).length
   let K := H.labels.length
   ⟨(table.getD · K), fun x => by
@@ -38,14 +38,15 @@ def Search.of (c : Context H s) (kind : TreeKind) (n : Nat) (α : Rat) (twins : 
   let ⟨allows⟩ ← require (s.Allows α) "alpha must be whole here"
   let ⟨realizable⟩ ← require (kind = .upTo → s.agnostic = false) "the tree is of no known kind"
   let all := List.range H.points.length
-  let firsts := c.firsts
-  let table := tabulate all.length fun x => if twins then firsts.getD (c.pattern (.range c.rows.size) x) x else x
+  let patterns := if twins then c.patterns else #[]
+  let firsts := firstPoints patterns
+  let table := patterns.map (firsts.getD · 0)
   let first (x : Nat) := table.getD x x
   let ⟨alike⟩ ← checkEach (fun x => if own : first x = x then
     pure ⟨own.symm ▸ ⟨id, ⟨by simp, by simp, by simp⟩, by simp⟩⟩ else c.checkAlike id x (first x)) all
   let groups := buckets first all
   let copies (z : Nat) :=
-    let size := (lookup first groups z).length
+    let size := (groups.lookup z).length
     if kind = .distinct ∨ size = 0 then size else if s.agnostic then max n 1 else 1
   let ⟨count, counts⟩ := c.counts
   let points := heaviestFirst count (distinct (all.map first))

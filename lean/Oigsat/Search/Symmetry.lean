@@ -11,19 +11,19 @@ structure Symmetry (t : Search H s) where
   keeps : ∀ S : List Nat, S ⊆ t.points → Keeps H s (S.map image) t.α → Keeps H s S t.α
 
 def Symmetry.of (t : Search H s) (firsts : Std.HashMap (Array Nat) Nat) (order : Array Nat) : Attempt (Symmetry t) := do
-  let ranks ← ranksIn order t.rows.size
+  let ranks ← ranksIn order t.size
   let P := H.points.length
   let images := t.points.foldl (fun images x => images.set! x (firsts.getD (t.pattern order x) P)) (Array.replicate P P)
   let image (x : Nat) := images.getD x P
   let back := inverse image t.points P
   let ⟨kept, rows⟩ := (← require ((∀ x ∈ t.points, back.getD (image x) 0 = x ∧ t.copies (image x) = t.copies x) ∧
-    (List.range t.rows.size).all (ranks.getD · 0 < t.rows.size)) "a symmetry does not keep the class").down
+    (List.range t.size).all (ranks.getD · 0 < t.size)) "a symmetry does not keep the class").down
   let ⟨alike⟩ ← checkEach (fun x => t.checkAlike (ranks.getD · 0) x (image x)) t.points
   return { image
            injective := fun x a z b eq => by rw [← (kept x a).1, eq, (kept z b).1]
            copies := fun x mem => (kept x mem).2
            keeps := fun S known keeps => keeps.map (other := (ranks.getD · 0)) t.sane
-             (by simpa only [List.all_eq_true, List.mem_range, decide_eq_true_eq, t.size_rows] using rows)
+             (by simpa only [List.all_eq_true, List.mem_range, decide_eq_true_eq, t.size_eq] using rows)
              fun x mem => alike x (known mem) }
 
 theorem Symmetry.closes (σ : Symmetry t) {node : Node t} (early : earlier node.path (node.taken.map σ.image)) : node.Closes := by

@@ -7,13 +7,13 @@ variable {H : Class} {s : Setting}
 abbrev Finished (H : Class) (s : Setting) := { t : Search H s // ∀ M, t.Fits M → t.Good M }
 
 def Search.finish (t : Search H s) (orders : List (Array Nat)) (branches : Branches) : Attempt (Finished H s) := do
-  let firsts := if orders.isEmpty then {} else t.firsts
+  let firsts := if orders.isEmpty then {} else firstPoints t.patterns
   let symmetries ← orders.toArray.mapM (Symmetry.of t firsts)
-  let ⟨closes⟩ ← t.root.walk symmetries branches
+  let ⟨closes⟩ ← (t.root.spawn symmetries ((2 ^ 31 - Node.spare branches (2 ^ 31)) / 64 + 16) branches).get
   return ⟨t, closes.good⟩
 
-def Tree.check (tree : Tree) (H : Class) : Attempt (Finished H tree.setting) := do
-  let c ← Context.of H tree.setting
+def Tree.check (tree : Tree) (table : Table H) : Attempt (Finished H tree.setting) := do
+  let c ← Context.of table tree.setting
   limit (tree.n ≤ 30000000 && !(tree.setting.agnostic && 1 < (labels H tree.setting).length && 64 < tree.n))
     "a tree is too large: an agnostic one beyond n = 64"
   (← Search.of c tree.kind tree.n tree.α tree.twins).finish tree.symmetries tree.branches

@@ -6,7 +6,7 @@ namespace Oigsat
 /-- What the checker requires of a class and a setting. -/
 structure Sane (H : Class) (s : Setting) : Prop where
   rows : H.rows ≠ []
-  known : ∀ row ∈ H.rows, ∀ x, row.getD x 0 < H.labels.length
+  label_lt : ∀ h x, H.label h x < H.labels.length
   someLabel : labels H s ≠ []
   listSize : 0 < s.listSize
   cost_nonneg : ∀ p y, 0 ≤ cost s p y
@@ -24,13 +24,6 @@ theorem mem_labels {y : Nat} : y ∈ labels H s ↔ y < H.labels.length ∧ some
   simp [labels]
 
 theorem nodup_labels : (labels H s).Nodup := nodup_filter _ List.nodup_range
-
-theorem Sane.label_lt (sane : Sane H s) (h x : Nat) : H.label h x < H.labels.length := by
-  by_cases inside : h < H.rows.length
-  · exact sane.known _ (getD_mem inside _) x
-  · obtain ⟨y, hy⟩ := List.exists_mem_of_ne_nil _ sane.someLabel
-    have := mem_labels.1 hy
-    grind [Class.label]
 
 theorem fits_eq : fits H S = (List.range H.rows.length).map (H.says S) := by
   rw [fits, ← map_getD_range H.rows [], List.map_map, map_getD_range]
