@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lean lint bench
 
 demo: .venv/.has-plot
 	$(BIN)/oigsat hall instances/predictions.csv --names model -n 1..11 --fractional
@@ -12,6 +12,11 @@ demo: .venv/.has-plot
 
 test: .venv/.has-test
 	$(BIN)/python -m pytest -n auto --dist worksteal
+
+# Needs `lake`, which comes with Lean.
+lean: .venv/.has-test
+	cd lean && lake build
+	$(BIN)/python -m pytest -n auto --dist worksteal lean/tests
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .

@@ -219,3 +219,27 @@ def test_verifying_a_proof_imports_neither_numba_nor_a_solver(kept):
     printed = subprocess.run([sys.executable, "-c", code, kept[0]], capture_output=True, text=True)
     valid, *loaded = printed.stdout.split()
     assert valid == "True" and not {"numba", "pysat", "pulp"} & set(loaded)
+
+
+def test_verify_writes_each_refutation_as_lrat(command, tmp_path):
+    stored, stem = Path(__file__).parent / "data/stored", tmp_path / "no"
+    (pair,) = command("verify", stored / "learner-proof.json", "--lrat", stem, "--json").json[
+        "refutations"
+    ]
+    assert pair == {"cnf": f"{stem}-1.cnf", "lrat": f"{stem}-1.lrat"}
+    lines = Path(pair["cnf"]).read_text().splitlines()
+    clauses = [set(map(int, line.split()[:-1])) for line in lines if line[0] not in "cp"]
+    known = dict(enumerate(clauses, 1))
+    for line in Path(pair["lrat"]).read_text().splitlines():
+        if " d " not in line:
+            number, *words = map(int, line.split())
+            known[number] = set(words[: words.index(0)])
+            false = set(known[number])
+            *units, conflict = words[words.index(0) + 1 : -1]
+            for hint in units:
+                (left,) = known[hint] - false
+                false.add(-left)
+            assert known[conflict] <= false
+    assert known[number] == set()
+    assert "wrote no LRAT" in command("verify", stored / "sample.json", "--lrat", stem).out
+    assert "folder" in command("verify", stored / "sample.json", "--lrat", stem / "x").error

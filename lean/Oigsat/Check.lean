@@ -1,3 +1,4 @@
+import Oigsat.Claim
 import Oigsat.Learner.Clashes
 import Oigsat.Learner.Replay
 import Oigsat.Learner.Weights
@@ -5,21 +6,6 @@ import Oigsat.Sample.Witnesses
 import Oigsat.Search.Trees
 /-! The checker, and the theorem that what it reports is true. -/
 namespace Oigsat
-
-inductive Question
-  | hall (setting : Setting) (samples : Samples)
-  | learner (demand : Demand)
-
-structure Claim where
-  question : Question
-  relation : Relation
-  α : Rat
-
-def Question.Enough (H : Class) : Question → Rat → Prop
-  | .hall setting samples => Suffices H setting samples
-  | .learner demand => demand.Met H
-
-def Claim.Holds (H : Class) (claim : Claim) : Prop := claim.relation.Holds (claim.question.Enough H) claim.α
 
 variable {H : Class}
 
@@ -50,14 +36,15 @@ def decideClaim (question : Question) (relation : Relation) (α : Rat) (upper : 
     let ⟨more⟩ ← require (α < value) (short value)
     return ⟨fun enough => Rat.not_le.2 more (bound α enough)⟩)]
   | .exactly =>
-    match ← atMost (), ← atLeast () with
-    | .ok above, .ok below => return [found .exactly (.ok ⟨above.down, below.down⟩)]
-    | above, below => return [found .atMost above, found .atLeast below]
+    match ← atLeast (), ← atMost () with
+    | .ok below, .ok above => return [found .exactly (.ok ⟨above.down, below.down⟩)]
+    | below, above => return [found .atMost above, found .atLeast below]
 
 instance {samples : Samples} {sample : List Nat} : Decidable (samples.Has H sample) := by
   cases samples <;> unfold Samples.Has <;> infer_instance
 
-abbrev Trees (H : Class) := Array ((s : Setting) × Except String (Finished H s))
+/-- The trees are checked beside the witnesses. -/
+abbrev Trees (H : Class) := Array ((s : Setting) × Task (Attempt (Finished H s)))
 
 def Context.checkUpper {s : Setting} (c : Context H s) (trees : Trees H) {α : Rat} (allows : s.Allows α) :
     (samples : Samples) → Option Upper → Checked (Suffices H s samples α)
@@ -65,10 +52,10 @@ def Context.checkUpper {s : Setting} (c : Context H s) (trees : Trees H) {α : R
     let ⟨keeps⟩ ← c.checkLearner sample allows orientation
     return ⟨allows.1, fun _ (same : _ = _) => same ▸ keeps⟩
   | .all n upTo distinct, some (.everySample entries) => c.checkEverySample n upTo distinct α entries
-  | .all n upTo distinct, some (.tree index) => do
+  | samples, some (.tree index) => do
     let some ⟨setting, result⟩ := trees[index]? | invalid "a statement names no tree"
     let ⟨same⟩ ← require (setting = s) "the tree is about other samples"
-    let ⟨holds⟩ ← (← result.mapError Failure.unproved).serve n upTo distinct α
+    let ⟨holds⟩ ← (← result.get).serve α samples
     return ⟨same ▸ holds⟩
   | _, _ => invalid unsuited
 
@@ -103,8 +90,11 @@ def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt 
 
 def Certificate.findings (certificate : Certificate) : Attempt (List (Finding certificate.hypotheses)) := do
   let table ← Table.of certificate.hypotheses
-  let trees : Trees _ ← certificate.trees.toArray.mapM fun tree => return ⟨_, ← (tree.check table).deferred⟩
-  return (← certificate.statements.mapM (·.check table trees)).flatten
+  let trees : Trees _ := certificate.trees.toArray.map fun tree => ⟨_, .spawn fun _ => tree.check table⟩
+  let findings ← certificate.statements.mapM (·.check table trees)
+  for tree in trees do
+    _ ← tree.2.get.deferred
+  return findings.flatten
 
 structure Report where
   proved : List Claim

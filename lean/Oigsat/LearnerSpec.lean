@@ -2,7 +2,8 @@ import Oigsat.Spec
 /-!
 # What a verdict on a kind of learner means
 
-One learner must serve all samples of a size. Hypotheses go by their rows' numbers, below `count`.
+One learner must serve all samples of a size. Hypotheses go by their rows' numbers, below `count`. `p.1` and `p.2`
+are the parts of a pair, and `(f ·)` is the function `f`. Every `/` divides fractions, and 0/0 is 0.
 -/
 namespace Oigsat
 
@@ -49,12 +50,16 @@ def Kind.Has (randomized : Bool) (risk : Risk) (kind : Kind) : Prop :=
   let weighs (ψ : Nat → Nat → Rat) := ∀ seen x,
     risk seen x = minimizing label (List.range count) (fun h => misses label seen h / seen.length + ψ x h) x
   match kind with
+  -- A hypothesis that fits, for each training set and test point. No other prediction is ever right.
   | .optimal => ∃ pick, picks true pick
+  -- Any hypothesis, or one that fits, chosen before the test point is known.
   | .proper => ∃ pick : Labelled → Lottery, picks false fun seen _ => pick seen
   | .erm | .worstErm => ∃ pick : Labelled → Lottery, picks true fun seen _ => pick seen
+  -- The fitting hypothesis of lowest rank: in one ranking, one for each test point, or one for each sample.
   | .global => ∃ rank, ranks fun _ _ => rank
   | .local => ∃ rank : Nat → Nat → Nat, ranks fun _ x => rank x
   | .acyclic => ∃ rank : List Nat → Nat → Nat, ranks fun seen x => rank (x :: seen.map (·.1)).mergeSort
+  -- The least mean training loss plus ψ: with one ψ, or one for each test point.
   | .weightedGlobal => ∃ ψ, weighs fun _ => ψ
   | .weightedLocal => ∃ ψ, weighs ψ
 
@@ -68,7 +73,8 @@ def IsCase (H : Class) (repeats : Bool) (n : Nat) (sample : Labelled) : Prop :=
     points.Pairwise (fun x z => x < z ∨ repeats ∧ x = z) ∧
     ∃ h < H.rows.length, sample = points.map fun x => (x, H.label h x)
 
-/-- The learner must keep `α` at size `n`, and also each `given` pair of a size and a bound. -/
+/-- The learner must keep `α` at size `n`, and also each `given` pair of a size and a bound.
+If none keeps those pairs, the least `α` is infinite. -/
 structure Demand where
   kind : Kind
   randomized : Bool

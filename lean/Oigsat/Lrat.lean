@@ -7,27 +7,39 @@ open Std.Sat Std.Tactic.BVDecide
 
 /-- DIMACS. Its variable 1 is the library's variable 0. -/
 def readCnf (input : ByteArray) : Attempt (CNF Nat) := do
-  let mut (clauses, clause, i) := ((#[] : Array (CNF.Clause Nat)), ([] : CNF.Clause Nat), 0)
+  let number (i : Nat) : Attempt (Nat × Nat) := do
+    let .ok (.nat value, stop) := Json.number input i | invalid s!"the formula is not DIMACS: see byte {i}"
+    ensure (stop < Json.blank input stop || stop = input.size) s!"the formula is not DIMACS: see byte {stop}"
+    return (value, Json.blank input stop)
+  let mut (clauses, clause, header) := ((#[] : Array (CNF.Clause Nat)), ([] : CNF.Clause Nat), (none : Option (Nat × Nat)))
+  let mut i := Json.blank input (Json.start input)
   for _ in 0...input.size do
-    i := Json.blank input i
     if i = input.size then break
-    if Json.peek input i ∈ ['c', 'p'] then
-      i := Json.skip input (· ≠ 10) i
-      continue
-    let positive := Json.peek input i ≠ '-'
-    let .ok (.nat number, next) := Json.number input (if positive then i else i + 1) | invalid s!"the formula is not DIMACS: see byte {i}"
-    limit (number ≤ 100000000) "the formula has too many variables"
-    i := next
-    if number = 0 then (clauses, clause) := (clauses.push clause.reverse, []) else clause := (number - 1, positive) :: clause
-  ensure clause.isEmpty "the formula's last clause does not end in 0"
+    if Json.peek input i = 'c' then
+      i := Json.blank input (Json.skip input (· ≠ 10) i)
+    else if let some (variables, _) := header then
+      let positive := Json.peek input i ≠ '-'
+      let (value, next) ← number (if positive then i else i + 1)
+      ensure (value ≤ variables && (positive || 0 < value)) s!"the formula has a variable outside its header's: see byte {i}"
+      i := next
+      if value = 0 then (clauses, clause) := (clauses.push clause.reverse, []) else clause := (value - 1, positive) :: clause
+    else
+      ensure (input.extract i (i + 6) = "p cnf ".toUTF8) "the formula does not begin with `p cnf`"
+      let (variables, next) ← number (Json.blank input (i + 6))
+      let (count, next) ← number next
+      limit (variables ≤ 100000000) "the formula has too many variables"
+      (header, i) := (some (variables, count), next)
+  ensure (clause.isEmpty && header.any (·.2 = clauses.size)) "the formula does not have the clauses that its header counts"
   return ⟨clauses⟩
 
 /-- The library numbers lemmas without gaps after the `given` clauses and one more, and has no tautologies.
 No proof depends on this. -/
-def renumbered (given : Nat) (steps : Array LRAT.IntAction) : Array LRAT.IntAction := Id.run do
+def renumbered (cnf : CNF Nat) (steps : Array LRAT.IntAction) : Array LRAT.IntAction := Id.run do
+  let given := cnf.clauses.size
+  let kept := cnf.clauses.map fun clause => clause.all fun (x, sign) => (x, !sign) ∉ clause
   let mut (numbers, done) := (({} : Std.HashMap Nat Nat), (#[] : Array LRAT.IntAction))
   for step in steps do
-    let new (old : Nat) := if old ≤ given then some old else numbers[old]?
+    let new (old : Nat) := if old ≤ given then Option.guard (fun old => kept.getD (old - 1) false) old else numbers[old]?
     let next := given + 2 + numbers.size
     match step with
     | .del olds => done := done.push (.del (olds.filterMap new))
@@ -43,12 +55,13 @@ def renumbered (given : Nat) (steps : Array LRAT.IntAction) : Array LRAT.IntActi
 
 /-- The library knows only the formula's variables, so a clause that is always true brings in the proof's. -/
 def checkLrat (cnf : CNF Nat) (proof : ByteArray) : Checked cnf.Unsat := do
-  let .ok steps := LRAT.parseLRATProof proof | invalid "the proof is not LRAT"
+  let .ok steps := LRAT.parseLRATProof (if Json.peek proof (proof.size - 1) = '0' then proof.push 10 else proof)
+    | invalid "the proof is not LRAT"
   let last := steps.foldl (init := 0) fun
     | last, .addRup _ clause _ | last, .addRat _ clause .. => clause.foldl (max · ·.natAbs) last
     | last, _ => last
   limit (last ≤ 100000000) "the proof has too many variables"
-  let ⟨accepts⟩ ← require (LRAT.check (renumbered cnf.clauses.size steps) (cnf.add [(last, true), (last, false)]))
+  let ⟨accepts⟩ ← require (LRAT.check (renumbered cnf steps) (cnf.add [(last, true), (last, false)]))
     "the proof does not refute the formula"
   return ⟨fun values => by
     have := LRAT.check_sound _ _ accepts values

@@ -2,15 +2,18 @@
 # What a verdict means
 
 Points and labels go by their numbers, from 0. A *sample* is a list of points, which may repeat, and a
-*labelling* has a label for each of its positions. `l.getD i d` is entry `i` of the list `l`, or `d`
-if there is none, and `l.eraseIdx i` is the list without that entry. `Rat` is the rational numbers.
+*labelling* has a label for each of its positions. `Rat` is the rational numbers; real chances gain nothing.
+
+`l.getD i d` is entry `i` of the list `l`, or `d` if there is none; `l.eraseIdx i` drops that entry, and
+`l.set i y` replaces it. `List.range n` is 0, …, n − 1, and `Nodup` says that nothing repeats. An `Option` is
+`none` or `some` value. What a `variable` line names is an argument of each later definition that uses it.
 -/
 namespace Oigsat
 
+/-- This and the next line only define the notation `∑ x ∈ list, term`. -/
 @[inline] def sumOver {Item Number : Type} [Add Number] [Zero Number] (items : List Item)
     (term : Item → Number) : Number :=
   items.foldl (fun total item => total + term item) 0
-
 macro "∑ " x:ident " ∈ " items:term ", " term:term:67 : term => `(sumOver $items fun $x => $term)
 
 /-- Each row is a hypothesis, with its label at every point. -/
@@ -19,6 +22,7 @@ structure Class where
   labels : List String
   rows : List (List Nat)
 
+/-- A verdict calls these integer, fractional and acyclic. -/
 inductive Style | deterministic | randomized | ordered deriving DecidableEq
 
 structure Setting where
@@ -57,7 +61,7 @@ def credit (truth : List Nat) : Rat :=
 It names each label with some chance. -/
 abbrev Learner := (hidden : Nat) → (seen : List Nat) → (label : Nat) → Rat
 
-/-- It names at most `listSize` labels. Under a loss it must name one. -/
+/-- These are the chances of a random list of at most `listSize` labels. Under a loss it must name one. -/
 def IsGuess (chance : Nat → Rat) : Prop :=
   (∀ y, 0 ≤ chance y ∧ chance y ≤ 1) ∧ (∑ y ∈ labels H s, chance y) ≤ s.listSize ∧
     (s.loss.isSome → (∑ y ∈ labels H s, chance y) = 1)
@@ -83,20 +87,19 @@ def risk (chance : Nat → Rat) (truth : Nat) : Rat :=
 def error (learner : Learner) (truth : List Nat) : Rat :=
   ∑ i ∈ List.range truth.length, risk H s (learner i (truth.eraseIdx i)) (truth.getD i 0)
 
-/-- Whatever the truth is, some learner errs at most `α` times beyond the credit. -/
+/-- One learner keeps its error within `α` plus the credit, whatever the truth is. -/
 def Keeps (α : Rat) : Prop :=
   ∃ learner : Learner, (∀ i seen, IsGuess H s (learner i seen)) ∧ HasStyle H s sample learner ∧
     ∀ truth, Possible H s sample truth → error H s learner truth ≤ α + credit H s sample truth
 
-/-- One sample; or all of size `n`, or of sizes up to `n`, perhaps only those without repeats. -/
-inductive Samples
-  | one (sample : List Nat)
-  | all (n : Nat) (upTo distinct : Bool)
+/-- One sample; or all of size `n`, or up to `n`, or of any size, perhaps only those without repeats. -/
+inductive Samples | one (sample : List Nat) | all (n : Nat) (upTo distinct : Bool) | anySize (distinct : Bool)
 
 def Samples.Has : Samples → List Nat → Prop
   | .one only, sample => sample = only
   | .all n upTo distinct, sample => (∀ x ∈ sample, x < H.points.length) ∧
       (if upTo then sample.length ≤ n else sample.length = n) ∧ (distinct → sample.Nodup)
+  | .anySize distinct, sample => (∀ x ∈ sample, x < H.points.length) ∧ (distinct → sample.Nodup)
 
 /-- The least `α` that suffices for all samples of size `n` is the Hall complexity. -/
 def Suffices (samples : Samples) (α : Rat) : Prop :=

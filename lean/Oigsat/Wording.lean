@@ -12,14 +12,19 @@ def Setting.words (s : Setting) : String :=
   ", ".intercalate <| [if s.agnostic then "agnostic" else "realizable", style]
     ++ (if s.listSize = 1 then [] else [s!"lists of {s.listSize}"])
     ++ s.undefined.toList.map (fun mark => s!"{quoted (H.labels.getD mark "")} undefined")
-    ++ s.loss.toList.map (fun table => s!"loss {table}")
+    ++ s.loss.toList.map (fun table => match Read.distances.find? (Read.byDistance H ·.2 = some table) with
+      | some (name, _) => s!"loss {quoted name}"
+      | none => s!"loss {table} with a row for each prediction")
     ++ (if s.loss.isSome || s.undefined.isSome then [s!"labels {spelled H.labels (labels H s)}"] else [])
+
+def complexity (s : Setting) (distinct : Bool) : String :=
+  s!"Hall complexity ({s.words H}, over {if distinct then "distinct points" else "samples with repeats"})"
 
 def Question.words : Question → String
   | .hall s (.one sample) => s!"the least alpha ({s.words H}) on the sample {spelled H.points sample}"
-  | .hall s (.all n upTo distinct) =>
-    let kind := s!"Hall complexity ({s.words H}, over {if distinct then "distinct points" else "samples with repeats"})"
-    if upTo then s!"the largest {kind} for n <= {n}" else s!"the {kind} at n = {n}"
+  | .hall s (.all n false distinct) => s!"the {complexity H s distinct} at n = {n}"
+  | .hall s (.all n true distinct) => s!"the largest {complexity H s distinct} for n <= {n}"
+  | .hall s (.anySize distinct) => s!"the largest {complexity H s distinct} for all n"
   | .learner { kind, randomized, repeats, n, given } =>
     let name := ((Kind.names.find? (·.2 = kind)).map (·.1)).getD ""
     let bounds := " and ".intercalate (given.map fun (size, α) => s!"alpha <= {α} on {size} points")
@@ -33,6 +38,6 @@ def Claim.words (claim : Claim) : String :=
     | .moreThan => s!" is more than {claim.α}"
     | .atLeast => s!" is at least {claim.α} (a lower bound only)"
 
-def Class.words : String := s!"the class has {(distinct H.rows).length} hypotheses, {H.points.length} points, {H.labels.length} labels"
+def Class.words : String := s!"the class has {(distinct (H.rows.map List.toArray)).length} hypotheses, {H.points.length} points, {H.labels.length} labels"
 
 end Oigsat

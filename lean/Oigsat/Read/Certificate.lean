@@ -19,6 +19,11 @@ def hypothesisClass (json : Json) : Attempt Class := do
 
 variable (H : Class)
 
+def distances : List (String × Nat) := [("absolute", 1), ("squared", 2)]
+
+def byDistance (power : Nat) : Option (List (List Rat)) :=
+  (H.labels.mapM (decimal? ·.toList)).map fun values => values.map fun p => values.map fun y => (p - y).abs ^ power
+
 def lossTable : Json → Attempt (List (List Rat))
   | .object rows => do
     let table ← rows.mapM fun
@@ -27,9 +32,7 @@ def lossTable : Json → Attempt (List (List Rat))
     ensure (table.all fun (p, row) => (row.lookup p).all (· = 0)) "a right prediction has a loss"
     (H.labels.mapM fun p => H.labels.mapM fun y => table.lookup p >>= (·.lookup y)).elim (invalid "it lacks a label") pure
   | json => do
-    let power ← oneOf [("absolute", 1), ("squared", 2)] json
-    let some values := H.labels.mapM (decimal? ·.toList) | invalid "a label is no number"
-    return values.map fun p => values.map fun y => (p - y).abs ^ power
+    (byDistance H (← oneOf distances json)).elim (invalid "a label is no number") pure
 
 def flags := ["kind", "agnostic", "fractional", "acyclic"]
 def extensions := ["list_size", "undefined", "loss"]
@@ -56,7 +59,7 @@ def samples (s : Setting) (json : Json) : Attempt Samples := do
   ensure (!distinct || n ≤ H.points.length) "n exceeds the points"
   ensure (!(upTo && s.agnostic)) "up_to is for the realizable setting"
   limit (n ≤ 30000000) "n is too large"
-  return .all n upTo distinct
+  return if upTo ∧ H.points.length ≤ n then .anySize distinct else .all n upTo distinct
 
 def demand (json : Json) : Attempt Demand := do
   json.shaped ["kind", "learner", "n", "given"] ["fractional", "repeats"]
@@ -85,13 +88,16 @@ def statement (json : Json) : Attempt Statement := do
   | "hall" =>
     question.shaped (flags ++ ["n", "distinct"]) (extensions ++ ["up_to"])
     let s ← setting H question
-    return .hall s (← samples H s question) relation α (← side "lower" (worstSample H)) (← side "upper" (cover H))
+    let (n, lower) := (← question.at_ "n" positive, ← side "lower" (worstSample H))
+    ensure (lower.all (·.sample.length ≤ n)) "the worst sample has more than n points"
+    return .hall s (← samples H s question) relation α lower (← side "upper" (cover H))
   | "learner" =>
     let demand ← demand H question
     return .learner demand relation α (← side "lower" (refutation H demand)) (← side "upper" (guarantee H))
   | _ => invalid "the question is of no known kind"
 
 def certificate (content : ByteArray) : Attempt Certificate := do
+  limit (!(content[0]?.any (0xFE ≤ ·) && content[1]?.any (0xFE ≤ ·))) "the file is UTF-16; save it as UTF-8"
   let json ← Json.parse content
   ensure ((json.at_ "format" name).toOption = some "oigsat certificate") "this is not an oigsat certificate"
   limit ((← json.at_ "version" positive) ≤ 3) "the certificate's format is later than version 3; upgrade oigsat"

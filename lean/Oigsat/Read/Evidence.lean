@@ -7,8 +7,6 @@ variable (H : Class)
 
 def unknown {α : Type} (type : String) : Attempt α := invalid s!"the type {quoted type} proves nothing here"
 
-def sample (json : Json) : Attempt (List Nat) := listOf (under H.points.length) json >>= filled
-
 def digits (json : Json) : Attempt Digits := return ⟨← json.at_ "denominator" positive, ← json.at_ "digits" bytes⟩
 
 /-- Evidence with one key beside its type. -/

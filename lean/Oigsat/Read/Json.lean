@@ -94,8 +94,11 @@ def value (i : Nat) : (depth : Nat) → Attempt (Json × Nat)
       if peek input i = '}' then return (.object fields, i + 1) else broken i
     | first => if first.isDigit ∧ peek input (i + 1) = ',' then return (.nat (first.toNat - 48), i + 1) else number input i
 
+/-- The place after a byte order mark. -/
+def start : Nat := if input.extract 0 3 = "\uFEFF".toUTF8 then 3 else 0
+
 def parse : Attempt Json := do
-  let (json, next) ← value input (if input.extract 0 3 = "\uFEFF".toUTF8 then 3 else 0) 200
+  let (json, next) ← value input (start input) 200
   if blank input next = input.size then return json else broken next
 
 end Json

@@ -75,6 +75,8 @@ def withoutRepeats {α : Type} [DecidableEq α] [Hashable α] (items : List α) 
 
 def filled {α : Type} (items : List α) : Attempt (List α) := if items.isEmpty then invalid "it is empty" else .ok items
 
+def sample (H : Class) (json : Json) : Attempt (List Nat) := listOf (under H.points.length) json >>= filled
+
 def pairOf {α β : Type} (first : Json → Attempt α) (second : Json → Attempt β) : Json → Attempt (α × β)
   | .list #[a, b] => return (← first a, ← second b)
   | _ => invalid "it is not a pair"

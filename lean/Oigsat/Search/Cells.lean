@@ -15,7 +15,7 @@ structure Cell where
 /-- The `k` commonest labels of the rows at a point. No proof depends on the choice. -/
 def Context.commonest (c : Context H s) (k : Nat) (rows : List Nat) (x : Nat) : List Nat :=
   let column := c.column x
-  let times := rows.foldl (fun times h => times.modify (column.getD h 0) (· + 1)) (Array.replicate H.labels.length 0)
+  let times := rows.foldl (fun times h => let y := column.getD h 0; times.setIfInBounds y (times.getD y 0 + 1)) (Array.replicate H.labels.length 0)
   let rec pick (times : Array Nat) : Nat → List Nat
     | 0 => []
     | k + 1 =>

@@ -4,12 +4,20 @@ import Oigsat.Theory.Across
 namespace Oigsat
 variable {H : Class} {s : Setting} {t : Search H s} {size : Nat}
 
+def fewOnes : Array Nat := tabulate 1024 ones
+
+@[inline] def quickOnes (j : Nat) : Nat := if j < 1024 then fewOnes.getD j 0 else ones j
+
+theorem quickOnes_eq (j : Nat) : quickOnes j = ones j := by
+  rw [quickOnes, fewOnes, getD_tabulate]
+  split <;> rfl
+
 /-- Whether the first layers of the cell, however many, can also pay for the excess within them. -/
 def Cell.affords (cell : Cell) (lost : Vector Nat size) (unit allowed : Nat) : (left j spent within : Nat) → Bool
   | 0, _, _, _ => true
   | left + 1, j, spent, within =>
     let spent := spent + lost[cell.offset + j]?.getD 0
-    let within := within + ones j
+    let within := within + quickOnes j
     spent + unit * min within cell.inner ≤ allowed * (j + 1) && cell.affords lost unit allowed left (j + 1) spent within
 
 theorem Cell.affords_sound {cell : Cell} {lost : Vector Nat size} {unit allowed left j u : Nat}
@@ -19,7 +27,7 @@ theorem Cell.affords_sound {cell : Cell} {lost : Vector Nat size} {unit allowed 
   induction left generalizing j with
   | zero => omega
   | succ left ih =>
-    simp only [Cell.affords, Bool.and_eq_true, decide_eq_true_eq] at affords
+    simp only [Cell.affords, quickOnes_eq, Bool.and_eq_true, decide_eq_true_eq] at affords
     by_cases last : u = j + 1
     · simpa [last, List.range_succ, harper] using affords.1
     · exact ih (j := j + 1) (by simpa [List.range_succ, harper] using affords.2) (by omega) (by omega)
@@ -29,7 +37,7 @@ variable (node : Node t) (k unit : Nat) (shares : Array Nat) (cells : List Cell)
 
 def chargePlace (cells : Array Cell) (c : Context H s) (ledger : Ledger size) (place : Nat × Nat) : Ledger size :=
   let (column, weight) := (c.column place.1, place.2)
-  (Buckets.of (fun cell => cell.code - column.getD cell.first 0 * weight) cells).foldl (fun ledger edge => ledger.chargeEdge unit k shares size 0 0 edge) ledger
+  (Buckets.of (fun cell => cell.code - column.getD cell.first 0 * weight) cells).foldl (fun ledger edge => ledger.charge unit k shares edge) ledger
 
 def layersHold : Bool :=
   let size := ∑ cell ∈ cells, cell.most
@@ -74,8 +82,7 @@ theorem Covers.across (covers : node.Covers k R U cells) (inside : ∀ cell ∈ 
       obtain ⟨cell, inside, code, edge⟩ := own (List.mem_filter.1 hh).1
       exact List.mem_map.2 ⟨cell, List.mem_filter.2 ⟨inside, edge ▸ (List.mem_filter.1 hh).2⟩, code⟩
   refine Nat.le_trans (Nat.add_le_add_left (Nat.mul_le_mul_left _ (Nat.le_sub_of_add_le (Nat.le_trans layers ?_))) _)
-    (Ledger.paid_edge (fun cell mem => ⟨covers.most cell mem, inside cell mem⟩) List.filter_sublist.subset
-      (fuel := size) (j := 0) (Nat.le_refl _) q ledger)
+    (Ledger.paid_charge (fun cell mem => ⟨covers.most cell mem, inside cell mem⟩) List.filter_sublist.subset q ledger)
   rw [sum_map]
   refine sum_le_sum fun cell _ => ?_
   have := ((List.filter_sublist (l := U) (p := (node.rowKey place · = key))).filter (node.code · = cell.code)).length_le

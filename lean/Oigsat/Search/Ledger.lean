@@ -14,10 +14,8 @@ variable {size : Nat} (unit k : Nat) (shares : Array Nat)
 @[inline] def add (lost : Vector Nat size) (i amount : Nat) : Vector Nat size :=
   if inside : i < size then lost.set i (lost[i] + amount) else lost
 
-/-- It is not inlined, so that the ledger is updated in place. -/
-@[noinline] def post (ledger : Ledger size) (i amount used : Nat) (fits : Bool) : Ledger size :=
-  match ledger with
-  | ⟨lost, before, fit⟩ => ⟨add lost i amount, before + used, fit && fits⟩
+@[inline] def post (ledger : Ledger size) (i amount used : Nat) (fits : Bool) : Ledger size :=
+  ⟨add ledger.lost i amount, ledger.used + used, ledger.fit && fits⟩
 
 /-- The members share what is `left`, and the last gets the rest. -/
 def chargeLayer (j : Nat) : List Cell → (left : Nat) → Ledger size → Ledger size
@@ -26,6 +24,14 @@ def chargeLayer (j : Nat) : List Cell → (left : Nat) → Ledger size → Ledge
   | cell :: rest, left, ledger =>
     let share := shares.getD ledger.used 0
     chargeLayer j rest (left - share) (ledger.post (cell.offset + j) (unit - min share left) 1 (share ≤ left))
+
+/-- The same for so many layers of two cells, which is most of the work, in a loop that allocates nothing. -/
+def chargePair (one two left : Nat) : (layers : Nat) → Vector Nat size → Nat → Bool → Ledger size
+  | 0, lost, used, fit => ⟨lost, used, fit⟩
+  | layers + 1, lost, used, fit =>
+    let share := shares.getD used 0
+    chargePair (one + 1) (two + 1) left layers (add (add lost one (unit - min share left)) two (unit - (left - share))) (used + 1)
+      (fit && share ≤ left && left - share ≤ unit)
 
 /-- Layers from `j` on. The members stay the same below layer `steady`. -/
 def chargeEdge : (fuel j steady : Nat) → List Cell → Ledger size → Ledger size
@@ -36,6 +42,12 @@ def chargeEdge : (fuel j steady : Nat) → List Cell → Ledger size → Ledger 
     else
       let members := keep (j < ·.most) edge
       chargeEdge fuel (j + 1) (members.foldl (min · ·.most) size) members (chargeLayer unit shares j members (k * unit) ledger)
+
+def charge (edge : List Cell) (ledger : Ledger size) : Ledger size :=
+  match edge, k with
+  | [one, two], 1 => chargePair unit shares one.offset two.offset unit (min one.most two.most) ledger.lost ledger.used ledger.fit
+  | [_], _ + 1 => ledger
+  | _, _ => chargeEdge unit k shares size 0 0 edge ledger
 
 /-- What the first `u cell` layers of the cells lose. -/
 def paid (cells : List Cell) (u : Cell → Nat) (lost : Vector Nat size) : Nat :=
@@ -116,6 +128,37 @@ theorem paid_edge {edge : List Cell} (subset : edge ⊆ cells) {fuel j steady : 
       rw [sum_const] at this
       simp [Nat.sub_eq_zero_of_le (Nat.le_trans this (Nat.mul_le_mul_right _ few))]
     next => exact step (List.filter_sublist.subset.trans subset) _
+
+theorem paid_pair {one two : Cell} (first : one ∈ cells) (second : two ∈ cells) (layers j used : Nat) (fit : Bool) (lost : Vector Nat size) :
+    paid cells u lost + unit * min layers (min (u one) (u two) - j) ≤
+      paid cells u (chargePair unit shares (one.offset + j) (two.offset + j) unit layers lost used fit).lost := by
+  induction layers generalizing j used fit lost with
+  | zero => simp [chargePair]
+  | succ layers ih =>
+    refine Nat.le_trans ?_ (ih (j + 1) ..)
+    generalize shares.getD used 0 = share
+    have a := paid_add fits first lost j (unit - min share unit)
+    have b := paid_add fits second (add lost (one.offset + j) (unit - min share unit)) j (unit - (unit - share))
+    by_cases both : j < u one ∧ j < u two
+    · rw [if_pos both.1] at a
+      rw [if_pos both.2] at b
+      rw [show min (layers + 1) _ = min layers (min (u one) (u two) - (j + 1)) + 1 by omega, Nat.mul_add]
+      omega
+    · rw [show min (layers + 1) _ = 0 by omega]
+      omega
+
+theorem paid_charge {edge : List Cell} (subset : edge ⊆ cells) (q : Nat) (ledger : Ledger size) :
+    paid cells u ledger.lost + unit * ((∑ cell ∈ edge, min (u cell) q) - k * q) ≤ paid cells u (charge unit k shares edge ledger).lost := by
+  unfold charge
+  split
+  next one two =>
+    have := (fits one (subset (by simp))).1
+    have := (fits two (subset (by simp))).1
+    refine Nat.le_trans (Nat.add_le_add_left (Nat.mul_le_mul_left _ ?_) _) (paid_pair fits (subset (by simp)) (subset (by simp)) _ 0 ..)
+    simp only [sum_cons, sum_nil]
+    omega
+  next => rw [Nat.sub_eq_zero_of_le (by simp only [sum_cons, sum_nil, Nat.succ_mul]; omega)]; exact Nat.le_refl _
+  next => exact paid_edge fits subset (j := 0) (Nat.le_refl _) q ledger
 
 end Ledger
 end Oigsat

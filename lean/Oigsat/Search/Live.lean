@@ -26,6 +26,16 @@ def lookalikes (prints : Array Nat) : Array Nat :=
     else firsts
   fill 0 (.replicate (2 * prints.size + 16) prints.size) (.emptyWithCapacity prints.size)
 
+def agreeOn (column earlier later : Array Nat) : Nat → Bool
+  | 0 => true
+  | j + 1 => column.getD (earlier.getD j 0) 0 = column.getD (later.getD j 0) 0 && agreeOn column earlier later j
+
+theorem agreeOn_sound {column earlier later : Array Nat} {n j : Nat} (agree : agreeOn column earlier later n) (below : j < n) :
+    column.getD (earlier.getD j 0) 0 = column.getD (later.getD j 0) 0 := by
+  induction below with
+  | refl => exact of_decide_eq_true (Bool.and_eq_true_iff.1 agree).1
+  | step _ ih => exact ih (Bool.and_eq_true_iff.1 agree).2
+
 /-- Leaves out the rows that repeat an earlier one. -/
 def Live.thin (live : Live H points) : Live H points :=
   let twins := lookalikes live.prints
@@ -34,7 +44,9 @@ def Live.thin (live : Live H points) : Live H points :=
   let all := Array.range live.rows.size
   let repeats := all.filter fun i => twin i < row i
   let kept := all.filter fun i => row i ≤ twin i
-  if same : points.all fun x => let column := c.column x; repeats.all fun i => column.getD (twin i) 0 = column.getD (row i) 0 then
+  let later := repeats.map row
+  let earlier := repeats.map twin
+  if same : points.all fun x => agreeOn (c.column x) earlier later later.size then
     { rows := kept.map row
       prints := kept.map (live.prints.getD · 0)
       represents := fun h => by
@@ -48,8 +60,10 @@ def Live.thin (live : Live H points) : Live H points :=
           by_cases again : twin i < row i
           · obtain ⟨f, found, earliest, alike⟩ := ih (twin i) (by omega) (by omega)
             refine ⟨f, found, by omega, fun x hx => (alike x hx).trans (Eq.trans ?_ (agrees x hx))⟩
-            simpa only [Context.column, c.copied, decide_eq_true_eq] using
-              Array.all_eq_true'.1 (List.all_eq_true.1 same x hx) i (among (decide_eq_true again))
+            obtain ⟨j, within, eq⟩ := Array.getElem_of_mem (show i ∈ repeats from among (decide_eq_true again))
+            have := agreeOn_sound (List.all_eq_true.1 same x hx) (j := j) (by simpa [later] using within)
+            simp only [Context.column, c.copied] at this
+            simpa [later, earlier, within, eq] using this
           · exact ⟨_, Array.mem_toList_iff.2 (Array.mem_map_of_mem (among (decide_eq_true (Nat.le_of_not_lt again)))), before, agrees⟩ }
   else live
 

@@ -18,16 +18,23 @@ def Tree.check (tree : Tree) (table : Table H) : Attempt (Finished H tree.settin
     "a tree is too large: an agnostic one beyond n = 64"
   (← Search.of c tree.kind tree.n tree.α tree.twins).finish tree.symmetries tree.branches
 
-def Finished.serve (finished : Finished H s) (n : Nat) (upTo distinct : Bool) (α : Rat) :
-    Checked (Suffices H s (.all n upTo distinct) α) := do
-  let ⟨serves⟩ ← require (finished.val.serves n upTo distinct) "the tree is about other samples"
-  let ⟨low⟩ ← require (finished.val.α ≤ α) "the tree needs more than alpha"
-  have bound := Search.suffices_of_good finished.property serves
-  return ⟨Rat.le_trans bound.1 low, fun sample has => (bound.2 sample has).mono low⟩
+def Finished.serve (finished : Finished H s) (α : Rat) (samples : Samples) : Checked (Suffices H s samples α) := do
+  let (⟨t, good⟩, other) := (finished, "the tree is about other samples")
+  let ⟨low⟩ ← require (t.α ≤ α) "the tree needs more than alpha"
+  have nonneg := Rat.le_trans t.allows.1 low
+  show Checked (Suffices H s samples α) from match samples with
+  | .one _ => invalid other
+  | .all n upTo distinct => do
+    let ⟨serves⟩ ← require (t.serves n upTo distinct) other
+    return ⟨nonneg, fun sample has => ((Search.suffices_of_good good serves).2 sample has).mono low⟩
+  | .anySize distinct => do
+    let ⟨kind, wide⟩ := (← require (t.kind = .upTo ∧ t.points.length ≤ t.n) other).down
+    return ⟨nonneg, fun sample has => ((Search.suffices_of_good good (n := sample.length) (upTo := true) (distinct := distinct)
+      (by simp only [Search.serves, kind, decide_eq_true_eq]; omega)).2 sample ⟨has.1, by simp, has.2⟩).mono low⟩
 
 def Context.checkEverySample (c : Context H s) (n : Nat) (upTo distinct : Bool) (α : Rat)
     (entries : List (List Nat × Orientation)) : Checked (Suffices H s (.all n upTo distinct) α) := do
   let t ← Search.of c (if distinct then .distinct else .repeats) n α false
-  (← t.finish [] (← t.listing entries)).serve n upTo distinct α
+  (← t.finish [] (← t.listing entries)).serve α (.all n upTo distinct)
 
 end Oigsat
