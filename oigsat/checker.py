@@ -22,6 +22,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
@@ -1292,12 +1293,28 @@ def defeats_weights(slots: list[Slot], count: int) -> bool:
 
 # ==== 6. Every class on some points and labels ====
 
+MORE_KEYS = "linear within invariant"
+
+
+def renaming(stored: Any, n: int, k: int) -> Callable[[Labels], Labels]:
+    """A row's label y at point x becomes ``labels[x][y]`` at point ``points[x]``."""
+    if stored == "rotate-points":
+        return lambda row: row[-1:] + row[:-1]
+    if stored == "rotate-labels":
+        return lambda row: tuple([(y + 1) % k for y in row])
+    fields(stored, "a generator", "points labels")
+    source = ranks(stored["points"], "points", n)
+    labels = [list(ranks(own, "labels", k)) for own in listed(stored["labels"], "labels")]
+    whole = len(source) == len(labels) == n and all(len(own) == k for own in labels)
+    require(whole, "a generator does not permute the points and labels")
+    return lambda row: tuple([labels[source[x]][row[source[x]]] for x in range(n)])
+
 
 class EveryClass:
-    """Conditions that the certificate's class meets, or that no class on as many points does."""
+    """Conditions that a class meets, or that none does: on as many points, or within the class."""
 
     def __init__(self, hypotheses: Class, question: Any) -> None:
-        fields(question, "the question", "kind points labels list_size where", "linear")
+        fields(question, "the question", "kind points labels list_size where", MORE_KEYS)
         require(question["kind"] == "extremal", "that claim is for another kind of question")
         boolean(question.get("linear", False), "linear")
         n, k = (positive(question[key], key) for key in ("points", "labels"))
@@ -1305,15 +1322,28 @@ class EveryClass:
         require(same, "the class has other numbers of points and labels than the question")
         self.hypotheses, self.points, self.count = hypotheses, list(range(n)), k ** min(n, 64)
         self.setting = Setting.of(hypotheses, question)
-        self.where = []
+        self.where: list[tuple[str, str, Fraction | str]] = []
         for text in map(str, listed(question["where"], "where")):
             match = re.fullmatch("([a-z]+)([<>]=?|=)(.*)", text)
             name, signs, value = match.groups() if match else ("", "", "")
             require(name in QUANTITIES, "a condition is of no known form")
-            require(name != "vc" or (k, self.setting.size) == (2, 1), "vc is not defined here")
-            self.where.append((name, signs, number(value, "a condition's number")))
+            two_labels = (k, self.setting.size) == (2, 1)
+            require("vc" not in (name, value) or two_labels, "vc is not defined here")
+            other = value if value in QUANTITIES else number(value, "a condition's number")
+            self.where.append((name, signs, other))
         self.scope = f"on {n} points and {k} labels{self.setting.words}"
         self.conditions = " and ".join(question["where"]) or "size>=1"
+        self.is_within = "within" in question
+        if self.is_within:
+            require(isinstance(name := question["within"], str), "within is not text")
+            self.count = len(hypotheses.rows)
+            called = f", there called {json.dumps(name)}" * bool(name)
+            self.scope = f"within the class of the certificate{called}{self.setting.words}"
+        self.group = [renaming(g, n, k) for g in listed(question.get("invariant", []), "invariant")]
+        if self.group:
+            self.scope += (
+                f", invariant under {' and '.join(map(json.dumps, question['invariant']))}"
+            )
 
     def graph(self, points: Iterable[int]) -> Graph:
         return self.hypotheses.graph(list(points), self.setting)
@@ -1360,17 +1390,27 @@ QUANTITIES: dict[str, Callable[[EveryClass, Json], Fraction | int]] = {
 
 def a_class(hypotheses: Class, statement: Json) -> str:
     every = EveryClass(hypotheses, statement.get("question"))
-    used = dict.fromkeys(name for name, _, _ in every.where)
-    fields(statement, "a statement", "question claim" + " lower upper" * ("alpha" in used))
-    measured = {name: QUANTITIES[name](every, statement) for name in used}
-    for name, signs, value in every.where:
+    used = dict.fromkeys(name for each in every.where for name in each[::2] if name in QUANTITIES)
+    more = " rows" * every.is_within + " lower upper" * ("alpha" in used)
+    fields(statement, "a statement", f"question claim{more}")
+    subject = "the class"
+    if every.is_within:
+        every.hypotheses = copy(hypotheses)
+        numbers = subset(statement["rows"], "rows", len(hypotheses.rows))
+        every.hypotheses.rows = [hypotheses.rows[h] for h in numbers]
+        subject = f"a class of {len(set(every.hypotheses.rows))} hypotheses"
+    rows = set(every.hypotheses.rows)
+    require(all(rows.issuperset(map(g, rows)) for g in every.group), "the class is not invariant")
+    measured: dict[object, Fraction | int] = {q: QUANTITIES[str(q)](every, statement) for q in used}
+    for name, signs, other in every.where:
+        value = measured[other] if isinstance(other, str) else other
         sign = "=><"[(measured[name] > value) - (measured[name] < value)]
         require(sign in signs, f"the class has {name}={measured[name]}")
-    return f"the class, {every.scope}, has {every.conditions}"
+    return f"{subject}, {every.scope}, has {every.conditions}"
 
 
 def no_class(hypotheses: Class, statement: Json) -> str:
-    """A proof is for a cube: the classes that have just these of the first labellings."""
+    """A proof is for a cube: the classes that have just these of the first orbits."""
     fields(statement, "a statement", "question claim proofs")
     every, proofs = EveryClass(hypotheses, statement["question"]), statement["proofs"]
     require(all(type_of(p) == "proof" for p in listed(proofs, "proofs")), "a proof is missing")
@@ -1381,11 +1421,16 @@ def no_class(hypotheses: Class, statement: Json) -> str:
     for proof in proofs:
         for cut in listed(proof.get("cuts", []), "cuts"):
             indices(cut, "a cut", every.count)
+        for cut in listed(proof.get("shadow_cuts", []), "shadow_cuts"):
+            require(len(listed(cut, "a cut")) == 2, "a cut is not [points, rows]")
+            subset(cut[0], "points", len(every.points))
+            indices(cut[1], "a cut", every.count)
         require(proof.get("alpha") == "0", "the proof is of another formula")
-        part = {key: proof[key] for key in ("cube", "cuts") if key in proof}
+        part = {key: proof[key] for key in ("cube", "cuts", "shadow_cuts") if key in proof}
         by_proof(statement["question"] | part, every.setting, proof)
     trusted = "this is a DRAT proof, which trusts the encoder and its symmetry breaking"
-    return f"no class {every.scope} has {every.conditions}; {trusted}"
+    scope = every.scope + "," * (every.is_within or bool(every.group))
+    return f"no class {scope} has {every.conditions}; {trusted}"
 
 
 # ==== 7. DRAT proofs, which only ``oigsat verify`` can check ====
@@ -1803,7 +1848,7 @@ def check(
                     half = {key: statement[key] for key in ("question", "alpha", "upper")}
                     sentences.append(about_alpha(hypotheses, half | {"claim": "holds"}))
     # Where no class exists, the certificate's own only names the points and labels.
-    if sentences and any(each["claim"] != "none" for each in statements):
+    if sentences and any(s["claim"] != "none" or "within" in s["question"] for s in statements):
         counts = len(set(hypotheses.rows)), len(hypotheses.points), len(hypotheses.labels)
         sentences.insert(0, "the class has {} hypotheses, {} points, {} labels".format(*counts))
     if undecided:

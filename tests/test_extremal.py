@@ -168,7 +168,7 @@ def test_the_greatest_class_of_an_orbit_survives(solver, n, k):
         words = (choose.random(k**n) < density).astype(int)[group]
         ranked = np.lexsort(words.T[::-1])
         for word, survives in ((words[ranked[-1]], True), (words[ranked[0]], False)):
-            question = Existence(Classes(n, k), cube="".join(map(str, word)))
+            question = Existence(Classes.of(n, k, 1, ()), cube="".join(map(str, word)))
             assert (solver.decide(question.model(), 0, NEVER) is not None) == survives
 
 
@@ -296,6 +296,12 @@ def test_cubes_on_dask(tmp_path):
         ("--labels 3 --where vc<=1", "two labels"),
         ("--list-size 2 --minimize vc", "no lists"),
         ("--maximize size --minimize size", "clash"),
+        ("--where ds<alpha", "only with a number"),
+        ("--where ds<ds", "with itself"),
+        ("--where ds<girth", "unknown quantity"),
+        ("--within hexagon", "clashes"),
+        ("--names model", "table of --within"),
+        ("--invariant rotate", "there is no 'rotate'"),
         ("--points 0", "1 or more"),
         ("--labels 1", "2 or more"),
         ("--list-size 0", "1 or more"),
@@ -304,8 +310,8 @@ def test_cubes_on_dask(tmp_path):
         ("--threads 0", "from 1"),
         ("--engine flow", "cannot answer"),
         ("--points 1000000000000", "too large"),
-        ("--labels 64 --where natarajan<=1 --list-size 9", "too large"),
-        ("--labels 64 --where ds<=1 --list-size 9", "too large"),
+        ("--labels 64 --where natarajan<=1 --list-size 9 --export f.cnf", "too large"),
+        ("--labels 64 --where ds<=1 --list-size 9 --export f.cnf", "too large"),
         ("--points 12 --where alpha>5", "too large"),
         ("--export f.cnf --maximize size", "clashes with --maximize"),
         ("--export f.lp --cardinality totalizer", "is for CNF"),

@@ -61,6 +61,13 @@ def ball(points: int, radius: int) -> HypothesisClass:
     return _from_columns(_subsets(points, min(radius, points), smaller_too=True))
 
 
+def slice_of_cube(points: int, ones: int) -> HypothesisClass:
+    if ones > points:
+        raise InputError(f"slice:N,D takes a D of at most N, not {ones}")
+    rows = _subsets(points, min(ones, points - ones), smaller_too=False)
+    return _from_columns(rows if 2 * ones <= points else 1 - rows)
+
+
 def thresholds(points: int) -> HypothesisClass:
     require_room(points + 1, points)
     return _from_columns((np.arange(points)[:, None] < np.arange(points + 1)).view(np.uint8))
@@ -159,6 +166,7 @@ def random(points: int, labels: int, rows: int, seed: int) -> HypothesisClass:
 _FAMILIES: dict[str, tuple[str, Callable[..., HypothesisClass]]] = {
     "cube": ("cube:N[,K]", cube),
     "ball": ("ball:N,D", ball),
+    "slice": ("slice:N,D", slice_of_cube),
     "thresholds": ("thresholds:N", thresholds),
     "intervals": ("intervals:N", intervals),
     "hexagon": ("hexagon", hexagon),
@@ -168,7 +176,7 @@ _FAMILIES: dict[str, tuple[str, Callable[..., HypothesisClass]]] = {
     "random": ("random:N,K,M,SEED", random),
 }
 USAGES = tuple(usage for usage, _ in _FAMILIES.values())
-_MAY_BE_ZERO = {("ball", "D"), ("random", "SEED")}
+_MAY_BE_ZERO = {("ball", "D"), ("slice", "D"), ("random", "SEED")}
 
 
 def is_family(text: str) -> bool:

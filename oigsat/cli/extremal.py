@@ -9,13 +9,20 @@ from oigsat.cli import shared
 from oigsat.errors import InputError
 from oigsat.support.result import Result
 
-_EXPORTED = ("points", "labels", "where", "list_size", "cardinality")
+_EXPORTED = ("points", "labels", "within", "invariant", "where", "list_size", "cardinality")
 
 
 @click.command()
 @shared.reports
-@click.option("--points", type=int, required=True, metavar="N", help="The number of points.")
-@click.option("--labels", type=int, required=True, metavar="K", help="The number of labels.")
+@click.option("--points", type=int, metavar="N", help="The number of points.")
+@click.option("--labels", type=int, metavar="K", help="The number of labels.")
+@click.option("--within", metavar="CLASS", help="Use only its rows, in place of N and K.")
+@click.option(
+    "--invariant",
+    multiple=True,
+    metavar="GROUP",
+    help="rotate-points, rotate-labels or a JSON file of generators; may repeat.",
+)
 @click.option("--where", multiple=True, metavar="CONDITION", help="Such as 'ds<=2'; may repeat.")
 @click.option("--maximize", metavar="QUANTITY", help="Find the class with the most.")
 @click.option("--minimize", metavar="QUANTITY", help="Find the class with the least.")
@@ -32,12 +39,18 @@ _EXPORTED = ("points", "labels", "where", "list_size", "cardinality")
 @shared.stack(shared.engine, shared.certificate)
 @click.option("--threads", type=int, metavar="N", help="Split a hard formula into cubes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the cubes over a Dask cluster.")
+@shared.reading
 def extremal(export: str | None, enumerate: str | None, **options: Any) -> Result:
-    """Search every class on N points and K labels.
+    """Search every class on N points and K labels, or every subclass of one.
 
     The quantities are size, vc, natarajan, ds, alpha and acyclic. A condition compares one with a
-    number, by <=, <, =, >= or >.
+    number or with another, by <=, <, =, >= or >.
     """
+    reading = shared.pop_reading(options)
+    if given := [name for name, how in reading.items() if how or (name, how) == ("header", False)]:
+        if options["within"] is None:
+            raise InputError(f"--{given[0].replace('_', '-')} is for the table of --within")
+        options["within"] = oigsat.load(options["within"], **reading)
     if export == "-":
         raise InputError("--export takes a file, as the formula would share standard output")
     if export is not None:

@@ -78,6 +78,9 @@ def _version(statement: Statement) -> int:
     """The earliest that can hold it, so that older copies of the checker stay useful."""
     question, witness = statement["question"], statement.get("lower") or {}
     is_weighted = question.get("learner", "").startswith("weighted")
+    compares = any(condition[-1].isalpha() for condition in question.get("where", ()))
+    if compares or question.keys() & {"within", "invariant"}:
+        return 3
     if is_weighted or "repeats" in question or witness.get("type") == "clashes":
         return 3
     keys = ["fractional"] if "learner" in question else ["up_to", *checker.EXTENSIONS.split()]

@@ -4,6 +4,7 @@ import logging
 import sys
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,13 @@ from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
 from oigsat.model.evaluate import violation
-from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_model
+from oigsat.questions.extremal.question import (
+    Example,
+    Existence,
+    Refutation,
+    stored_model,
+    stored_with,
+)
 from oigsat.questions.extremal.results import CHECKED, Extremal
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
@@ -213,8 +220,8 @@ def _decoded_class(
         _log.warning("the solver says that there is no such class; only a DRAT proof confirms that")
     so_far(answer)
     with saving():
-        hypotheses = answer.hypotheses or exported.question.hypotheses
-        write_certificate(run, hypotheses, statements, stored_model)
+        hypotheses = stored_with(classes, answer.hypotheses)
+        write_certificate(run, hypotheses, statements, partial(stored_model, classes))
     return answer
 
 

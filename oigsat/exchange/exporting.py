@@ -11,7 +11,7 @@ from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.questions.extremal.conditions import Classes
-from oigsat.questions.extremal.encoding import Style
+from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
@@ -132,9 +132,11 @@ def export(
 
 def export_extremal(
     *,
-    points: int,
-    labels: int,
+    points: int | None = None,
+    labels: int | None = None,
     output: PathLike,
+    within: Source | None = None,
+    invariant: Generator | Iterable[Generator] = (),
     where: str | Iterable[str] = (),
     list_size: int = 1,
     format: str | None = None,
@@ -142,7 +144,8 @@ def export_extremal(
 ) -> Export:
     """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
     form = _checked_format(output, format, cardinality)
-    question = Existence(Classes.of(points, labels, list_size, where), Style(linear=form != "cnf"))
+    classes = Classes.of(points, labels, list_size, where, within, invariant)
+    question = Existence.exported(classes, linear=form != "cnf")
     written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
     return replace(written, alpha=None)
 

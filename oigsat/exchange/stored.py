@@ -44,7 +44,7 @@ def stored_question(
     if checker.positive(encoder, "the encoder") not in _ENCODERS[kind]:
         raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
     if kind == "extremal":
-        return Existence.restored(stored, encoder)
+        return Existence.restored(hypotheses, stored, encoder)
     if kind == "learner":
         return replace(restored_question(hypotheses, stored), encoder=encoder)
     setting = Setting.of(stored)

@@ -11,7 +11,7 @@ from oigsat.model.evaluate import violation
 from oigsat.solvers.backends import Outside, backend
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline
-from oigsat.support.run import Run
+from oigsat.support.run import DEFAULT_SOLVER, Run
 
 
 @dataclass
@@ -34,6 +34,10 @@ class _Loaded:
         )
 
 
+class Undecided(Exception):
+    """The conflicts ran out. The solver goes on from there if it is asked again."""
+
+
 class SatSolver:
     """One solver process for many models. Use it in a ``with`` block."""
 
@@ -52,7 +56,14 @@ class SatSolver:
         self._loaded = None
         self._backend.close()
 
-    def decide(self, model: Model, alpha: int, deadline: Deadline) -> Ints | None:
+    @property
+    def can_pause(self) -> bool:
+        """Whether ``decide`` takes a number of conflicts."""
+        return self._backend.name == DEFAULT_SOLVER
+
+    def decide(
+        self, model: Model, alpha: int, deadline: Deadline, conflicts: int | None = None
+    ) -> Ints | None:
         """The value of each variable in a solution at α (index 0 is unused), or None.
 
         The solver keeps what it has learnt if the model is the last one, perhaps with constraints
@@ -60,7 +71,9 @@ class SatSolver:
         """
         deadline.check()
         try:
-            values = self._solve_with(self._missing(model, alpha), deadline)
+            values = self._solve_with(self._missing(model, alpha), deadline, conflicts)
+        except Undecided:
+            raise
         except BaseException:
             self.close()
             raise
@@ -83,10 +96,17 @@ class SatSolver:
         self._loaded = loaded
         return missing
 
-    def _solve_with(self, constraints: list[Constraint], deadline: Deadline) -> Ints | None:
+    def _solve_with(
+        self, constraints: list[Constraint], deadline: Deadline, conflicts: int | None
+    ) -> Ints | None:
         """Add any constraints on the loaded model's variables, and solve."""
         loaded = self._loaded
         assert loaded is not None
         cnf = Cnf(constraints, loaded.used, loaded.alpha, self._cardinality, deadline)
         loaded.used = cnf.variable_count
-        return self._backend.solve(cnf, loaded.primary, deadline)
+        if conflicts is None or isinstance(self._backend, Outside):
+            return self._backend.solve(cnf, loaded.primary, deadline)
+        decided, values = self._backend.attempt(cnf.tables(), loaded.primary, deadline, conflicts)
+        if not decided:
+            raise Undecided
+        return values

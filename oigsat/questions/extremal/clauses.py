@@ -1,13 +1,12 @@
 """Tables of clauses, with the counters and comparisons that the encoding is made of."""
 
-from collections.abc import Iterable
-from itertools import combinations
 from math import comb, prod
 
 import numpy as np
 
 from oigsat.model.constraints import Groups, Model
-from oigsat.support.arrays import Ints, offsets
+from oigsat.questions.extremal.layout import subsets
+from oigsat.support.arrays import Ints, lexicographic_keys, offsets
 from oigsat.support.limits import require_within
 
 # A literal that is always true. It pads tables, and never reaches the model.
@@ -16,8 +15,9 @@ TRUE = 1 << 30
 _MOST_SUBSETS = 130
 
 
-def subsets(count: int, size: int) -> Ints:
-    return np.array(list(combinations(range(count), size)), np.intp).reshape(-1, size)
+def at(literals: Ints, table: Ints) -> Ints:
+    """The literal at each index of the table, and false at −1."""
+    return np.append(literals, np.int32(-TRUE))[table]
 
 
 def padded(digits: Ints, width: int = 0) -> Ints:
@@ -28,10 +28,14 @@ def padded(digits: Ints, width: int = 0) -> Ints:
 
 
 class Draft:
-    """A model under construction. Literals come in arrays, so one call serves many groups."""
+    """A model under construction. Literals come in arrays, so one call serves many groups.
 
-    def __init__(self) -> None:
-        self.model = Model()
+    Under a group many of those are the same, and it ``merges`` them.
+    """
+
+    def __init__(self, merges: bool) -> None:
+        self.model, self.merges = Model(), merges
+        self._defined: dict[tuple[str, bytes], int] = {}
         self._sizes: list[Ints] = []
         self._literals: list[Ints] = []
         self._written = 0
@@ -43,6 +47,26 @@ class Draft:
     def fresh(self, name: str, *shape: int) -> Ints:
         return self.model.add_variables(name, prod(shape), lambda i: f"{name} {i}").reshape(shape)
 
+    def distinct(self, groups: Ints) -> tuple[Ints, Ints]:
+        """The first of the groups with the same literals, and for each group which that is."""
+        if not (self.merges and groups.size):
+            return np.arange(len(groups)), np.arange(len(groups))
+        numbered = np.where(groups == -TRUE, 0, 2 * abs(groups) - (groups < 0))
+        keys = lexicographic_keys(np.sort(numbered).T)
+        _, firsts, same_as = np.unique(keys, return_index=True, return_inverse=True)
+        return firsts, same_as
+
+    def defined(self, name: str, groups: Ints) -> tuple[Ints, Ints]:
+        """A variable for each group, and the groups that have yet to define theirs."""
+        firsts, same_as = self.distinct(groups)
+        if not self.merges:
+            return self.fresh(name, len(groups)), firsts
+        keys = [(name, group.tobytes()) for group in np.sort(groups[firsts])]
+        new = [i for i, key in enumerate(keys) if key not in self._defined]
+        variables = self.fresh(name, len(new)).tolist()
+        self._defined.update(zip((keys[i] for i in new), variables, strict=True))
+        return np.array([self._defined[key] for key in keys], np.int32)[same_as], firsts[new]
+
     def add(self, *columns: Ints | int, rest: Ints | None = None) -> None:
         """A clause for each place in the broadcast columns, with the last axis of ``rest``."""
         parts: list[Ints] = [np.asarray(column, np.int32)[..., None] for column in columns]
@@ -53,14 +77,21 @@ class Draft:
         whole = [np.broadcast_to(part, (*shape, part.shape[-1])) for part in parts]
         table = np.concatenate(whole, -1, dtype=np.int32).reshape(prod(shape), width)
         table = table[(table != TRUE).all(1)]
+        if self.merges:
+            table = np.sort(table)
+            table[:, 1:][table[:, 1:] == table[:, :-1]] = -TRUE
+            table = table[self.distinct(table)[0]]
         self._sizes.append((table != -TRUE).sum(1))
         self._literals.append(table[table != -TRUE])
         self._written += len(self._literals[-1])
 
     def at_most(self, groups: Ints, bound: int) -> None:
         """A group is a run along the last axis."""
-        rows = groups.reshape(-1, groups.shape[-1])
-        self.model.at_most(Groups.of_rows(rows), np.full(len(rows), bound), plus_alpha=False)
+        rows = groups.reshape(prod(groups.shape[:-1]), groups.shape[-1])
+        real = rows != -TRUE
+        if real.any():
+            kept = Groups(offsets(real.sum(1)[real.any(1)]), rows[real])
+            self.model.at_most(kept, np.full(len(kept), bound), plus_alpha=False)
 
     def weighs_at_most(self, literals: Ints, weights: Ints, bound: int) -> None:
         group, weights = Groups.of_rows(literals[None, weights > 0]), weights[weights > 0]
@@ -96,8 +127,10 @@ class Draft:
         left, right = self.total(numbers[:, :half], cap), self.total(numbers[:, half:], cap)
         return self.plus(left, right, cap)
 
-    def not_less(self, words: Iterable[tuple[Ints, Ints]]) -> None:
+    def not_less(self, words: list[tuple[Ints, Ints]]) -> None:
         """The first word of each pair is lexicographically at least the second."""
+        if not words:
+            return
         kept = [(one[one != other], other[one != other]) for one, other in words]
         first, second = map(np.concatenate, zip(*kept, strict=True))
         ends = np.cumsum([len(one) for one, _ in kept])

@@ -2,14 +2,15 @@
 
 import math
 import random
+from itertools import combinations
 
 import numpy as np
 
 from oigsat.questions.extremal.conditions import Classes, Member
-from oigsat.questions.extremal.encoding import fibres, products
+from oigsat.questions.extremal.layout import products
 from oigsat.support.deadline import Deadline
 
-_MOST_CORNERS = 300_000
+_MOST_CORNERS, _MOST_ROWS = 300_000, 100_000
 _MOVES_PER_LABELLING = 4
 # Entries of arrays that all moves together may visit: a few seconds' worth.
 _MOST_WORK = 10**9
@@ -17,15 +18,16 @@ _MOST_WORK = 10**9
 
 def large_class(classes: Classes, deadline: Deadline) -> Member | None:
     """Add labellings while any fits; then drop one, which stays out for a few moves."""
-    upper, count = classes.bounds("<"), classes.count
+    upper, count = classes.bounds("<"), classes.universe.count
     points = int(min(upper.get(name, classes.points) for name in ("natarajan", "ds"))) + 1
     width = classes.list_size + 1
     each = (math.comb(classes.labels, width) * width) ** points
-    if not 0 < math.comb(classes.points, points) * each <= _MOST_CORNERS:
+    corners = math.comb(classes.points, points) * each
+    if not (classes.universe.is_plain and 0 < corners <= _MOST_CORNERS and count <= _MOST_ROWS):
         return None
     # The labellings of all projections are numbered in one run: the cells.
-    grid = np.arange(count).reshape(classes.shape)
-    members = np.concatenate(list(fibres(grid, points)))
+    sets = combinations(range(classes.points), points)
+    members = np.concatenate([classes.universe.layout.project(some)[1] for some in sets])
     cells = (members.ravel().argsort(kind="stable") // members.shape[1]).reshape(count, -1)
     firsts = np.arange(0, len(members), classes.labels**points)[:, None, None]
     boxes = (firsts + products(classes.labels, width, points)).reshape(-1, width**points)

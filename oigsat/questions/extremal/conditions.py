@@ -1,30 +1,26 @@
 """Conditions on a class, the bounds that they amount to, and the measuring of a class."""
 
-import math
 import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from numbers import Integral
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, NamedTuple, Self
 
 from oigsat.classes.core import HypothesisClass, from_codes
-from oigsat.errors import InputError, LimitError
+from oigsat.classes.load import Source
+from oigsat.errors import InputError
 from oigsat.graphs import flow
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.job import Info, info
+from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.quantities import QUANTITIES
+from oigsat.questions.extremal.universe import Universe
 from oigsat.support.bounds import Bounds
-from oigsat.support.limits import capped_power
 from oigsat.support.notation import exact_number
-
-MAX_LABELLINGS = 4096
 
 _COMPARISONS = {
     "<=": operator.le,
@@ -37,9 +33,11 @@ _COMPARISONS = {
 
 @dataclass(frozen=True)
 class Condition:
+    """``value`` is a number, or the name of another quantity."""
+
     quantity: str
     comparison: str
-    value: Fraction
+    value: Fraction | str
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -47,9 +45,11 @@ class Condition:
         >>> str(Condition.of("alpha > 1.25"))
         'alpha>5/4'
         """
-        match = re.fullmatch(r"([a-z]+) *([<>]=?|=) *([0-9./]+)", str(text).strip())
+        match = re.fullmatch(r"([a-z]+) *([<>]=?|=) *([0-9./]+|[a-z]+)", str(text).strip())
         if not match:
             raise InputError(f"--where takes a condition such as 'ds<=2', not {str(text)[:60]!r}")
+        if match[3].isalpha():
+            return cls(*match.groups())
         value = exact_number(match[3], "a condition")
         if max(value.as_integer_ratio()) >= 10**100:
             raise InputError("the number in a condition may have at most 100 digits")
@@ -59,33 +59,55 @@ class Condition:
         return f"{self.quantity}{self.comparison}{self.value}"
 
 
+class Comparison(NamedTuple):
+    """One quantity is at least another plus the ``gap``."""
+
+    greater: str
+    smaller: str
+    gap: int
+
+
+def _fraction_below(value: Fraction, most: int, strictly: bool) -> Fraction:
+    """The greatest one with a denominator up to ``most``."""
+    near = value.limit_denominator(most)
+    if near < value or (near == value and not strictly):
+        return near
+    # Its neighbour in the Farey sequence.
+    a, b = near.as_integer_ratio()
+    under = most - (most - pow(a, -1, b)) % b
+    return Fraction((a * under - 1) // b, under)
+
+
 @dataclass(frozen=True)
 class Classes:
-    """The classes on these points and labels that meet the conditions. None of them is empty.
+    """The classes of a universe that meet the conditions. None of them is empty."""
 
-    A labelling goes by its number in lexicographic order.
-    """
-
-    points: int
-    labels: int
-    list_size: int = 1
+    universe: Universe
     where: tuple[Condition, ...] = ()
 
     @classmethod
-    def of(cls, points: Any, labels: Any, list_size: int, where: str | Iterable[str]) -> Self:
-        for option, count, least in (("--points", points, 1), ("--labels", labels, 2)):
-            if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < least:
-                raise InputError(f"{option} takes a whole number, {least} or more, not {count!r}")
-        if capped_power(int(labels), int(points)) > MAX_LABELLINGS:
-            raise LimitError(
-                f"the question is too large: no option allows over {MAX_LABELLINGS:,} labellings"
-            )
-        classes = cls(int(points), int(labels), Setting(list_size=list_size).list_size)
+    def of(
+        cls,
+        points: Any,
+        labels: Any,
+        list_size: int,
+        where: str | Iterable[str],
+        within: Source | None = None,
+        invariant: Generator | Iterable[Generator] = (),
+    ) -> Self:
+        list_size = Setting(list_size=list_size).list_size
+        classes = cls(Universe.of(points, labels, list_size, within, invariant))
         return classes.given(*map(Condition.of, [where] if isinstance(where, str) else where))
 
     def given(self, *conditions: Condition) -> Self:
         for condition in conditions:
             self.require_known(condition.quantity)
+            if isinstance(other := condition.value, str):
+                self.require_known(other)
+                if not (QUANTITIES[other].is_whole and QUANTITIES[condition.quantity].is_whole):
+                    raise InputError(f"{condition}: alpha is compared only with a number")
+                if other == condition.quantity:
+                    raise InputError(f"{condition} compares a quantity with itself")
         return replace(self, where=(*self.where, *conditions))
 
     def require_known(self, quantity: str) -> None:
@@ -94,20 +116,34 @@ class Classes:
         QUANTITIES[quantity].encoded_as(self)
 
     @property
-    def count(self) -> int:
-        """The number of labellings."""
-        return int(self.labels**self.points)
+    def points(self) -> int:
+        return self.universe.points
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return (self.labels,) * self.points
+    def labels(self) -> int:
+        return self.universe.labels
+
+    @property
+    def list_size(self) -> int:
+        return self.universe.list_size
 
     def nearest(self, quantity: str, comparison: str, value: Fraction) -> Fraction:
         """The closest number on that side of ``value`` whose denominator the quantity can have."""
         sign = -1 if ">" in comparison else 1
-        whole = math.floor if "=" in comparison else lambda number: math.ceil(number) - 1
-        sizes = range(1, 2 if QUANTITIES[quantity].is_whole else self.count + 1)
-        return sign * max(Fraction(whole(sign * value * size), size) for size in sizes)
+        most = 1 if QUANTITIES[quantity].is_whole else self.universe.count
+        return sign * _fraction_below(sign * value, most, strictly="=" not in comparison)
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        found = []
+        for condition in self.where:
+            if isinstance(condition.value, str):
+                pair = condition.quantity, condition.value
+                left, right = (QUANTITIES[name].encoded_as(self) for name in pair)
+                gap = int("=" not in condition.comparison)
+                found += [Comparison(left, right, gap)] * (condition.comparison[0] != "<")
+                found += [Comparison(right, left, gap)] * (condition.comparison[0] != ">")
+        return found
 
     def bounds(self, side: str) -> dict[str, Fraction]:
         """What the conditions demand beyond ``extremes``: from above for "<", below for ">"."""
@@ -118,7 +154,7 @@ class Classes:
                 QUANTITIES[quantity].extremes(self)[side == "<"],
                 condition.comparison,
             )
-            if comparison[0] not in (side, "="):
+            if comparison[0] not in (side, "=") or isinstance(condition.value, str):
                 continue
             bound = self.nearest(quantity, side + "=" * ("=" in comparison), condition.value)
             if sign * bound < sign * found.get(quantity, extreme):
@@ -129,8 +165,7 @@ class Classes:
         return Member(self, tuple(sorted(set(map(int, labellings)))))
 
     def to_json(self) -> dict[str, Any]:
-        sizes = {"points": self.points, "labels": self.labels, "list_size": self.list_size}
-        return {"kind": "extremal", **sizes, "where": list(map(str, self.where))}
+        return {"kind": "extremal", **self.universe.to_json(), "where": list(map(str, self.where))}
 
 
 @dataclass(frozen=True)
@@ -143,8 +178,12 @@ class Member:
 
     @cached_property
     def hypotheses(self) -> HypothesisClass:
-        rows = np.column_stack(np.unravel_index(self.labellings, self.classes.shape))
-        return from_codes(rows, [str(label) for label in range(self.classes.labels)])
+        return self.classes.universe.hypotheses(self.labellings)
+
+    def on(self, points: tuple[int, ...]) -> "Member":
+        """Its projection."""
+        rows = from_codes(self.hypotheses.columns[list(points)].T, self.hypotheses.labels)
+        return Classes.of(None, None, self.classes.list_size, (), rows).member(range(len(rows)))
 
     @cached_property
     def dimensions(self) -> Info:
@@ -163,7 +202,8 @@ class Member:
 
     def broken(self) -> Condition | None:
         """A condition that the class does not meet."""
-        where = self.classes.where
-        return next(
-            (c for c in where if not _COMPARISONS[c.comparison](self[c.quantity], c.value)), None
-        )
+        for each in self.classes.where:
+            value = self[each.value] if isinstance(each.value, str) else each.value
+            if not _COMPARISONS[each.comparison](self[each.quantity], value):
+                return each
+        return None

@@ -1,7 +1,7 @@
 """Deciding whether a class exists: by one solver, or a cube at a time on threads or Dask."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from oigsat.engine.workers import Workers, start_workers
-from oigsat.errors import EngineError
+from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.cuts import Cut, cuts_in, cuts_to_json
 from oigsat.questions.extremal.encoding import Style
-from oigsat.questions.extremal.question import Cut, Example, Existence, Refutation
+from oigsat.questions.extremal.groups import Renaming, small_groups
+from oigsat.questions.extremal.question import Example, Existence, Refutation
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import refute
-from oigsat.solvers.sat import SatSolver
+from oigsat.solvers.sat import SatSolver, Undecided
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.limits import limit, limits
 from oigsat.support.run import Run
@@ -24,52 +26,73 @@ from oigsat.support.run import Run
 # A cube that takes longer is split on this many more labellings. Deeper cubes get longer.
 _SECONDS = 2.0
 _SPLIT = 2
+# With ``auto`` the formula gets this many conflicts, then the small groups a share of that between
+# them, and then both get more.
+_FIRST_TURN, _GROUPS_SHARE, _GROWTH = 20_000, 1 / 2, 3
+# What a round of cuts counts as.
+_CONFLICTS_PER_ROUND = 100
 
 
-def _examples(
-    question: Existence, solver: SatSolver, deadline: Deadline, cuts: list[Cut]
-) -> Iterator[Example]:
-    """The class of each solution, once. A set that turns out too dense joins ``cuts``."""
-    model, classes = question.model(), question.classes
-    most = classes.bounds("<").get("alpha")
-    decide = ilp.decide if question.style.linear else solver.decide
-    while (values := decide(model, 0, deadline)) is not None:
-        member = question.member(values)
-        if most is not None and member["alpha"] > most:
-            dense: Any = member.optimum(acyclic=False).refutation
-            cuts.append(tuple(member.labellings[v] for v in dense.vertices))
-            clause = [-1 - v for v in cuts[-1]]
-        else:
-            yield Example(member)
-            own = np.arange(1, classes.count + 1)
-            clause = np.where(values[own], -own, own).tolist()
-        model.add_clauses(Groups.of([clause]))
+class _Solving:
+    """One formula in one solver, with the cuts that its solutions have called for."""
+
+    def __init__(self, question: Existence, solver: SatSolver) -> None:
+        self.question, self._solver = question, solver
+        self.cuts: list[Cut] = []
+
+    def example(self, deadline: Deadline, conflicts: int | None = None) -> Example | None:
+        """A class that has not been given yet. It may pause with ``Undecided``."""
+        question, model = self.question, self.question.model()
+        while True:
+            if question.style.linear:
+                values = ilp.decide(model, 0, deadline)
+            else:
+                values = self._solver.decide(model, 0, deadline, conflicts)
+            if values is None:
+                return None
+            member, encoding = question.member(values), question.encoding
+            cuts = cuts_in(member, encoding.deferred, deadline)
+            if not (clauses := {frozenset(encoding.clause(cut)): cut for cut in cuts}):
+                own = encoding.variables
+                model.add_clauses(Groups.of([np.where(values[own], -own, own).tolist()]))
+                return Example(member)
+            self.cuts += clauses.values()
+            model.add_clauses(Groups.of(map(sorted, clauses)))
+            if conflicts is not None and (conflicts := conflicts - _CONFLICTS_PER_ROUND) <= 0:
+                raise Undecided
+
+    def answer(
+        self, run: Run, patience: Deadline, conflicts: int | None = None
+    ) -> Example | Refutation:
+        """The search ends with ``patience``; the proof, if the run wants one, with its deadline."""
+        question = self.question
+        if example := self.example(patience, conflicts):
+            return example
+        if run.certificate is None:
+            return Refutation(question.classes)
+        # In the order in which a reader will restore them.
+        cuts = tuple(sorted(self.cuts, key=lambda cut: bool(cut.points)))
+        proof = refute(replace(question, style=Style(lazy=True), cuts=cuts).model(), 0, run)
+        if proof is None and question.style.linear:
+            # The ILP may have done without cuts that the clauses need.
+            return _decide(replace(question, style=Style(lazy=True)), self._solver, run, patience)
+        if proof is None:
+            raise EngineError("the solvers disagree on whether there is such a class")
+        stored = proof.to_json() | {"cube": question.cube} | cuts_to_json(cuts)
+        return Refutation(question.classes, (stored,))
 
 
 def _decide(
     question: Existence, solver: SatSolver, run: Run, patience: Deadline
 ) -> Example | Refutation:
-    """The search ends with ``patience``; the proof, if the run wants one, with its deadline."""
-    cuts: list[Cut] = []
-    if example := next(_examples(question, solver, patience, cuts), None):
-        return example
-    if run.certificate is None:
-        return Refutation(question.classes)
-    proof = refute(replace(question, style=Style(lazy=True), cuts=tuple(cuts)).model(), 0, run)
-    if proof is None and question.style.linear:
-        # The ILP may have done without cuts that the clauses need.
-        return _decide(replace(question, style=Style(lazy=True)), solver, run, patience)
-    if proof is None:
-        raise EngineError("the solvers disagree on whether there is such a class")
-    stored = proof.to_json() | {"cube": question.cube, "cuts": list(map(list, cuts))}
-    return Refutation(question.classes, (stored,))
+    return _Solving(question, solver).answer(run, patience)
 
 
 def _attempt(
     question: Existence, run: Run, formula_size: int, deadline: Deadline = NEVER
 ) -> Example | Refutation | list[Existence]:
     """A worker's answer for one cube; or, if that takes long, the cubes to split it into."""
-    more = min(_SPLIT, question.classes.count - len(question.cube))
+    more = min(_SPLIT, len(question.classes.universe.firsts) - len(question.cube))
     patience = deadline.sooner(_SECONDS * (1 + len(question.cube) / 8)) if more else deadline
     with limits(max_formula_size=formula_size), SatSolver(run) as solver:
         try:
@@ -97,7 +120,7 @@ class Decider(ExitStack):
         for linear in self._linear:
             question = Existence(classes, Style(linear=linear, lazy=True))
             if self._workers is None:
-                answers.append(_decide(question, self._solver, self._run, deadline))
+                answers.append(self._in_turns(question, deadline))
             elif self._threads is None:
                 answers.append(self._by_cubes(question, self._workers, deadline))
             else:
@@ -108,11 +131,45 @@ class Decider(ExitStack):
             raise EngineError("the engines disagree on whether there is such a class")
         return answers[0]
 
+    def _groups(self, classes: Classes) -> list[tuple[Renaming, ...]]:
+        tries = self._run.engine == "auto" and self._solver.can_pause
+        return list(small_groups(classes.points, classes.labels)) if tries else []
+
+    def _in_turns(self, question: Existence, deadline: Deadline) -> Example | Refutation:
+        solving, conflicts = _Solving(question, self._solver), _FIRST_TURN
+        groups = self._groups(question.classes)
+        while groups:
+            with suppress(Undecided):
+                return solving.answer(self._run, deadline, conflicts)
+            if example := self._under_some(groups, question.classes, conflicts, deadline):
+                return example
+            conflicts *= _GROWTH
+        return solving.answer(self._run, deadline)
+
+    def _under_some(
+        self,
+        groups: list[tuple[Renaming, ...]],
+        classes: Classes,
+        conflicts: int,
+        deadline: Deadline,
+    ) -> Example | None:
+        """A group that has no such class, or does not suit the universe, leaves the list."""
+        for group in groups.copy():
+            share = int(conflicts * _GROUPS_SHARE) // len(groups)
+            with suppress(Undecided), SatSolver(self._run) as solver:
+                with suppress(InputError, LimitError):
+                    narrow = replace(classes, universe=classes.universe.under(group))
+                    solving = _Solving(Existence(narrow, Style(lazy=True)), solver)
+                    if found := solving.example(deadline, share):
+                        return Example(replace(found.member, classes=classes), group)
+                groups.remove(group)
+        return None
+
     def _by_cubes(
         self, question: Existence, workers: Workers, deadline: Deadline
     ) -> Example | Refutation:
         waiting, running, proofs = [question], list[Any](), list[dict[str, Any]]()
-        run = replace(self._run, deadline=NEVER)
+        run, groups, splits = replace(self._run, deadline=NEVER), self._groups(question.classes), 0
         while waiting or running:
             while waiting and len(running) < workers.count():
                 cube = waiting.pop(0)
@@ -128,9 +185,16 @@ class Decider(ExitStack):
                 proofs += answer.proofs
             else:
                 waiting += answer
+                conflicts = _FIRST_TURN * (splits := splits + 1)
+                # The groups get a turn whenever the number of splits has doubled.
+                if splits.bit_count() == 1 and (
+                    example := self._under_some(groups, question.classes, conflicts, deadline)
+                ):
+                    return example
         return Refutation(question.classes, tuple(proofs))
 
     def every(self, classes: Classes) -> Iterator[Example]:
         """At least one class of each orbit."""
         style = Style(linear=self._linear[0], lazy=True, every=True)
-        return _examples(Existence(classes, style), self._solver, self._run.deadline, [])
+        solving = _Solving(Existence(classes, style), self._solver)
+        return iter(lambda: solving.example(self._run.deadline), None)

@@ -5,19 +5,22 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from numbers import Integral
 from typing import Any, Unpack
 
 from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
+from oigsat.classes.load import Source
 from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError
 from oigsat.graphs.setting import takes_options
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Member
 from oigsat.questions.extremal.deciding import Decider
+from oigsat.questions.extremal.groups import Generator, Renaming
 from oigsat.questions.extremal.quantities import QUANTITIES
-from oigsat.questions.extremal.question import Example, Refutation, stored_model
+from oigsat.questions.extremal.question import Example, Refutation, stored_model, stored_with
 from oigsat.questions.extremal.results import CHECKED, TRIVIAL, UNCHECKED, Extremal, Status
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
@@ -47,6 +50,7 @@ class _Search:
     def __init__(self, classes: Classes, objective: _Objective | None, run: Run) -> None:
         self.classes, self.objective, self.run = classes, objective, run
         self.best: Member | None = None
+        self.found_under: tuple[Renaming, ...] = ()
         self.refutation: Refutation | None = None
         self.listed: dict[Rows, HypothesisClass] | None = None
         self.listed_all = self.finished = False
@@ -79,6 +83,7 @@ class _Search:
             more["refuted"] = str(self.refutation.classes.where[-1]) if best else None
         elif status == "optimal":
             more["refutation"] = TRIVIAL
+        more["found_under"] = tuple(each.name for each in self.found_under)
         if self.listed is not None:
             more |= {"classes": tuple(self.listed.values()), "enumerated_all": self.listed_all}
             status = status if self.finished else "unknown"
@@ -113,7 +118,7 @@ class _Search:
 
     def _take(self, answer: Example | Refutation) -> None:
         if isinstance(answer, Example):
-            self.best = answer.member
+            self.best, self.found_under = answer.member, answer.group
         else:
             self.refutation = answer
 
@@ -139,8 +144,8 @@ class _Search:
                 )
         example = self.best and Example(replace(self.best, classes=self.attaining))
         statements = [each.to_json() for each in (example, self.refutation) if each]
-        hypotheses = (self.best or self.classes.member([0])).hypotheses
-        write_certificate(self.run, hypotheses, statements, stored_model)
+        hypotheses = stored_with(self.classes, self.best.hypotheses if self.best else None)
+        write_certificate(self.run, hypotheses, statements, partial(stored_model, self.classes))
 
 
 def _checked_objective(
@@ -159,8 +164,10 @@ def _checked_objective(
 @job
 def extremal(
     *,
-    points: int,
-    labels: int,
+    points: int | None = None,
+    labels: int | None = None,
+    within: Source | None = None,
+    invariant: Generator | Iterable[Generator] = (),
     where: str | Iterable[str] = (),
     maximize: str | None = None,
     minimize: str | None = None,
@@ -176,12 +183,14 @@ def extremal(
     """A class that meets the conditions in ``where``, with the best value of a quantity if asked.
 
     The quantities are size, vc, natarajan, ds, alpha and acyclic. ``enumerate`` lists all such
-    classes up to renaming, or that many of them. ``output`` gets the class as CSV.
+    classes up to renaming, or that many of them. ``output`` gets the class as CSV. The class is
+    made of rows of ``within``, if that is given, and the group ``invariant`` maps it to itself.
 
     >>> extremal(points=2, labels=4, where="natarajan<=1", maximize="alpha").value
     Fraction(10, 9)
     """
-    run, classes = start_run(options, certificate), Classes.of(points, labels, list_size, where)
+    run = start_run(options, certificate)
+    classes = Classes.of(points, labels, list_size, where, within, invariant)
     search = _Search(classes, _checked_objective(classes, maximize, minimize), run)
     if run.engine == "flow":
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")

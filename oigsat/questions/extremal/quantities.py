@@ -1,5 +1,6 @@
 """What a condition can be about. A new quantity is a class here, and an entry in the checker."""
 
+import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -16,6 +17,8 @@ class Quantity(ABC):
 
     name: str
     is_whole = True
+    # Whether it can only fall in a projection too.
+    is_dimension = False
 
     def encoded_as(self, classes: "Classes") -> str:
         """The name of this, or of a simpler quantity that equals it on these classes."""
@@ -23,7 +26,7 @@ class Quantity(ABC):
 
     @abstractmethod
     def extremes(self, classes: "Classes") -> tuple[Fraction, Fraction]:
-        """The values for one labelling, and for all of them."""
+        """The values for one labelling, and at least that of the whole universe."""
 
     @abstractmethod
     def measure(self, member: "Member") -> Fraction | int: ...
@@ -39,22 +42,16 @@ class _Size(Quantity):
     name = "size"
 
     def extremes(self, classes: "Classes") -> tuple[Fraction, Fraction]:
-        return Fraction(1), Fraction(classes.count)
+        return Fraction(1), Fraction(classes.universe.count)
 
     def measure(self, member: "Member") -> int:
         return len(member.hypotheses)
 
     def at_most(self, encoding: "Encoding", bound: Fraction) -> None:
-        if encoding.style.linear:
-            encoding.at_most(encoding.has.ravel(), int(bound))
-        else:
-            encoding.add(-encoding.size(encoding.has, int(bound) + 1)[int(bound)])
+        encoding.size_at_most(*encoding.whole, int(bound))
 
     def at_least(self, encoding: "Encoding", bound: Fraction) -> None:
-        if encoding.style.linear:
-            encoding.at_most(-encoding.has.ravel(), encoding.has.size - int(bound))
-        else:
-            encoding.add(encoding.size(encoding.has, int(bound))[int(bound) - 1])
+        encoding.size_at_least(*encoding.whole, int(bound), encoding.premise)
 
 
 class _UpToPoints(Quantity):
@@ -63,7 +60,7 @@ class _UpToPoints(Quantity):
 
 
 class _Natarajan(_UpToPoints):
-    name = "natarajan"
+    name, is_dimension = "natarajan", True
 
     def measure(self, member: "Member") -> int:
         return member.dimensions.natarajan.lower
@@ -72,7 +69,8 @@ class _Natarajan(_UpToPoints):
         encoding.no_box(int(bound) + 1)
 
     def at_least(self, encoding: "Encoding", bound: Fraction) -> None:
-        encoding.box(encoding.witnesses(int(bound)))
+        for witness in encoding.witnesses(int(bound)):
+            encoding.box(*witness)
 
 
 class _VC(_Natarajan):
@@ -85,7 +83,7 @@ class _VC(_Natarajan):
 
 
 class _DS(_UpToPoints):
-    name = "ds"
+    name, is_dimension = "ds", True
 
     def encoded_as(self, classes: "Classes") -> str:
         """With one label to spare, the only pseudo-cube is the cube."""
@@ -95,12 +93,11 @@ class _DS(_UpToPoints):
         return member.dimensions.ds.lower
 
     def at_most(self, encoding: "Encoding", bound: Fraction) -> None:
-        for shadow in encoding.shadows(int(bound) + 1):
-            encoding.ordered(shadow, int(bound))
+        encoding.no_core(int(bound) + 1, int(bound))
 
     def at_least(self, encoding: "Encoding", bound: Fraction) -> None:
         for witness in encoding.witnesses(int(bound)):
-            encoding.core(witness, int(bound))
+            encoding.core(*witness, int(bound))
 
 
 class _Alpha(Quantity):
@@ -114,14 +111,15 @@ class _Alpha(Quantity):
         return member.optimum(acyclic=False).lower
 
     def at_most(self, encoding: "Encoding", bound: Fraction) -> None:
-        encoding.density(encoding.has, bound, at_least=False)
+        encoding.density(*encoding.whole, bound, at_least=False)
         if not encoding.style.lazy:
             encoding.oriented(bound)
 
     def at_least(self, encoding: "Encoding", bound: Fraction) -> None:
-        (witness,) = encoding.witnesses(encoding.has.ndim)
-        encoding.core(witness, int(bound) + 1)
-        encoding.density(witness, bound, at_least=True)
+        (witness,) = encoding.witnesses(encoding.classes.points)
+        # Under a group the witness is the largest densest set, and otherwise a smallest one.
+        encoding.core(*witness, math.ceil(bound) if encoding.merges else int(bound) + 1)
+        encoding.density(*witness, bound, at_least=True)
 
 
 class _Acyclic(_UpToPoints):
@@ -131,11 +129,11 @@ class _Acyclic(_UpToPoints):
         return member.optimum(acyclic=True).lower
 
     def at_most(self, encoding: "Encoding", bound: Fraction) -> None:
-        encoding.ordered(encoding.has, int(bound))
+        encoding.no_core(encoding.classes.points, int(bound))
 
     def at_least(self, encoding: "Encoding", bound: Fraction) -> None:
-        (witness,) = encoding.witnesses(encoding.has.ndim)
-        encoding.core(witness, int(bound))
+        (witness,) = encoding.witnesses(encoding.classes.points)
+        encoding.core(*witness, int(bound))
 
 
 _ALL = (_Size(), _VC(), _Natarajan(), _DS(), _Alpha(), _Acyclic())

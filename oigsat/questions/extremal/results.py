@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, Self
 
-from oigsat.classes.core import HypothesisClass, default_points
+from oigsat.classes.core import HypothesisClass
 from oigsat.classes.readers.notices import counted
 from oigsat.questions.extremal.conditions import Classes
 from oigsat.support.result import Provenance, Result, exact
@@ -28,7 +28,8 @@ class Extremal(Result):
 
     The optimum is from ``lower`` to ``upper``. ``refutation`` says what it rests on that no class
     meets the conditions; or, if one does, that none also meets ``refuted``. ``classes`` are those
-    that were enumerated.
+    that were enumerated. All of it holds ``within`` that universe and among the classes that are
+    ``invariant`` so. ``found_under`` is a further group that the search tried by itself.
     """
 
     status: Status
@@ -42,6 +43,7 @@ class Extremal(Result):
     classes: tuple[HypothesisClass, ...] | None = None
     enumerated_all: bool | None = None
     refuted: str | None = None
+    found_under: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -56,6 +58,17 @@ class Extremal(Result):
     def _says_something(self) -> bool:
         return self.status != "unknown" or self.hypotheses is not None
 
+    @property
+    def within(self) -> str | None:
+        universe = self._asked.universe
+        if universe.within is None:
+            return None
+        return universe.name or f"the given class of {counted(universe.count, 'hypothesis')}"
+
+    @property
+    def invariant(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.name for each in self._asked.universe.group))
+
     def _json_fields(self) -> dict[str, Any]:
         fields = {
             "status": self.status,
@@ -64,6 +77,9 @@ class Extremal(Result):
             "hypotheses": self.hypotheses and _rows(self.hypotheses),
             "refutation": self.refutation,
             "refuted": self.refuted,
+            "within": self.within,
+            "invariant": list(self.invariant),
+            "found_under": list(self.found_under),
         }
         if self.classes is None:
             return fields
@@ -73,7 +89,10 @@ class Extremal(Result):
     def _summary(self) -> list[str]:
         asked, found = self._asked, self.hypotheses
         scope = f"on {counted(asked.points, 'point')} and {asked.labels} labels"
-        scope += f", with lists of {asked.list_size}," * (asked.list_size > 1)
+        scope = f"within {self.within}" if self.within else scope
+        asides = [f"with lists of {asked.list_size}"] * (asked.list_size > 1)
+        asides += [f"invariant under {' and '.join(self.invariant)}"] * bool(self.invariant)
+        scope += f", {', '.join(asides)}," * bool(asides)
         where = " and ".join(map(str, asked.where)) or "size>=1"
         if found is None:
             headline = "no class" if self.status == "none" else "it is undecided whether a class"
@@ -88,6 +107,8 @@ class Extremal(Result):
         if self.refutation:
             which = f"class with {self.refuted}" if self.refuted else "better class"
             lines.append(f"no {which if found else 'class'}: {self.refutation}")
+        if self.found_under:
+            lines.append(f"found among those invariant under {' and '.join(self.found_under)}")
         if self.classes is not None:
             count = f"{len(self.classes):,} class{'es' * (len(self.classes) != 1)} up to renaming"
             lines.append(
@@ -101,7 +122,7 @@ class Extremal(Result):
         """The class; or those that were enumerated, by number."""
         if self.classes:
             rows = [(str(i), *row) for i, each in enumerate(self.classes, 1) for row in _rows(each)]
-            return Table(("class", *default_points(self._asked.points)), tuple(rows))
+            return Table(("class", *self._asked.universe.names[0]), tuple(rows))
         if self.hypotheses is None:
             return Table(("status",), ((self.status,),))
         return Table(self.hypotheses.points, tuple(_rows(self.hypotheses)))
