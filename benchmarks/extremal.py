@@ -1,5 +1,6 @@
 """Questions about every class, against a plain CP-SAT model."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -25,6 +26,28 @@ QUESTIONS = (
     (3, 6, 1, "ds>=3"),
 )
 ASKED = {"size": "most size", "alpha": "most α\\*", "acyclic": "most acyclic α", "ds>=3": "DS ≥ 3"}
+# The universe, the group, and the most Natarajan dimension.
+STRUCTURED = (
+    ("slice:6,3", None, 2),
+    ("slice:7,3", None, 2),
+    ("slice:8,3", None, 2),
+    ("ball:6,3", None, 2),
+    ("intervals:9", None, 1),
+    ("random:8,3,60,1", None, 1),
+    ("slice:8,4", "rotate-points", 3),
+    ("slice:9,4", "rotate-points", 3),
+    ("cube:2,13", "rotate-labels", 1),
+    ("cube:2,21", "rotate-labels", 1),
+    ("cube:2,28", "rotate-labels", 1),
+    ("cube:3,7", "rotate-labels", 1),
+    ("cube:3,8", "rotate-labels", 1),
+    ("cube:3,6", "rotate-points", 1),
+)
+ROTATED = {
+    None: lambda row, k: row,
+    "rotate-points": lambda row, k: row[-1:] + row[:-1],
+    "rotate-labels": lambda row, k: tuple((y + 1) % k for y in row),
+}
 ENGINES = ("auto", "sat", "ilp")
 BY_ENGINE = ((2, 5, 1, "size"), (3, 3, 1, "size"), (2, 4, 1, "alpha"))
 
@@ -78,16 +101,65 @@ def _ours(n: int, k: int, d: int, goal: str, **options) -> Fraction | str:
     return oigsat.extremal(points=n, labels=k, where=[*where, goal], **options).status
 
 
+def _plain_structured(universe: str, group: str | None, d: int) -> int:
+    """The most rows, with a variable for each orbit and each clause written once."""
+    hypotheses = oigsat.load(universe)
+    rows, k = list(map(tuple, hypotheses.columns.T.tolist())), len(hypotheses.labels)
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    has: dict[tuple[int, ...], cp_model.IntVar] = {}
+    for row in (row for row in rows if row not in has):
+        variable = model.new_bool_var("")
+        while row not in has:
+            has[row] = variable
+            row = ROTATED[group](row, k)
+    shadows, clauses = {}, set()
+    for points in combinations(range(len(rows[0])), d + 1):
+        fibres = defaultdict(set)
+        for row, variable in has.items():
+            fibres[tuple(row[x] for x in points)].add(variable.index)
+        for fibre in set(map(frozenset, fibres.values())) - shadows.keys():
+            members = list(map(model.get_bool_var_from_proto_index, fibre))
+            shadows[fibre] = members[0] if len(members) == 1 else model.new_bool_var("")
+            for member in members if len(members) > 1 else ():
+                model.add_implication(member, shadows[fibre])
+        seen = {part: shadows[frozenset(fibre)].index for part, fibre in fibres.items()}
+        for pairs in product(combinations(range(k), 2), repeat=d + 1):
+            clauses.add(frozenset(map(seen.get, product(*pairs))))
+    for clause in (clause for clause in clauses if None not in clause):
+        model.add_bool_or([~model.get_bool_var_from_proto_index(i) for i in clause])
+    model.maximize(sum(has.values()))
+    solver.solve(model)
+    return round(solver.objective_value)
+
+
+def _ours_structured(universe: str, group: str | None, d: int) -> Fraction:
+    asked = {"within": universe}
+    if universe.startswith("cube"):
+        asked = dict(zip(("points", "labels"), map(int, universe[5:].split(",")), strict=True))
+    asked |= {"invariant": group or (), "where": f"natarajan<={d}", "maximize": "size"}
+    return oigsat.extremal(**asked).value
+
+
+def _against(ours, peer, question) -> tuple[object, ...]:
+    time, answer = timed(partial(ours, *question))
+    peers_time, theirs = capped(partial(peer, *question), CAP)
+    if not (stopped := theirs is None):
+        agree(str(question), answer, theirs)
+    ratio = Speedup(peers_time / time, stopped)
+    return answer, seconds(time), "≥ " * stopped + seconds(peers_time), ratio
+
+
 def run() -> Iterator[Table]:
     columns = "N", "K", "Natarajan at most", "Question", "Answer"
     table = Table(*columns, "oigsat", "CP-SAT", "Ratio")
     for question in QUESTIONS:
-        ours, answer = timed(partial(_ours, *question))
-        peer, theirs = capped(partial(_plain, *question), CAP)
-        if not (stopped := theirs is None):
-            agree(str(question), answer, theirs)
-        figures = seconds(ours), "≥ " * stopped + seconds(peer), Speedup(peer / ours, stopped)
-        table.add(*question[:3], ASKED[question[3]], answer, *figures)
+        table.add(*question[:3], ASKED[question[3]], *_against(_ours, _plain, question))
+    yield table
+    table = Table("Universe", "Group", columns[2], "Most size", "oigsat", "CP-SAT", "Ratio")
+    for question in STRUCTURED:
+        figures = _against(_ours_structured, _plain_structured, question)
+        table.add(f"`{question[0]}`", question[1] or "", question[2], *figures)
     yield table
     table = Table(*columns, *(f"`{engine}`" for engine in ENGINES))
     for question in BY_ENGINE:

@@ -124,6 +124,20 @@ def test_existence_agrees_with_enumeration(decider, laziness, shape):  # noqa: F
             assert not expected or structure.kind(answer.member) in expected
 
 
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_the_largest_class_agrees_with_enumeration(laziness, tmp_path, shape):
+    for seed in range(12):
+        structure, (n, k, heads) = Structure(shape, seed), shape
+        where = random.Random(seed).choice([*structure.questions(5)])
+        asked = (
+            {"points": n, "labels": k} if structure.within is None else {"within": structure.within}
+        )
+        asked |= {"invariant": structure.group, "list_size": heads, "where": where}
+        found = oigsat.extremal(**asked, maximize="size", certificate=tmp_path / "c.json")
+        sizes = [measured(*shape)[kind]["size"] for kind in structure.meeting(where)]
+        assert found.value == max(sizes, default=None) and oigsat.verify(tmp_path / "c.json")
+
+
 @pytest.mark.parametrize("shape", [(3, 2, 1), (2, 3, 1), (2, 4, 1)], ids=str)
 def test_symmetry_breaking_loses_no_class(decider, shape):  # noqa: F811
     for seed in (1, 3, 4, 5, 7, 9, 10) if shape[1] == 4 else range(12):
@@ -288,9 +302,7 @@ def test_export_and_decode(command, tmp_path, form):
     question = read_exported(formula).question
     assert question.to_json()["within"] == "slice:6,3" and question.encoder == 2
     if form == "cnf":
-        found = oigsat.decode(
-            formula, run_tool("cadical", formula), certificate=tmp_path / "c"
-        )
+        found = oigsat.decode(formula, run_tool("cadical", formula), certificate=tmp_path / "c")
         assert (found.status, found.invariant) == ("found", ("rotate-points",))
         assert oigsat.verify(tmp_path / "c", "slice:6,3")
 

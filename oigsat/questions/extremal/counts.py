@@ -32,6 +32,13 @@ class Counting(Draft):
         else:
             self._true_at_most(-literals, len(literals) - bound, premise)
 
+    def size_digits(self, literals: Ints) -> Ints:
+        """Entry s says that the set has at least s rows, from 0 to one past them all."""
+        distinct, weights = np.unique(literals, return_counts=True)
+        unit = int(np.gcd.reduce(weights))
+        digits = self._weighted(distinct[:, None], weights // unit, len(literals) // unit + 1)
+        return digits[-(-np.arange(len(literals) + 2) // unit)]
+
     def _true_at_most(self, literals: Ints, bound: int, premise: int) -> None:
         distinct, weights = np.unique(literals, return_counts=True)
         unit = int(np.gcd.reduce(weights))

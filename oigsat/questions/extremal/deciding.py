@@ -1,7 +1,7 @@
 """Deciding whether a class exists: by one solver, or a cube at a time on threads or Dask."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -11,7 +11,8 @@ import numpy as np
 from oigsat.engine.workers import Workers, start_workers
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.constraints import Groups
-from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.clauses import TRUE
+from oigsat.questions.extremal.conditions import Classes, Member
 from oigsat.questions.extremal.cuts import Cut, cuts_in, cuts_to_json
 from oigsat.questions.extremal.encoding import Style
 from oigsat.questions.extremal.groups import Renaming, small_groups
@@ -29,8 +30,10 @@ _SPLIT = 2
 # With ``auto`` the formula gets this many conflicts, then the small groups a share of that between
 # them, and then both get more.
 _FIRST_TURN, _GROUPS_SHARE, _GROWTH = 20_000, 1 / 2, 3
-# What a round of cuts counts as.
-_CONFLICTS_PER_ROUND = 100
+# What a round of cuts counts as, and what an easy class may take.
+_CONFLICTS_PER_ROUND, _EASY = 100, 2000
+# A count of every size grows with the square of the orbits.
+_MOST_COUNTED = 400
 
 
 class _Solving:
@@ -40,7 +43,7 @@ class _Solving:
         self.question, self._solver = question, solver
         self.cuts: list[Cut] = []
 
-    def example(self, deadline: Deadline, conflicts: int | None = None) -> Example | None:
+    def member(self, deadline: Deadline, conflicts: int | None = None) -> Member | None:
         """A class that has not been given yet. It may pause with ``Undecided``."""
         question, model = self.question, self.question.model()
         while True:
@@ -55,37 +58,63 @@ class _Solving:
             if not (clauses := {frozenset(encoding.clause(cut)): cut for cut in cuts}):
                 own = encoding.variables
                 model.add_clauses(Groups.of([np.where(values[own], -own, own).tolist()]))
-                return Example(member)
+                return member
             self.cuts += clauses.values()
             model.add_clauses(Groups.of(map(sorted, clauses)))
             if conflicts is not None and (conflicts := conflicts - _CONFLICTS_PER_ROUND) <= 0:
                 raise Undecided
 
     def answer(
-        self, run: Run, patience: Deadline, conflicts: int | None = None
+        self, asked: Classes, run: Run, patience: Deadline, conflicts: int | None = None
     ) -> Example | Refutation:
         """The search ends with ``patience``; the proof, if the run wants one, with its deadline."""
-        question = self.question
-        if example := self.example(patience, conflicts):
-            return example
+        if member := self.member(patience, conflicts):
+            return Example(replace(member, classes=asked))
         if run.certificate is None:
-            return Refutation(question.classes)
+            return Refutation(asked)
         # In the order in which a reader will restore them.
         cuts = tuple(sorted(self.cuts, key=lambda cut: bool(cut.points)))
-        proof = refute(replace(question, style=Style(lazy=True), cuts=cuts).model(), 0, run)
-        if proof is None and question.style.linear:
-            # The ILP may have done without cuts that the clauses need.
-            return _decide(replace(question, style=Style(lazy=True)), self._solver, run, patience)
+        question = replace(self.question, classes=asked, style=Style(lazy=True))
+        proof = refute(replace(question, cuts=cuts).model(), 0, run)
+        if proof is None and self.question.style != question.style:
+            # Another formula may have done without cuts that this one needs.
+            return _decide(question, self._solver, run, patience)
         if proof is None:
             raise EngineError("the solvers disagree on whether there is such a class")
         stored = proof.to_json() | {"cube": question.cube} | cuts_to_json(cuts)
-        return Refutation(question.classes, (stored,))
+        return Refutation(asked, (stored,))
+
+
+class _Growing(_Solving):
+    """For ever larger classes, the solver keeps what it has learnt."""
+
+    def __init__(self, classes: Classes, solver: SatSolver) -> None:
+        super().__init__(Existence(classes, Style(lazy=True, counted=True)), solver)
+        self.least = 1
+
+    def demand(self, least: int) -> None:
+        model, sizes = self.question.model(), self.question.encoding.sizes
+        if sizes is not None and least > self.least:
+            literal = int(sizes[min(least, len(sizes) - 1)])
+            model.add_clauses(Groups.of([[literal] * (literal != -TRUE)]))
+        self.least = max(least, self.least)
+
+    def member(self, deadline: Deadline, conflicts: int | None = None) -> Member | None:
+        """The last of those that come easily. Only that one has to be measured."""
+        best = super().member(deadline, conflicts)
+        with suppress(Undecided, OutOfTime):
+            while best:
+                self.demand(len(best.labellings) + 1)
+                if not (larger := super().member(deadline, _EASY)):
+                    break
+                best = larger
+        return best
 
 
 def _decide(
     question: Existence, solver: SatSolver, run: Run, patience: Deadline
 ) -> Example | Refutation:
-    return _Solving(question, solver).answer(run, patience)
+    return _Solving(question, solver).answer(question.classes, run, patience)
 
 
 def _attempt(
@@ -111,6 +140,7 @@ class Decider(ExitStack):
         self._run, self._solver = run, self.enter_context(SatSolver(run))
         self._linear = {"ilp": (True,), "all": (False, True)}.get(run.engine, (False,))
         self._threads, self._workers = threads, None
+        self._growing: _Growing | None = None
         # A pool starts no thread until it gets work, so with threads this only checks the options.
         if (threads, scheduler, client) not in ((None, None, None), (1, None, None)):
             self._workers = self.enter_context(start_workers(threads, scheduler, client, NEVER))
@@ -135,16 +165,36 @@ class Decider(ExitStack):
         tries = self._run.engine == "auto" and self._solver.can_pause
         return list(small_groups(classes.points, classes.labels)) if tries else []
 
+    @contextmanager
+    def growing(self, classes: Classes) -> Iterator[None]:
+        """In the block, each question is this one with a least size above the last class's."""
+        universe = classes.universe
+        # A whole grid has better counts of its own, by slices.
+        if self._solver.can_pause and self._linear == (False,) and not universe.is_plain:
+            sizes = np.bincount(universe.orbit)
+            if universe.count // np.gcd.reduce(sizes) <= _MOST_COUNTED:
+                self._growing = _Growing(classes, self._solver)
+        try:
+            yield
+        finally:
+            self._growing = None
+
+    def _solving(self, question: Existence) -> _Solving:
+        if self._growing is None:
+            return _Solving(question, self._solver)
+        self._growing.demand(int(question.classes.bounds(">").get("size", 1)))
+        return self._growing
+
     def _in_turns(self, question: Existence, deadline: Deadline) -> Example | Refutation:
-        solving, conflicts = _Solving(question, self._solver), _FIRST_TURN
+        solving, conflicts = self._solving(question), _FIRST_TURN
         groups = self._groups(question.classes)
         while groups:
             with suppress(Undecided):
-                return solving.answer(self._run, deadline, conflicts)
+                return solving.answer(question.classes, self._run, deadline, conflicts)
             if example := self._under_some(groups, question.classes, conflicts, deadline):
                 return example
             conflicts *= _GROWTH
-        return solving.answer(self._run, deadline)
+        return solving.answer(question.classes, self._run, deadline)
 
     def _under_some(
         self,
@@ -160,8 +210,8 @@ class Decider(ExitStack):
                 with suppress(InputError, LimitError):
                     narrow = replace(classes, universe=classes.universe.under(group))
                     solving = _Solving(Existence(narrow, Style(lazy=True)), solver)
-                    if found := solving.example(deadline, share):
-                        return Example(replace(found.member, classes=classes), group)
+                    if found := solving.member(deadline, share):
+                        return Example(replace(found, classes=classes), group)
                 groups.remove(group)
         return None
 
@@ -197,4 +247,4 @@ class Decider(ExitStack):
         """At least one class of each orbit."""
         style = Style(linear=self._linear[0], lazy=True, every=True)
         solving = _Solving(Existence(classes, style), self._solver)
-        return iter(lambda: solving.example(self._run.deadline), None)
+        return map(Example, iter(lambda: solving.member(self._run.deadline), None))

@@ -37,11 +37,13 @@ Part = tuple[Layout, Ints]
 @dataclass(frozen=True)
 class Style:
     """``linear`` counts in rows, for MIP and pseudo-Boolean solvers. ``lazy`` leaves some upper
-    bounds to cuts. ``every`` keeps a solution for each class, and not just for some class."""
+    bounds to cuts. ``every`` keeps a solution for each class, and not just for some class.
+    ``counted`` has literals for every size, so that one solver can be asked for more and more."""
 
     linear: bool = False
     lazy: bool = False
     every: bool = False
+    counted: bool = False
 
 
 class Encoding(Counting):
@@ -53,6 +55,7 @@ class Encoding(Counting):
         self.classes, self.style, self.version = classes, style, version
         self.heads, self.premise = classes.list_size, TRUE
         self.deferred: list[Deferred] = []
+        self.sizes: Ints | None = None
         self._shadows: dict[Row, Ints] = {}
 
         def meaning(v: int) -> str:
@@ -81,6 +84,8 @@ class Encoding(Counting):
             QUANTITIES[quantity].at_least(self, bound)
         for comparison in classes.comparisons:
             self._compare(comparison, lower, upper)
+        if self.style.counted:
+            self.sizes = self.size_digits(self.has)
         self._break_symmetry()
         return self.finish()
 
@@ -148,7 +153,8 @@ class Encoding(Counting):
             shadow = fibres.ravel()
         else:
             shadow, new = self.defined("shadow", fibres)
-            self.add(-fibres[new], shadow[new, None])
+            if len(new):
+                self.add(-fibres[new], shadow[new, None])
         if is_shared:
             self._shadows[points] = shadow
         return shadow
@@ -171,6 +177,7 @@ class Encoding(Counting):
         )
         defers = self._defers(corners > _MOST_CORNERS)
         self.expect(0 if defers or self.universe.within else corners)
+        tables = []
         for points, cells in self.projections(count):
             if not cells.is_grid and next(cells.boxes(), None) is None:
                 continue
@@ -179,11 +186,18 @@ class Encoding(Counting):
                 self.deferred.append(Deferred(points, None))
             elif cells.is_grid:
                 self.expect((math.comb(labels, width) * width) ** count)
-                self.add(rest=-shadow[products(labels, width, count)])
+                tables.append(-shadow[products(labels, width, count)])
             else:
                 boxes = cells.boxes()
                 while some := list(islice(boxes, 1 << 16)):
-                    self.add(rest=-shadow[some])
+                    tables.append(-shadow[some])
+                    self.expect(sum(table.size for table in tables))
+            # A group repeats clauses from one set of points to the next, so those go in together.
+            if tables and (not self.merges or sum(table.size for table in tables) > _MOST_CORNERS):
+                self.add(rest=np.concatenate(tables))
+                tables = []
+        if tables:
+            self.add(rest=np.concatenate(tables))
 
     def no_core(self, count: int, most: int) -> None:
         """On that many points, no set has margins above ``most``."""
@@ -226,7 +240,8 @@ class Encoding(Counting):
         """Subsets of the projections on that many points, not all of them empty."""
         is_whole, demands = count == self.universe.points, self.classes.bounds(">")
         # A lone witness meets the upper bounds too, so it may as well be the whole class.
-        if is_whole and len(demands) + len(self.classes.comparisons) == 1 and not self.style.every:
+        is_lone = len(demands) + len(self.classes.comparisons) == 1
+        if is_whole and is_lone and not (self.style.every or self.style.counted):
             return [self.whole]
         found = []
         for points, cells in self.projections(count):

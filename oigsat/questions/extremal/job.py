@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -94,12 +94,14 @@ class _Search:
         if self.run.engine == "auto" and objective and objective.better == ">":
             start = large_class(self.classes, deadline.share(0.2))
             self.best = start if start and not start.broken() else None
-        if self.best is None:
-            self._take(decider.decide(self.classes, deadline))
-        if self.best is None or objective is None:
-            return
-        with suppress(OutOfTime):
-            self._narrow(decider, objective, Fraction(0), deadline.share(0.8))
+        grows = objective == _Objective("maximize", "size")
+        with decider.growing(self.classes) if grows else nullcontext():
+            if self.best is None:
+                self._take(decider.decide(self.classes, deadline))
+            if self.best is None or objective is None:
+                return
+            with suppress(OutOfTime):
+                self._narrow(decider, objective, Fraction(0), deadline.share(0.8))
         # Values far from the optimum are refuted fast, so the last of the time goes to those.
         self._narrow(decider, objective, Fraction(3, 4), deadline)
 
