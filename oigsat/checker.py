@@ -1418,6 +1418,8 @@ def no_class(hypotheses: Class, statement: Json) -> str:
     bits = all(re.fullmatch("[01]*", cube) and len(cube) <= every.count for cube in cubes)
     apart = bits and not any(map(str.startswith, cubes[1:], cubes))
     require(apart and sum(Fraction(1, 2 ** len(c)) for c in cubes) == 1, "a cube is missing")
+    # Each encoder keeps one class of an orbit, but two need not keep the same.
+    require(len({str(proof.get("encoder")) for proof in proofs}) == 1, "the encoders differ")
     for proof in proofs:
         for cut in listed(proof.get("cuts", []), "cuts"):
             indices(cut, "a cut", every.count)

@@ -91,9 +91,7 @@ def test_the_lone_checker_leaves_a_refutation_undecided(densest):
 def test_cuts_are_stored_and_measured_again(tmp_path, monkeypatch):
     monkeypatch.setattr("oigsat.questions.extremal.encoding.contradict", lambda *_: False)
     # Only a part of such a class is too dense, so counting on the whole class misses it.
-    text = certified(
-        tmp_path, points=4, labels=2, where=["alpha<1", "size>4", "acyclic=2"]
-    )
+    text = certified(tmp_path, points=4, labels=2, where=["alpha<1", "size>4", "acyclic=2"])
     assert json.loads(text)["statements"][0]["proofs"][0]["cuts"]
     (claim,) = oigsat.verify(json.loads(text)).claims
     assert claim.endswith("trusts the encoder and its symmetry breaking")

@@ -337,3 +337,16 @@ def test_the_nearest_fraction():
     for value, sign in product((Fraction(p, 24) for p in range(60)), ("<", "<=", ">", ">=")):
         side = [each for each in possible if COMPARE[sign](each, value)]
         assert classes.nearest("alpha", sign, value) == (max if "<" in sign else min)(side)
+
+
+def test_a_group_is_tied_to_the_order_of_the_columns(tmp_path):
+    rows = [[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1], [1, 0, 0, 1]]
+    asked = {"within": rows, "invariant": "rotate-points", "certificate": tmp_path / "c.json"}
+    assert oigsat.extremal(**asked, where="size<4").status == "none"
+    exchanged = from_codes(np.array(rows)[:, [0, 2, 1, 3]], "01", ["x1", "x3", "x2", "x4"])
+    assert oigsat.verify(tmp_path / "c.json", rows)
+    assert "other columns" in oigsat.verify(tmp_path / "c.json", exchanged).reason
+
+
+def test_a_whole_universe_is_the_best_only_within_itself():
+    assert "within that one" in oigsat.extremal(within="slice:3,1", maximize="size").refutation

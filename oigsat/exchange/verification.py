@@ -109,6 +109,10 @@ def verify(
         inside = from_json(document["class"])
         if expected is not None:
             _require_same_class(inside, expected)
+            # A generator goes by the places of points and labels.
+            is_placed = (inside.points, inside.labels) == (expected.points, expected.labels)
+            has_group = any(each["question"].get("invariant") for each in document["statements"])
+            checker.require(is_placed or not has_group, "its group is for other columns or labels")
     except checker.Refused as refusal:
         raise LimitError(str(refusal)) from None
     except OutOfTime:

@@ -77,6 +77,8 @@ def _permutation(given: Any, names: Sequence[str], what: str) -> tuple[int, ...]
 
 
 def _written(given: Any, points: Sequence[str], labels: Sequence[str], name: str) -> Renaming:
+    if given in ROTATIONS:
+        return Renaming.restored(given, len(points), len(labels))
     if not isinstance(given, Mapping) or not given or given.keys() - {"points", "labels"}:
         raise InputError('a generator is an object with "points", "labels" or both')
     images = given.get("labels", labels)
@@ -94,9 +96,7 @@ def read_group(
     """Each is the name of a rotation, a generator, or a JSON file of generators."""
     group = []
     for each in [given] if isinstance(given, str | PathLike | Mapping) else given:
-        if each in ROTATIONS:
-            group.append(Renaming.restored(each, len(points), len(labels)))
-        elif not isinstance(each, str | PathLike):
+        if each in ROTATIONS or not isinstance(each, str | PathLike):
             group.append(_written(each, points, labels, "a generator"))
         elif Path(each).exists():
             listed, name = read_json(each), f"the generators in {Path(each).name}"

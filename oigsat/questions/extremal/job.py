@@ -21,7 +21,14 @@ from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.groups import Generator, Renaming
 from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.question import Example, Refutation, stored_model, stored_with
-from oigsat.questions.extremal.results import CHECKED, TRIVIAL, UNCHECKED, Extremal, Status
+from oigsat.questions.extremal.results import (
+    CHECKED,
+    TRIVIAL,
+    TRIVIAL_WITHIN,
+    UNCHECKED,
+    Extremal,
+    Status,
+)
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
 from oigsat.support.finishing import (
@@ -82,7 +89,7 @@ class _Search:
             more["refutation"] = CHECKED if self.refutation.proofs else UNCHECKED
             more["refuted"] = str(self.refutation.classes.where[-1]) if best else None
         elif status == "optimal":
-            more["refutation"] = TRIVIAL
+            more["refutation"] = TRIVIAL_WITHIN if self.classes.universe.within else TRIVIAL
         more["found_under"] = tuple(each.name for each in self.found_under)
         if self.listed is not None:
             more |= {"classes": tuple(self.listed.values()), "enumerated_all": self.listed_all}

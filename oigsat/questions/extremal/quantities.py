@@ -56,7 +56,14 @@ class _Size(Quantity):
 
 class _UpToPoints(Quantity):
     def extremes(self, classes: "Classes") -> tuple[Fraction, Fraction]:
-        return Fraction(0), Fraction(classes.points * (classes.labels > classes.list_size))
+        most = classes.points * (classes.labels > classes.list_size)
+        # A core of margin j has at least (k + 1)^j rows.
+        fitting = (
+            j
+            for j in range(min(most, 64), 0, -1)
+            if (classes.list_size + 1) ** j <= classes.universe.count
+        )
+        return Fraction(0), Fraction(next(fitting, 0))
 
 
 class _Natarajan(_UpToPoints):

@@ -14,6 +14,7 @@ from oigsat.version import __version__
 Status = Literal["optimal", "found", "none", "unknown"]
 
 TRIVIAL = "no class on these points and labels goes further"
+TRIVIAL_WITHIN = "no class within that one goes further"
 UNCHECKED = "the solver's word, which trusts the encoder and its symmetry breaking"
 CHECKED = "a checked DRAT proof, which trusts the encoder and its symmetry breaking"
 
