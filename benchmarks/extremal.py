@@ -36,11 +36,17 @@ STRUCTURED = (
     ("random:8,3,60,1", None, 1),
     ("slice:8,4", "rotate-points", 3),
     ("slice:9,4", "rotate-points", 3),
+    ("slice:10,5", "rotate-points", 4),
     ("cube:2,13", "rotate-labels", 1),
     ("cube:2,21", "rotate-labels", 1),
     ("cube:2,28", "rotate-labels", 1),
+    ("cube:2,40", "rotate-labels", 1),
     ("cube:3,7", "rotate-labels", 1),
     ("cube:3,8", "rotate-labels", 1),
+    ("cube:3,11", "rotate-labels", 1),
+    ("cube:3,13", "rotate-labels", 1),
+    ("cube:4,7", "rotate-labels", 1),
+    ("cube:3,5", "rotate-labels", 2),
     ("cube:3,6", "rotate-points", 1),
 )
 ROTATED = {

@@ -144,6 +144,10 @@ def test_a_formula_keeps_its_bytes(tmp_path, line):
             "seven-labels",
             "no class on 3 points and 7 labels has natarajan<=1 and ds>=3 and size<42;",
         ),
+        ("forty-two-labels", "no class on 4 points and 42 labels has natarajan<=1 and ds>=4;"),
+        ("twenty-six", "the class, on 4 points and 3 labels, has ds<=2 and acyclic>2 and size<=26"),
+        ("slice", "a class of 45 hypotheses, within the class of the certificate"),
+        ("dense", 'the class, on 2 points and 57 labels, invariant under "rotate-labels", has'),
         ("seven-points", "the class, on 7 points and 2 labels, has vc<=4 and acyclic>4"),
     ],
 )
@@ -158,6 +162,9 @@ def test_the_hard_formulas_are_what_the_readme_says():
     rows = re.findall(row, (INSTANCES / "README.md").read_text())
     assert {name for name, *_ in rows} == {path.name for path in INSTANCES.glob("*.xz")}
     for name, n, k, *where in rows:
-        assert read_exported(INSTANCES / name).question.classes == Classes.of(
-            int(n), int(k), 1, where
+        classes = read_exported(INSTANCES / name).question.classes
+        assert (classes.points, classes.labels, *map(str, classes.where)) == (
+            int(n),
+            int(k),
+            *where,
         )

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,9 @@ SOLVING = {
 
 
 def test_nothing_that_was_released_is_gone():
-    assert set(RELEASED) - surface() == set()
+    now = surface()
+    # A parameter that was required may gain a default.
+    assert set(RELEASED) - now - {re.sub(r"=.*\)$", ")", each) for each in now} == set()
 
 
 @pytest.mark.parametrize("name", SOLVING)

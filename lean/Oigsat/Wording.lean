@@ -38,6 +38,6 @@ def Claim.words (claim : Claim) : String :=
     | .moreThan => s!" is more than {claim.α}"
     | .atLeast => s!" is at least {claim.α} (a lower bound only)"
 
-def Class.words : String := s!"the class has {(distinct (H.rows.map List.toArray)).length} hypotheses, {H.points.length} points, {H.labels.length} labels"
+def Class.words : String := s!"the class has {(distinct H.rows).length} hypotheses, {H.points.length} points, {H.labels.length} labels"
 
 end Oigsat

@@ -42,7 +42,7 @@ def escape (i : Nat) : Option (Char × Nat) := do
 def string (i : Nat) (done : ByteArray) : (fuel : Nat) → Attempt (ByteArray × Nat)
   | 0 => broken i
   | fuel + 1 =>
-    let stop := skip input (fun byte => byte ≠ 34 && byte ≠ 92 && 32 ≤ byte) i
+    let stop := skip input (fun byte => 34 < byte && byte ≠ 92 || byte = 32 || byte = 33) i
     let done := input.copySlice i done done.size (stop - i) false
     if peek input stop = '"' then .ok (done, stop + 1)
     else if peek input stop ≠ '\\' then broken stop

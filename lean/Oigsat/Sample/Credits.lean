@@ -5,12 +5,12 @@ variable (price : Nat → Nat → Nat) (letters : List Nat)
 
 def paid (said truth : List Nat) : Nat := ∑ pair ∈ said.zip truth, price pair.1 pair.2
 
-def credits : Nat → List (List Nat) → List Nat
-  | 0, _ | _, [] => [0]
+def credits : Nat → List (List Nat) → Array Nat
+  | 0, _ | _, [] => #[0]
   | n + 1, row :: rows =>
     let first := row.headD 0
     let rest := credits n (row.tail :: (rows.filter (·.headD 0 = first)).map List.tail)
-    let own := letters.flatMap fun y => let here := price first y; rest.map (here + ·)
+    let own := letters.toArray.flatMap fun y => let here := price first y; rest.map (here + ·)
     let others := rows.filter (·.headD 0 ≠ first)
     if others.isEmpty then own else own.zipWith min (credits (n + 1) others)
 termination_by n rows => (n, rows.length)
@@ -19,7 +19,7 @@ decreasing_by
   · exact .right _ (Nat.lt_succ_of_le (by simpa using List.length_filter_le _ rows.attach))
 
 theorem credits_spec (n : Nat) (rows : List (List Nat)) (some : rows ≠ []) (long : ∀ row ∈ rows, row.length = n) :
-    ∃ least : List Nat → Nat, credits price letters n rows = (words letters n).map least ∧ ∀ v, v.length = n →
+    ∃ least : List Nat → Nat, (credits price letters n rows).toList = (words letters n).map least ∧ ∀ v, v.length = n →
       (∃ row ∈ rows, least v = paid price row v) ∧ ∀ row ∈ rows, least v ≤ paid price row v := by
   match n, rows with
   | 0, row :: rows => exact ⟨fun _ => 0, by simp [credits, words], by simp +contextual [paid]⟩
@@ -48,7 +48,7 @@ theorem credits_spec (n : Nat) (rows : List (List Nat)) (some : rows ≠ []) (lo
     rw [show same.map List.tail = row.tail :: (rows.filter (·.headD 0 = row.headD 0)).map List.tail by
       simp only [same, List.filter_cons, decide_true, if_true, List.map_cons]] at table
     rw [credits]
-    simp only [table, ownTable]
+    simp only [apply_ite Array.toList, Array.toList_zipWith, Array.toList_flatMap, Array.toList_map, table, ownTable]
     have parts (r : List Nat) : r ∈ row :: rows ↔ r ∈ same ∨ r ∈ rows.filter (·.headD 0 ≠ row.headD 0) := by
       simp only [same, List.mem_filter, List.mem_cons, decide_eq_true_eq]
       by_cases head : r.headD 0 = row.headD 0 <;> simp only [head, ne_eq] <;> simp
@@ -75,7 +75,7 @@ decreasing_by
   · exact .right _ (Nat.lt_succ_of_le (List.length_filter_le ..))
 
 theorem Context.credits_eq {H : Class} {s : Setting} (c : Context H s) (agnostic : s.agnostic) (S : List Nat) :
-    ∃ least : List Nat → Nat, credits c.price letters S.length (fits H S) = (words letters S.length).map least ∧
+    ∃ least : List Nat → Nat, (credits c.price letters S.length (fits H S)).toList = (words letters S.length).map least ∧
       ∀ v, v.length = S.length → credit H s S v = c.step * least v := by
   obtain ⟨least, table, spec⟩ := credits_spec c.price letters S.length (fits H S) (by simpa [fits] using c.sane.rows)
     (by simp [fits])

@@ -13,7 +13,7 @@ structure Graph (c : Context H s) (S : List Nat) where
 
 def Context.truths (c : Context H s) (S : List Nat) : List (List Nat × Nat) :=
   let said := (List.range c.size).map fun h => S.map (c.label h)
-  if s.agnostic then (words (labels H s) S.length).zip (credits c.price (labels H s) S.length said)
+  if s.agnostic then (words (labels H s) S.length).zip (credits c.price (labels H s) S.length said).toList
   else ((distinct (said.filter (·.all (some · ≠ s.undefined)))).mergeSort).map (·, 0)
 
 theorem Context.truths_eq (c : Context H s) (S : List Nat) :

@@ -24,15 +24,34 @@ structure Search (H : Class) (s : Setting) extends Context H s where
 
 variable {H : Class} {s : Setting}
 
+/-- The labels that a point has. -/
+def Context.used (c : Context H s) (x : Nat) : List Nat :=
+  let column := c.column x
+  let seen := Nat.fold c.size (fun h _ seen => seen.setIfInBounds (column.getD h 0) true) (Array.replicate H.labels.length false)
+  (List.range seen.size).filter (seen.getD · false)
+
+theorem Context.mem_used (c : Context H s) {h : Nat} (row : h < c.size) (x : Nat) : H.label h x ∈ c.used x := by
+  simp only [Context.used, Context.column, c.copied, List.mem_filter, List.mem_range]
+  generalize c.size = n at row
+  have size (n : Nat) : (Nat.fold n (fun h _ seen => seen.setIfInBounds (H.label h x) true) (Array.replicate H.labels.length false)).size =
+      H.labels.length := by induction n <;> simp [*]
+  refine ⟨(size n).symm ▸ c.known h x, ?_⟩
+  induction row with
+  | refl => simp [size, c.known h x]
+  | @step m _ ih =>
+    rw [Nat.fold_succ, Array.getD_eq_getD_getElem?, Array.getElem?_setIfInBounds]
+    split
+    · simp [size, c.known m x]
+    · simpa using ih
+
 def Context.counts (c : Context H s) : { count : Nat → Nat // Counts H count } :=
-  let used (x : Nat) := distinct ((List.range c.size).map (c.label · x))
-  let table := tabulate H.points.length fun x => (used x).length
+  let table := tabulate H.points.length fun x => (c.used x).length
   let K := H.labels.length
   ⟨(table.getD · K), fun x => by
     simp only [table, getD_tabulate]
     split
-    · exact ⟨used x, rfl, fun h row => by simpa [used] using ⟨h, row, rfl⟩⟩
-    · exact ⟨List.range K, List.length_range, fun h _ => List.mem_range.2 (c.sane.label_lt ..)⟩⟩
+    · exact ⟨c.used x, rfl, fun h row => c.mem_used (c.size_eq ▸ row) x⟩
+    · exact ⟨List.range K, List.length_range, fun h _ => List.mem_range.2 (c.known ..)⟩⟩
 
 def Search.of (c : Context H s) (kind : TreeKind) (n : Nat) (α : Rat) (twins : Bool) : Attempt (Search H s) := do
   let ⟨allows⟩ ← require (s.Allows α) "alpha must be whole here"

@@ -18,7 +18,7 @@ from oigsat.questions.extremal.conditions import Classes, Comparison
 from oigsat.questions.extremal.counts import Counting
 from oigsat.questions.extremal.cuts import Cut, Deferred
 from oigsat.questions.extremal.implied import Limits, contradict
-from oigsat.questions.extremal.layout import Layout, Row, products, subsets
+from oigsat.questions.extremal.layout import Layout, Row, products, products_through, subsets
 from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.symmetry import comparisons
 from oigsat.support.arrays import Ints
@@ -175,6 +175,10 @@ class Encoding(Counting):
         corners = (
             math.comb(self.universe.points, count) * (math.comb(labels, width) * width) ** count
         )
+        # On all points, the group takes each product to one through the first row of an orbit.
+        firsts, through = self.universe.firsts, (math.comb(labels - 1, width - 1) * width) ** count
+        by_orbits = count == self.universe.points and len(firsts) * through < corners
+        corners = len(firsts) * through if by_orbits else corners
         defers = self._defers(corners > _MOST_CORNERS)
         self.expect(0 if defers or self.universe.within else corners)
         tables = []
@@ -184,6 +188,9 @@ class Encoding(Counting):
             shadow = self.shadow(points)
             if defers:
                 self.deferred.append(Deferred(points, None))
+            elif cells.is_grid and by_orbits:
+                self.expect(corners)
+                tables.append(-shadow[products_through(cells.rows[firsts], labels, width)])
             elif cells.is_grid:
                 self.expect((math.comb(labels, width) * width) ** count)
                 tables.append(-shadow[products(labels, width, count)])

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from oigsat.classes.core import HypothesisClass, default_points, from_codes
 from oigsat.classes.load import Source, load
@@ -23,6 +21,9 @@ from oigsat.support.limits import capped_power, require_within
 
 def orbits(permutations: Ints) -> Ints:
     """The orbit of each item, numbered as they first come up. A permutation is a row."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     count = permutations.shape[1]
     items = np.tile(np.arange(count), len(permutations))
     arcs = coo_array((np.ones(len(items), bool), (items, permutations.ravel())), (count, count))
