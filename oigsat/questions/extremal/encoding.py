@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 
@@ -140,7 +140,7 @@ class Encoding(Counting):
 
     def projections(self, count: int) -> Iterator[tuple[Row, Layout]]:
         self.expect(math.comb(self.universe.points, count) * len(self.has))
-        for points in combinations(range(self.universe.points), count):
+        for points in self.universe.point_sets(count):
             yield points, self.universe.layout.project(points)[0]
 
     def shadow(self, points: Row) -> Ints:

@@ -1,8 +1,9 @@
 """The rows from which a class is made, and the group that must map it to itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,7 @@ from oigsat.classes.core import HypothesisClass, default_points, from_codes
 from oigsat.classes.load import Source, load
 from oigsat.errors import InputError
 from oigsat.questions.extremal.groups import Generator, Renaming, read_group
-from oigsat.questions.extremal.layout import Layout
+from oigsat.questions.extremal.layout import Layout, Row
 from oigsat.support.arrays import Ints, code_type
 from oigsat.support.limits import capped_power, require_within
 
@@ -125,6 +126,18 @@ class Universe:
     def firsts(self) -> Ints:
         """The first row of each orbit."""
         return np.unique(self.orbit, return_index=True)[1] if self.group else self.orbit
+
+    def point_sets(self, count: int) -> Iterator[Row]:
+        """The first of each orbit of sets of that many points. The others project alike."""
+        seen = set[Row]()
+        for first in combinations(range(self.points), count):
+            waiting = [] if first in seen else [first]
+            yield from waiting.copy()
+            while waiting and self.group:
+                points = waiting.pop()
+                images = {tuple(sorted(each.points[x] for x in points)) for each in self.group}
+                waiting += images - seen
+                seen |= images
 
     def to_json(self) -> dict[str, Any]:
         stored: dict[str, Any] = {"points": self.points, "labels": self.labels}
