@@ -121,7 +121,7 @@ EXTREMAL = "extremal --points 3 --labels 2 --where vc<=1 --maximize size -o best
 @pytest.mark.parametrize(("stand_in", "more"), [("forever", "--time-limit 1"), ("deaf", "")])
 def test_extremal_shows_and_writes_its_own_result_when_cut_off(stand_in, more, tmp_path):
     """It has measured its best class with ``info``, which is a job too."""
-    step = f"{QUESTIONS}.extremal.deciding._decide"
+    step = f"{QUESTIONS}.extremal.deciding.Decider.decide"
     ran = patched(step, stand_in, f"{EXTREMAL} {more}", tmp_path, ["best.csv"])
     assert (ran.returncode, json.loads(ran.stdout)["lower"]) == (3, "4")
     assert len(oigsat.load(tmp_path / "best.csv")) == 4
@@ -130,7 +130,7 @@ def test_extremal_shows_and_writes_its_own_result_when_cut_off(stand_in, more, t
 @pytest.mark.parametrize(
     ("step", "arguments", "claim"),
     [
-        ("extremal.deciding._decide", EXTREMAL, "has vc<=1 and size=4"),
+        ("extremal.deciding.Decider.decide", EXTREMAL, "has vc<=1 and size=4"),
         ("synthesis.job.steps_of", "synthesize cube:2 -n 2 --learner erm", "is exactly 1"),
         ("hall.search.Search._advance", "hall random:9,2,30,1 -n 4 --fractional", "is at least"),
         ("sample.question.SampleQuestion.model", "solve cube:3 --engine ilp", "is at least 2"),
