@@ -4,7 +4,8 @@ It uses the standard library and exact arithmetic only, shares no code with the 
 writes certificates, and rebuilds every graph from the class that the certificate holds.
 
 Part 1 has all the mathematics of the kind ``sample``. Parts 2 to 7 each add one setting or kind.
-Part 8 has quicker twins of some definitions, which ``--plain`` leaves unused. Part 9 has no
+Part 8 has quicker twins of some definitions, which ``--plain`` leaves unused. Part 9 has the
+versions of the format, and the evidence that only earlier releases wrote. Part 10 has no
 mathematics: the shapes of JSON, the limit on the work, and the command.
 
 Exit status: 0 valid (a valid refutation too), 1 invalid, 2 unreadable or too large, 3 not decided
@@ -31,7 +32,7 @@ from itertools import combinations_with_replacement as multisets
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-FORMAT, VERSION, MAX_CELLS = "oigsat certificate", 3, 30_000_000
+FORMAT, MAX_CELLS = "oigsat certificate", 30_000_000
 FLAGS, EXTENSIONS = "agnostic fractional acyclic", "list_size undefined loss"
 Labels = tuple[int, ...]
 Json = dict[str, Any]
@@ -88,7 +89,7 @@ class Class:
         return indices(stored, "a sample", len(self.points))
 
     def graph(self, sample: list[int], setting: Setting, briefly: bool = False) -> Graph:
-        everything = len(setting.labels) ** min(len(sample), 64) * setting.agnostic
+        everything = len(setting.labels) ** min(len(sample), 64) if setting.agnostic else 0
         spend(len(sample) * max(len(self.rows), everything), briefly)
         return Graph({tuple([row[x] for x in sample]) for row in self.rows}, setting)
 
@@ -276,7 +277,8 @@ def extended(setting: Setting, hypotheses: Class, question: Json) -> Setting:
     """A list has ``size`` labels. The ``mark`` of undefined cells is no label."""
     labels = hypotheses.labels
     setting.size = positive(question.get("list_size", 1), "list_size")
-    setting.words = f", lists of {setting.size}" * (setting.size > 1)
+    if setting.size > 1:
+        setting.words = f", lists of {setting.size}"
     if "undefined" in question:
         (mark,) = names([question["undefined"]], "undefined")
         setting.mark = labels.index(mark) if mark in labels else None
@@ -302,8 +304,8 @@ def loss_table(labels: list[str], stored: Any) -> list[list[Fraction]]:
     if stored in ("absolute", "squared"):
         written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
         require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
-        values = list(map(Fraction, labels))
-        return [[abs(p - y) ** (1 + (stored == "squared")) for y in values] for p in values]
+        values, power = list(map(Fraction, labels)), 2 if stored == "squared" else 1
+        return [[abs(p - y) ** power for y in values] for p in values]
     rows = isinstance(stored, dict) and all(isinstance(row, dict) for row in stored.values())
     require(rows, "the loss is not absolute, squared or a table")
     table = {(p, y): number(loss, "a loss") for p, row in stored.items() for y, loss in row.items()}
@@ -379,8 +381,9 @@ class SideConstraints:
             unit, shares = ORIENTATIONS.apply(self.graph, orientation)
             edges = zip(self.graph.positions, self.graph.edges, strict=True)
             share = dict(zip(((i, v) for i, edge in edges for v in edge), shares, strict=True))
-            kept = all(share.get((i, v), unit) == unit * whole for i, v, whole in self.wanted)
-            require(kept, "the orientation breaks a required or forbidden prediction")
+            for position, vertex, is_required in self.wanted:
+                kept = share.get((position, vertex), unit) == (unit if is_required else 0)
+                require(kept, "the orientation breaks a required or forbidden prediction")
 
 
 # ==== 4. Every sample of a size. docs/hall-bounds.md has the proofs at length. ====
@@ -422,40 +425,13 @@ class EverySample:
 
     def upper(self, evidence: Any) -> tuple[Fraction, str]:
         value, theorems = COVERS.apply(self, evidence)
-        theorems += [FILLER] * (not self.distinct and not self.setting.agnostic)
-        return value, f"; the upper bound relies on {' and '.join(theorems)}" * bool(theorems)
-
-    def samples(self) -> Iterator[Labels]:
-        """Sorted samples that between them attain the maximum.
-
-        Realizable: no edge lies at a repeated point, so the graph falls apart by the labels of the
-        repeated points. Repeating only one of them, the *filler*, joins parts and keeps every edge.
-        """
-        points, n = range(len(self.hypotheses.points)), self.n
-        if self.setting.agnostic and not self.distinct:
-            yield from multisets(points, n)
-            return
-        yield from combinations(points, n)
-        for size in range(0 if self.distinct else min(n - 1, len(points))):
-            for once in combinations(points, size):
-                for filler in (point for point in points if point not in once):
-                    yield tuple(sorted((*once, *[filler] * (n - size))))
+        if not self.distinct and not self.setting.agnostic:
+            theorems.append(FILLER)
+        return value, f"; the upper bound relies on {' and '.join(theorems)}" if theorems else ""
 
 
 # Evidence that bounds all samples. It yields that bound, and the theorems that it relies on.
 COVERS = Rules("evidence")
-
-
-@COVERS.add("every sample", when=lambda question: not question.up_to)
-def one_by_one(question: EverySample, samples: Any) -> tuple[Fraction, list[str]]:
-    hypotheses, worst = question.hypotheses, Fraction(0)
-    entries = (fields(each, "an entry", "sample evidence") for each in listed(samples, "samples"))
-    given = {tuple(hypotheses.sample(entry["sample"])): entry["evidence"] for entry in entries}
-    for sample in question.samples():
-        require(sample in given, f"there is no orientation for the sample {list(sample[:40])}")
-        graph = hypotheses.graph(list(sample), question.setting)
-        worst = max(worst, LEARNERS.apply(graph, given[sample]))
-    return worst, []
 
 
 @COVERS.add("tree", when=lambda question: True)
@@ -516,7 +492,7 @@ class Tree:
         self.setting = setting = Setting.of(hypotheses, stored)
         self.plain = Setting(False, setting.fractional, setting.acyclic, [])
         self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
-        kinds = ("repeats", "distinct", *["up to"] * (not setting.agnostic))
+        kinds = ("repeats", "distinct") if setting.agnostic else ("repeats", "distinct", "up to")
         require(self.kind in kinds, "the tree is of no known kind")
         require(setting.allows(self.alpha), "alpha must be whole here")
         if setting.agnostic and len(setting.labels) > 1 and self.n > 64:
@@ -532,7 +508,7 @@ class Tree:
         self.copies = Counter(self.first[each] if twins else x for x, each in enumerate(patterns))
         if self.kind != "distinct":
             self.copies = Counter(dict.fromkeys(self.copies, self.n if setting.agnostic else 1))
-        self.theorems = dict.fromkeys(["duplicate points"] * (len(self.copies) < len(patterns)))
+        self.theorems = {"duplicate points": None} if len(self.copies) < len(patterns) else {}
         self.labels = {x: len(set(patterns[x])) for x in self.copies}
         self.symmetries = list(map(self.symmetry, symmetries))
         self.bits = self.once(Bits)
@@ -676,7 +652,8 @@ def mirrored(leaf: Leaf, index: Any) -> bool:
     for point, taken in leaf.path:
         if taken != (image[point] > 0):
             return not taken
-        image[point] -= taken
+        if taken:
+            image[point] -= 1
     return False
 
 
@@ -780,22 +757,6 @@ def acyclic_alpha(graph: Graph) -> int:
     return most
 
 
-def compresses(leaf: Leaf) -> bool:
-    fits = not leaf.taken if leaf.is_last else not leaf.setting.acyclic
-    return has_cells(leaf) and fits
-
-
-@LEAVES.add(A_LEARNER, when=compresses)
-def compression(leaf: Leaf, /, **learner: Any) -> bool:
-    """No sample needs more than the class in which each cell counts its rows in binary."""
-    cells = leaf.cells()
-    if width := (max(cells.values()) - 1).bit_length():
-        leaf.relies_on("the compression bound (Harper's inequality)")
-    binary = list(product((0, 1), repeat=width))
-    rows = {cell + numeral for cell, count in cells.items() for numeral in binary[:count]}
-    return bool(LEARNERS.apply(Graph(rows, leaf.tree.plain), learner) <= leaf.tree.alpha)
-
-
 class Cells:
     """The graph of a realizable leaf's taken points, and what a sample can make of each vertex.
 
@@ -806,7 +767,8 @@ class Cells:
     def __init__(self, leaf: Leaf, sparse: bool) -> None:
         tree, size, counts = leaf.tree, leaf.setting.size, leaf.label_counts()
         sizes, self.edges = quickly(cell_graph)(leaf)
-        spend(len(tree.rows) * (1 + sparse) + len(sizes) * len(leaf.taken), briefly=True)
+        passes = 2 if sparse else 1
+        spend(len(tree.rows) * passes + len(sizes) * len(leaf.taken), briefly=True)
         patterns = math.prod(counts)
         self.most = [rows if rows < patterns else patterns for rows in sizes]
         evenly = {m: sum(m * (k - size) // k for k in counts if k > size) for m in set(self.most)}
@@ -983,7 +945,7 @@ class Learner:
         self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
         require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
         require(not self.given or self.kind.spans_sizes, "that kind serves one size")
-        kind = "randomized " * self.setting.fractional + "learner kind"
+        kind = "randomized learner kind" if self.setting.fractional else "learner kind"
         points = "points with repeats" if self.repeats else "distinct points"
         self.subject = f"the alpha of the {kind} {self.name} on {self.n} {points}"
         if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
@@ -1065,7 +1027,8 @@ class Learner:
         asked: dict[Any, list[tuple[int, int, int]]] = {}
         for case, (sample, labels) in enumerate(self.cases(stored, [self.n])):
             for i, x in enumerate(sample):
-                key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], x * sees_x
+                seen = x if sees_x else None
+                key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], seen
                 asked.setdefault(key, []).append((case, x, labels[i]))
         require(asked, "the witness has no cases")
         return asked
@@ -1228,10 +1191,12 @@ def counted_clashes(question: Learner, cases: Any, clashes: Any, weights: Any) -
         (sample, labels), i = cases[number // n], number % n
         x, y = sample[i], labels[i]
         training = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :]
-        sides: list[dict[int, int]] = [{}, {}]
+        supporters, opponents = dict[int, int](), dict[int, int]()
         for h, loss in contenders(*training).items():
-            sides[rows[h][x] != y][h] = loss
-        return Slot(kind.key(Training(*training, []), x), (*training, x), y, *sides)
+            side = supporters if rows[h][x] == y else opponents
+            side[h] = loss
+        key = kind.key(Training(*training, []), x)
+        return Slot(key, (*training, x), y, supporters, opponents)
 
     mistakes, load = 0, [0] * (n * len(cases))
     for clash, weight in zip(clashes, weights, strict=True):
@@ -1287,7 +1252,8 @@ def defeats_weights(slots: list[Slot], count: int) -> bool:
             raised = stuck(tied)
             if not raised:
                 return False
-            level = [own + (h in raised) for h, own in enumerate(level)]
+            for h in raised:
+                level[h] += 1
     return True
 
 
@@ -1337,7 +1303,7 @@ class EveryClass:
         if self.is_within:
             require(isinstance(name := question["within"], str), "within is not text")
             self.count = len(hypotheses.rows)
-            called = f", there called {json.dumps(name)}" * bool(name)
+            called = f", there called {json.dumps(name)}" if name else ""
             self.scope = f"within the class of the certificate{called}{self.setting.words}"
         self.group = [renaming(g, n, k) for g in listed(question.get("invariant", []), "invariant")]
         if self.group:
@@ -1391,8 +1357,8 @@ QUANTITIES: dict[str, Callable[[EveryClass, Json], Fraction | int]] = {
 def a_class(hypotheses: Class, statement: Json) -> str:
     every = EveryClass(hypotheses, statement.get("question"))
     used = dict.fromkeys(name for each in every.where for name in each[::2] if name in QUANTITIES)
-    more = " rows" * every.is_within + " lower upper" * ("alpha" in used)
-    fields(statement, "a statement", f"question claim{more}")
+    keys = "question claim rows" if every.is_within else "question claim"
+    fields(statement, "a statement", f"{keys} lower upper" if "alpha" in used else keys)
     subject = "the class"
     if every.is_within:
         every.hypotheses = copy(hypotheses)
@@ -1404,7 +1370,7 @@ def a_class(hypotheses: Class, statement: Json) -> str:
     measured: dict[object, Fraction | int] = {q: QUANTITIES[str(q)](every, statement) for q in used}
     for name, signs, other in every.where:
         value = measured[other] if isinstance(other, str) else other
-        sign = "=><"[(measured[name] > value) - (measured[name] < value)]
+        sign = "=" if measured[name] == value else ">" if measured[name] > value else "<"
         require(sign in signs, f"the class has {name}={measured[name]}")
     return f"{subject}, {every.scope}, has {every.conditions}"
 
@@ -1431,7 +1397,7 @@ def no_class(hypotheses: Class, statement: Json) -> str:
         part = {key: proof[key] for key in ("cube", "cuts", "shadow_cuts") if key in proof}
         by_proof(statement["question"] | part, every.setting, proof)
     trusted = "this is a DRAT proof, which trusts the encoder and its symmetry breaking"
-    scope = every.scope + "," * (every.is_within or bool(every.group))
+    scope = f"{every.scope}," if every.is_within or every.group else every.scope
     return f"no class {scope} has {every.conditions}; {trusted}"
 
 
@@ -1556,7 +1522,10 @@ class Bits:
         """For each point and label, the rows that give it."""
         spend(len(self.rows) * sum(map(len, map(set, zip(*self.rows, strict=True)))), briefly=True)
         columns = zip(*self.rows[::-1], strict=True)
-        return [{y: int("".join("01"[y == z] for z in c), 2) for y in set(c)} for c in columns]
+        return [
+            {y: int("".join("1" if y == z else "0" for z in column), 2) for y in set(column)}
+            for column in columns
+        ]
 
 
 def quick_distinct_rows(tree: Tree, points: list[int]) -> Iterable[int]:
@@ -1676,7 +1645,94 @@ def quickly(definition: Function) -> Function:
     return definition if WORK.get().plain else cast(Function, TWINS[definition])
 
 
-# ==== 9. The shapes of JSON, the limit on the work, and the command ====
+# ==== 9. Versions, and the evidence that only earlier releases wrote ====
+
+# What each version of the format added: types of evidence, kinds, and keys of a kind of question.
+ADDED_IN = {
+    2: "tree, packed, lotteries, extremal, hall.up_to, learner.fractional, sample.list_size, "
+    "sample.undefined, sample.loss, hall.list_size, hall.undefined, hall.loss",
+    3: "weighted-global, weighted-local, psi, clashes, learner.repeats, layers, sparse peeling, "
+    "prefix, halves, ds, extremal.within, extremal.invariant, comparison",
+}
+VERSION = max(ADDED_IN)
+
+
+def terms_of(part: Json) -> Iterator[str]:
+    """What a part of a certificate uses, as ``ADDED_IN`` would name it."""
+    if part.get("trees"):
+        yield "tree"
+    for key, value in part.items():
+        if "kind" in part:
+            yield f"{part['kind']}.{key}"
+        if key in ("type", "kind", "learner"):
+            yield str(value)
+        # These two hold the user's own words.
+        if key in ("class", "loss"):
+            continue
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                yield from terms_of(item)
+            elif key == "where" and str(item)[-1:].isalpha():
+                yield "comparison"
+
+
+def require_version(certificate: Json, stated: int) -> None:
+    """A checker that was written for the stated version must be able to read all of it."""
+    later = {term: v for v, terms in ADDED_IN.items() if v > stated for term in terms.split(", ")}
+    try:
+        used = set(terms_of(certificate)) if later else set()
+    except RecursionError:
+        raise Invalid("it is nested too deeply") from None
+    for term, version in later.items():
+        require(term not in used, f"it states version {stated}, but {term!r} came in {version}")
+
+
+def samples_that_matter(question: EverySample) -> Iterator[Labels]:
+    """Sorted samples that between them attain the maximum.
+
+    Realizable: no edge lies at a repeated point, so the graph falls apart by the labels of the
+    repeated points. Repeating only one of them, the *filler*, joins parts and keeps every edge.
+    """
+    points, n = range(len(question.hypotheses.points)), question.n
+    if question.setting.agnostic and not question.distinct:
+        yield from multisets(points, n)
+        return
+    yield from combinations(points, n)
+    for size in range(0 if question.distinct else min(n - 1, len(points))):
+        for once in combinations(points, size):
+            for filler in (point for point in points if point not in once):
+                yield tuple(sorted((*once, *[filler] * (n - size))))
+
+
+@COVERS.add("every sample", when=lambda question: not question.up_to)
+def one_by_one(question: EverySample, samples: Any) -> tuple[Fraction, list[str]]:
+    hypotheses, worst = question.hypotheses, Fraction(0)
+    entries = (fields(each, "an entry", "sample evidence") for each in listed(samples, "samples"))
+    given = {tuple(hypotheses.sample(entry["sample"])): entry["evidence"] for entry in entries}
+    for sample in samples_that_matter(question):
+        require(sample in given, f"there is no orientation for the sample {list(sample[:40])}")
+        graph = hypotheses.graph(list(sample), question.setting)
+        worst = max(worst, LEARNERS.apply(graph, given[sample]))
+    return worst, []
+
+
+def compresses(leaf: Leaf) -> bool:
+    fits = not leaf.taken if leaf.is_last else not leaf.setting.acyclic
+    return has_cells(leaf) and fits and WORK.get().version == 2
+
+
+@LEAVES.add(A_LEARNER, when=compresses)
+def compression(leaf: Leaf, /, **learner: Any) -> bool:
+    """No sample needs more than the class in which each cell counts its rows in binary."""
+    cells = leaf.cells()
+    if width := (max(cells.values()) - 1).bit_length():
+        leaf.relies_on("the compression bound (Harper's inequality)")
+    binary = list(product((0, 1), repeat=width))
+    rows = {cell + numeral for cell, count in cells.items() for numeral in binary[:count]}
+    return bool(LEARNERS.apply(Graph(rows, leaf.tree.plain), learner) <= leaf.tree.alpha)
+
+
+# ==== 10. The shapes of JSON, the limit on the work, and the command ====
 
 
 def fields(value: Any, what: str, needed: str, optional: str = "") -> Json:
@@ -1785,6 +1841,7 @@ class Work:
     check_proof: ProofChecker | None = None
     watch: Callable[[int], object] | None = None
     plain: bool = False
+    version: int = VERSION
     spent: int = 0
 
     def __enter__(self) -> None:
@@ -1830,13 +1887,15 @@ def check(
     """What the certificate proves, a sentence for each statement; otherwise an exception."""
     ours = isinstance(certificate, dict) and certificate.get("format") == FORMAT
     require(ours, "this is not an oigsat certificate")
-    if positive(certificate.get("version"), "the version") > VERSION:
+    version = positive(certificate.get("version"), "the version")
+    if version > VERSION:
         raise Refused(f"the certificate's format is later than version {VERSION}; upgrade oigsat")
     fields(certificate, "the certificate", "format version class statements", "writer trees")
+    require_version(certificate, version)
     hypotheses, sentences, undecided = Class(certificate["class"]), [], None
     statements = listed(certificate["statements"], "statements")
     require(statements, "the certificate states nothing")
-    with Work(max_cells, check_proof, watch, plain):
+    with Work(max_cells, check_proof, watch, plain, version):
         trees = listed(certificate.get("trees", []), "trees")
         hypotheses.trees = [Tree(hypotheses, tree) for tree in trees]
         for statement in statements:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import oigsat
+from oigsat import checker
 
 STORED = Path(__file__).parent / "data" / "stored"
 CERTIFICATES = {
@@ -86,3 +87,51 @@ def test_a_stored_checkpoint_keeps_its_finished_sizes(tmp_path, name, source, qu
     for _ in "as released", "as written again":
         table = oigsat.hall(source, checkpoint=path, **question, **limit)
         assert [str(row.alpha) for row in table.results] == values.split()
+
+
+def valid_versions(document):
+    versions = range(1, checker.VERSION + 1)
+    return [version for version in versions if oigsat.verify(document | {"version": version})]
+
+
+@pytest.mark.parametrize("name", CERTIFICATES)
+def test_a_stored_certificate_needs_the_version_that_it_states(name):
+    document = json.loads((STORED / f"{name}.json").read_text())
+    versions = valid_versions(document)
+    assert versions[0] == document["version"]
+    # These have the leaf that only version 2 allows.
+    compresses = name in ("release-2/every-size", "release-2/lists", "release-2/loss")
+    assert versions[-1] == (2 if compresses else checker.VERSION)
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("solve cube:2 --fractional", 1),
+        ("solve cube:2,3 --list-size 2", 2),
+        ("solve cube:2,3 --undefined 2", 2),
+        ("solve cube:2,3 --loss squared", 2),
+        ("hall cube:3 -n 2", 2),
+        ("hall random:12,2,20,1 -n 5", 3),
+        ("synthesize cantor:4 -n 2 --learner local", 1),
+        ("synthesize cantor:4 -n 2 --learner erm --fractional", 2),
+        ("synthesize cantor:4 -n 2 --learner erm --repeats", 3),
+        ("synthesize cantor:4 -n 2 --learner weighted-local", 3),
+        ("extremal --points 2 --labels 2 --where size>=3", 2),
+        ("extremal --points 2 --labels 2 --where size>vc", 3),
+        ("extremal --points 2 --labels 2 --invariant rotate-points", 3),
+        ("extremal --within cube:2 --where size>=3", 3),
+    ],
+)
+def test_evidence_is_held_to_the_stated_version(command, tmp_path, line, first):
+    command(*line.split(), "--certificate", str(tmp_path / "c.json"))
+    document = json.loads((tmp_path / "c.json").read_text())
+    assert document["version"] == checker.VERSION
+    assert valid_versions(document) == list(range(first, checker.VERSION + 1))
+
+
+def test_a_users_words_need_no_version(tmp_path):
+    labels = ("type", "psi")
+    loss = {p: {y: int(p != y) for y in labels} for p in labels}
+    oigsat.solve([["type"], ["psi"]], loss=loss, certificate=tmp_path / "c.json")
+    assert valid_versions(json.loads((tmp_path / "c.json").read_text()))[0] == 2

@@ -23,7 +23,8 @@ inductive Witness
   | refutation
 
 inductive Leaf
-  | learner (orientation : Orientation)
+  /-- Only if it `mayCompress`, as in version 2, can it be for the class of the compression bound. -/
+  | learner (orientation : Orientation) (mayCompress : Bool)
   /-- If `sorted`, each orientation is for a whole sample in increasing order. -/
   | fillers (orientations : List Orientation) (sorted : Bool)
   | noSample | largestLoss | labelCount | covering

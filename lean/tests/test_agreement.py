@@ -205,6 +205,8 @@ def test_the_checkers_agree(write, mutants, types, tmp_path):
             assert status in (0, 3)
             if status == 0:
                 verified.update(re.findall(r'"type": "([^"]*)"', json.dumps(original)))
+            for version in range(1, checker.VERSION + 1) if status == 0 else ():
+                verdicts[verdict(original | {"version": version}, path)] += 1
             for _ in range(mutants * (status == 0)):
                 mutate(mutant := copy.deepcopy(original), rng)
                 verdicts[verdict(mutant, path)] += 1

@@ -82,7 +82,8 @@ def test_the_way_of_saving_changes_nothing(tmp_path):
         (lambda text: "[" * 100_000, 1, "nested too deeply"),
         (lambda text: text.replace('"claim"', '"alpha": "0", "claim"'), 1, "a key twice"),
         (lambda text: text.replace('"claim"', '"note": 1, "claim"'), 1, '"note" is unknown'),
-        (lambda text: text.replace('"version": 3', '"version": 4'), 2, "upgrade oigsat"),
+        (lambda text: re.sub(r'"version": \d+', '"version": 99', text), 2, "upgrade oigsat"),
+        (lambda text: re.sub(r'"version": \d+', '"version": 1', text), 1, "states version 1"),
         (lambda text: text.replace('"n": 3', '"n": 99999999999'), 2, "too large"),
     ],
 )

@@ -1,4 +1,5 @@
 import Oigsat.Read.Evidence
+import Oigsat.Read.Versions
 /-! Reading the class, the questions and the claims of a certificate, in any released version. -/
 namespace Oigsat
 
@@ -47,12 +48,12 @@ def setting (json : Json) : Attempt Setting := do
   return { agnostic := ← json.at_ "agnostic" boolean, listSize, loss, undefined := mark.bind H.labels.idxOf?
            style := if fractional then .randomized else if acyclic then .ordered else .deterministic }
 
-def tree (json : Json) : Attempt Tree := do
+def tree (version : Nat) (json : Json) : Attempt Tree := do
   json.shaped (flags ++ ["n", "twins", "alpha", "symmetries", "nodes"]) extensions
   return { setting := ← setting H json, n := ← json.at_ "n" positive, α := ← json.at_ "alpha" exact
            kind := ← json.at_ "kind" (oneOf [("repeats", .repeats), ("distinct", .distinct), ("up to", .upTo)])
            twins := ← json.at_ "twins" boolean, symmetries := ← json.at_ "symmetries" (listOf naturals)
-           branches := ← json.at_ "nodes" branches }
+           branches := ← json.at_ "nodes" (branches version) }
 
 def samples (s : Setting) (json : Json) : Attempt Samples := do
   let (n, distinct, upTo) := (← json.at_ "n" positive, ← json.at_ "distinct" boolean, ← json.at_ "up_to" boolean (some false))
@@ -100,10 +101,12 @@ def certificate (content : ByteArray) : Attempt Certificate := do
   limit (!(content[0]?.any (0xFE ≤ ·) && content[1]?.any (0xFE ≤ ·))) "the file is UTF-16; save it as UTF-8"
   let json ← Json.parse content
   ensure ((json.at_ "format" name).toOption = some "oigsat certificate") "this is not an oigsat certificate"
-  limit ((← json.at_ "version" positive) ≤ 3) "the certificate's format is later than version 3; upgrade oigsat"
+  let version ← json.at_ "version" positive
+  limit (version ≤ latest) s!"the certificate's format is later than version {latest}; upgrade oigsat"
   json.shaped ["format", "version", "class", "statements"] ["writer", "trees"]
+  keepsTo version json
   let H ← json.at_ "class" hypothesisClass
-  return { hypotheses := H, trees := ← json.at_ "trees" (listOf (tree H)) (some [])
+  return { hypotheses := H, trees := ← json.at_ "trees" (listOf (tree H version)) (some [])
            statements := ← json.at_ "statements" (listOf (statement H) · >>= filled) }
 
 end Oigsat.Read

@@ -33,7 +33,7 @@ def witness (json : Json) : Attempt Witness := do
   | "proof" => json.at_ "alpha" exact *> pure .refutation
   | type => unknown type
 
-def leaf (json : Json) : Attempt Leaf := do
+def leaf (version : Nat) (json : Json) : Attempt Leaf := do
   let bare (leaf : Leaf) := json.shaped ["type"] *> pure leaf
   match ← json.at_ "type" name with
   | "layers" =>
@@ -51,14 +51,14 @@ def leaf (json : Json) : Attempt Leaf := do
   | "vc" => .vc <$> only json "dimension" (under 64)
   | "halves" => .halves <$> only json "dimension" (under 64)
   | "ds" => .ds <$> only json "dimension" (under 64)
-  | _ => .learner <$> orientation json
+  | _ => return .learner (← orientation json) (version == 2)
 
 /-- The nodes come in preorder, so from the end each branch follows its two subtrees. -/
-def branches (json : Json) : Attempt Branches := do
+def branches (version : Nat) (json : Json) : Attempt Branches := do
   let add : Json → List Branches → Attempt (List Branches)
     | .nat x, taken :: dropped :: later => pure (.branch x taken dropped :: later)
     | .nat _, _ => invalid "the tree ends before it covers every sample"
-    | node, later => (.leaf · :: later) <$> leaf node
+    | node, later => (.leaf · :: later) <$> leaf version node
   let [root] ← (← json.items).foldrM add [] | invalid "the nodes are not one tree"
   return root
 

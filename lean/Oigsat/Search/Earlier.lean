@@ -12,7 +12,7 @@ def Search.listing (t : Search H s) (entries : List (List Nat × Orientation)) :
   let points := t.points.mergeSort
   let rec grow (taken : List Nat) (room : Nat) (candidates : List Nat) : Attempt Branches := do
     match room, candidates with
-    | 0, _ => return .leaf (.learner (← find taken))
+    | 0, _ => return .leaf (.learner (← find taken) false)
     | room + 1, [] =>
       if t.HasFillers ∧ 0 < room then
         return .leaf (.fillers (← (points.filter (· ∉ taken)).mapM fun x => find (.replicate (room + 1) x ++ taken)) true)

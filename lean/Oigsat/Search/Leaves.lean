@@ -74,7 +74,9 @@ def checkLabelCount : Checked node.Closes :=
       fun plain low => bounds_of_label_count plain (by simpa using agnostic) (of_decide_eq_true low)
 
 def checkLeaf (symmetries : Array (Symmetry t)) : Leaf → Checked node.Closes
-  | .learner orientation => node.checkLearner orientation
+  | .learner orientation mayCompress => do
+    ensure (mayCompress || decide node.IsLast && !node.taken.isEmpty) unfit
+    node.checkLearner orientation
   | .fillers orientations sorted => node.checkFillers orientations sorted
   | .prefixBound orientation => node.checkPrefix orientation
   | .labelCount => node.checkLabelCount
