@@ -254,6 +254,7 @@ def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, t
     assert "lower bound only" not in whole.err
     alpha = whole.json["results"][1]["alpha"]
     assert all("is exactly" in claim for claim in oigsat.verify(path).claims[1:])
+    path.unlink()
     assert "lower bound only for n = 6" in command(*asked, "--max-certificate-size", 2000).err
     claims = command("verify", path, "--class", "random:12,2,40,1").out.splitlines()[2:]
     assert [claim.partition(" at n = ")[2] for claim in claims] == [

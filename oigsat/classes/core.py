@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,8 @@ class HypothesisClass:
     labels: tuple[str, ...]
     columns: Ints
     names: Mapping[str, int] = field(default_factory=dict)
+    # The file that it was read from, which no run that is given the class may write over.
+    _origin: Path | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return int(self.columns.shape[1])

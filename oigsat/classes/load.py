@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
 
 from oigsat.classes.core import HypothesisClass
@@ -14,6 +15,7 @@ from oigsat.classes.readers.grid import Grid, value_text
 from oigsat.classes.readers.layout import OF_A_CLASS, Arrangement, Layout, Words
 from oigsat.classes.readers.objects import read_object
 from oigsat.errors import InputError
+from oigsat.support.files import file_behind, note_input
 
 
 class Shaped(Protocol):
@@ -57,6 +59,7 @@ def load(
             what = source if isinstance(source, str) else "a class that is already loaded"
             raise InputError(f"{given[0]} is for tables, and does not apply to {what}")
         if isinstance(source, HypothesisClass):
+            note_input(source._origin)
             return source
         hypotheses = build_family(source)
         notices.say_what_was_read(source, hypotheses)
@@ -75,7 +78,7 @@ def load(
     notices.say_what_was_read(name, hypotheses, body)
     for message, _ in doubts:
         logging.getLogger("oigsat").warning(message)
-    return hypotheses
+    return replace(hypotheses, _origin=file_behind(source))
 
 
 def layout_of(

@@ -12,10 +12,9 @@ from oigsat.errors import Interrupted
 from oigsat.support import backstop
 from oigsat.support.escaping import visible
 from oigsat.support.finishing import MISHAPS
-from oigsat.support.result import Result
+from oigsat.support.result import UNDECIDED, Result, kept_files
 from oigsat.support.table import Table
 
-_UNDECIDED = 3
 _ITEMS_AT_ONCE = 50
 
 
@@ -46,7 +45,9 @@ def say(message: str, kind: str = "error: ") -> None:
 
 
 def _cut_short(form: str, offer: backstop.Offer, by_signal: bool) -> int:
-    result = offer[0]()
+    result, failures = offer()
+    for line in kept_files(result.saved_beside) if result is not None else ():
+        say(line, "warning: ")
     if by_signal and not (result and result._says_something):
         say("interrupted", "")
         return INTERRUPTED
@@ -62,13 +63,10 @@ def _cut_short(form: str, offer: backstop.Offer, by_signal: bool) -> int:
         click.echo("unknown: the time ran out while the input was being read")
     else:
         click.echo(_table_text(Table(("status",), (("unknown",),)), form))
-    for write in offer[1]:
-        try:
-            write(result)
-        except MISHAPS as failure:
-            say(str(failure))
-            return ERROR
-    return _UNDECIDED
+    if failures:
+        say(str(failures[0]))
+        return ERROR
+    return UNDECIDED
 
 
 def print_result(job: Callable[[], Result], form: str, seconds: float | None) -> int:
@@ -80,7 +78,7 @@ def print_result(job: Callable[[], Result], form: str, seconds: float | None) ->
             status = result.exit_status
         except Interrupted as interruption:
             say("interrupted; these are the bounds so far", "")
-            result, status, failures = interruption.result, _UNDECIDED, interruption._unwritten
+            result, status, failures = interruption.result, UNDECIDED, interruption._unwritten
         except MISHAPS as failure:
             if "result" not in vars(failure):
                 raise
@@ -88,7 +86,7 @@ def print_result(job: Callable[[], Result], form: str, seconds: float | None) ->
         if failures or result._first_rows(0) is result:
             backstop.hold_off()
         else:
-            backstop.offer(lambda: result, [])
+            backstop.offer(lambda: (result, []))
         text = _text(result, form)
     click.echo(text)
     if failures:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +11,7 @@ from oigsat.cli.printing import print_result
 from oigsat.errors import InputError
 from oigsat.support import backstop, limits
 from oigsat.support.deadline import clock
+from oigsat.support.files import one_run
 from oigsat.support.notation import split_list
 from oigsat.support.result import Result
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_CARDINALITY, DEFAULT_SOLVER, ENGINES
@@ -40,17 +40,13 @@ def list_option(flag: str, metavar: str, help: str) -> Decorator:
     return click.option(flag, metavar=metavar, multiple=True, callback=split, help=help)
 
 
-class OutputFile(click.Path):
-    """A file that the command writes. It may not be one that the command reads."""
-
-
 def flag(name: str, help: str) -> Decorator:
     return click.option(name, is_flag=True, help=help)
 
 
 def output_option(*names: str, help: str, required: bool = False) -> Decorator:
     return click.option(
-        *names, type=OutputFile(readable=False), metavar="FILE", required=required, help=help
+        *names, type=click.Path(readable=False), metavar="FILE", required=required, help=help
     )
 
 
@@ -163,28 +159,12 @@ def takes_class(command: Command) -> Command:
     return stack(click.argument("source", metavar="CLASS"), reading)(with_class)
 
 
-def _refuse_overwriting(context: click.Context) -> None:
-    seen: dict[Path, str] = {}
-    is_output = {p.name: isinstance(p.type, OutputFile) for p in context.command.params}
-    for parameter in sorted(context.command.params, key=lambda p: is_output[p.name]):
-        value = context.params.get(parameter.name or "")
-        is_file = isinstance(parameter, click.Argument) or isinstance(parameter.type, click.Path)
-        if not is_file or not isinstance(value, str) or value == "-":
-            continue
-        path = Path(value).resolve()
-        role = parameter.opts[-1] if isinstance(parameter, click.Option) else "the input"
-        if is_output[parameter.name] and path in seen:
-            raise InputError(f"{role} would overwrite {value}, which is {seen[path]}")
-        seen[path] = role
-
-
 def guarded(command: Command) -> Command:
-    """Add the size limits, and refuse to write over an input. ``reports`` includes this."""
+    """Add the size limits, and guard the files of the run. ``reports`` includes this."""
 
     @wraps(command)
     def within_limits(**options: Any) -> Any:
-        _refuse_overwriting(click.get_current_context())
-        with limits.limits(**{name: options.pop(name) for name in limits.DEFAULTS}):
+        with one_run(), limits.limits(**{name: options.pop(name) for name in limits.DEFAULTS}):
             return command(**options)
 
     limit_options = (

@@ -37,7 +37,7 @@ def picture_format(path: PathLike, painted: Collection[str], written: Collection
         raise InputError(f"cannot tell the format of {path}: end its name with one of {choices}")
     if suffix in painted and find_spec("matplotlib") is None:
         raise InputError(f"writing {path} needs Matplotlib: install oigsat with its [plot] extra")
-    require_writable(path)
+    require_writable(path, "the picture")
     return suffix
 
 

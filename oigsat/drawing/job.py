@@ -25,7 +25,7 @@ from oigsat.graphs.setting import OptimumOptions, Setting, takes_options
 from oigsat.questions.learners.regularization import regularize
 from oigsat.questions.sample.job import sample_graph
 from oigsat.support.deadline import NEVER
-from oigsat.support.files import PathLike, write_text
+from oigsat.support.files import PathLike, one_run, write_text
 from oigsat.support.limits import capped_power
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run
@@ -123,6 +123,7 @@ def _origin(hypotheses: HypothesisClass, setting: Setting) -> str:
 
 
 @takes_options
+@one_run()
 def draw(
     hypotheses: Source,
     output: PathLike | None = None,

@@ -15,11 +15,8 @@ from oigsat.model.constraints import Model
 from oigsat.solvers.proofs import check_proof
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import OutOfTime
-from oigsat.support.files import atomic_writer
-from oigsat.support.finishing import (
-    was_interrupted,
-    winding_up,
-)
+from oigsat.support.files import atomic_writer, never_replace
+from oigsat.support.finishing import was_interrupted, winding_up
 from oigsat.support.limits import limit, require_within
 from oigsat.support.run import Run
 from oigsat.version import __version__
@@ -74,19 +71,6 @@ def spool_tree(head: dict[str, Any], nodes: Iterable[object]) -> IO[bytes]:
     return spool
 
 
-def _version(statement: Statement) -> int:
-    """The earliest that can hold it, so that older copies of the checker stay useful."""
-    question, witness = statement["question"], statement.get("lower") or {}
-    is_weighted = question.get("learner", "").startswith("weighted")
-    compares = any(condition[-1].isalpha() for condition in question.get("where", ()))
-    if compares or question.keys() & {"within", "invariant"}:
-        return 3
-    if is_weighted or "repeats" in question or witness.get("type") == "clashes":
-        return 3
-    keys = ["fractional"] if "learner" in question else ["up_to", *checker.EXTENSIONS.split()]
-    return 1 + any(key in question for key in keys)
-
-
 def write_certificate(
     run: Run,
     hypotheses: HypothesisClass,
@@ -105,12 +89,17 @@ def write_certificate(
         return
     certificate = {
         "format": checker.FORMAT,
-        "version": 3 if trees else max(map(_version, statements)),
+        "version": checker.VERSION,
         "writer": f"oigsat {__version__}",
         "class": hypotheses.to_json(),
         "statements": list(statements),
     }
-    parsed: list[Any] = []
+    texts = []
+    for tree in trees:
+        tree.seek(0)
+        texts.append(tree.read())
+    if any(statement["claim"] == "at least" for statement in statements):
+        never_replace(run.certificate)
     # A small certificate is checked even when the time is up.
     deadline = winding_up(run.deadline)
 
@@ -119,24 +108,21 @@ def write_certificate(
         return check_proof(model_of(question, proof), proof, deadline)
 
     with atomic_writer(run.certificate) as stream:
-        stream.write(_compact(certificate)[:-1] + b',"trees":[' * bool(trees))
-        for index, tree in enumerate(trees):
-            tree.seek(0)
-            text = tree.read()
-            stream.write(b"," * bool(index) + text)
-            parsed.append(json.loads(text))
-        stream.write(b"]" * bool(trees) + b"}\n")
+        stream.write(_compact(certificate)[:-1])
+        if texts:
+            stream.writelines((b',"trees":[', b",".join(texts), b"]"))
+        stream.write(b"}\n")
         try:
-            whole = certificate | {"trees": parsed}
+            whole = certificate | {"trees": list(map(json.loads, texts))}
             checker.check(
                 whole, limit("max_certificate_size"), proof_checker, lambda _: deadline.check()
             )
         except OutOfTime:
             _log.warning(
-                "%s while %s was being checked; `oigsat verify` checks it",
+                "%s while the certificate was being checked; `oigsat verify` checks it",
                 "a signal came" if was_interrupted() else "the time ran out",
-                run.certificate,
             )
+            never_replace(run.certificate)
         except checker.Refused as refusal:
             raise LimitError(str(refusal)) from None
         except checker.Invalid as complaint:

@@ -97,10 +97,10 @@ class FormulaFile:
         if self.question.to_json()["kind"] == "extremal":
             yield "oigsat: has a solution exactly if some class meets the conditions"
         elif self.alpha is None:
-            times = f" times {self.question.step}" * (self.question.step != 1)
-            yield f"oigsat: the least alpha, which is x{self.formula.variable_count}{times}"[
-                :_WIDTH
-            ]
+            least = f"x{self.formula.variable_count}"
+            if self.question.step != 1:
+                least += f" times {self.question.step}"
+            yield f"oigsat: the least alpha, which is {least}"[:_WIDTH]
         else:
             yield f"oigsat: has a solution exactly if alpha = {self.alpha} suffices"[:_WIDTH]
         described = {

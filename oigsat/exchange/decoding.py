@@ -30,12 +30,8 @@ from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds, Evidence, Verdict
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.files import PathLike, read_stream, require_writable
-from oigsat.support.finishing import (
-    job,
-    saving,
-    so_far,
-)
+from oigsat.support.files import PathLike, note_input, read_stream, require_writable
+from oigsat.support.finishing import job, saving, so_far
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run
 from oigsat.support.table import Table
@@ -131,13 +127,13 @@ def _learner(exported: FormulaFile, report: Report | MipReport) -> Evidence:
 
 def _sat_claim(exported: FormulaFile, report: Report, name: str) -> tuple[Claim, Evidence | None]:
     if report.style is None:
-        _log.warning("%s has no 's' line and is not from MiniSat, CBC, HiGHS, SCIP or GLPK", name)
+        _log.warning("%s holds no answer in the form of any solver that oigsat knows", name)
     elif exported.form in ("lp", "mps"):
         raise InputError(f"it is not what a solver of {exported.form.upper()} files writes")
     if report.status != "satisfiable":
         return report.status, None
     if report.style == "competition" and not report.lines and exported.formula.variable_count:
-        _log.warning("%s has no values to check; run the solver so that it prints 'v' lines", name)
+        _log.warning("%s has no values to check; give the solver's 'v' lines or result file", name)
         return "satisfiable", None
     return "satisfiable", _learner(exported, report)
 
@@ -239,7 +235,9 @@ def decode(
     "Unsatisfiable" counts only if a witness confirms it, or the DRAT file ``proof`` does.
     """
     deadline = Deadline.after(time_limit)
-    require_writable(certificate)
+    require_writable(certificate, "--certificate")
+    for source in (formula, result, proof):
+        note_input(source)
     run = Run(deadline=deadline, certificate=certificate)
     try:
         exported = read_exported(formula)

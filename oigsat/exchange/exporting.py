@@ -17,7 +17,7 @@ from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
 from oigsat.questions.synthesis.question import learner_question
 from oigsat.support.compression import content_suffix, write_pieces
-from oigsat.support.files import PathLike, require_writable
+from oigsat.support.files import PathLike, one_run, require_writable
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import FORMATS, Run, checked_cardinality
@@ -83,6 +83,7 @@ def _one_alpha(alpha: Any, setting: Setting) -> Fraction | None:
 
 
 @takes_options
+@one_run()
 def export(
     hypotheses: Source,
     alpha: Exact | Iterable[Exact] | None = None,
@@ -130,6 +131,7 @@ def export(
     return _write(FormulaFile(*asked, form, encoding, opb_2024), output)
 
 
+@one_run()
 def export_extremal(
     *,
     points: int | None = None,

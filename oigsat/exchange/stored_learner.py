@@ -1,6 +1,7 @@
 """From a certificate back to the learner that it vouches for."""
 
 import logging
+from dataclasses import replace
 
 from oigsat import checker
 from oigsat.errors import InputError, LimitError
@@ -9,7 +10,7 @@ from oigsat.questions.synthesis.evidence import Rule
 from oigsat.questions.synthesis.kinds import KINDS, kind_named
 from oigsat.questions.synthesis.learner import SynthesizedLearner, learner_of
 from oigsat.questions.synthesis.psi import stored_rule
-from oigsat.support.files import PathLike, read_bytes
+from oigsat.support.files import PathLike, file_behind, read_bytes
 from oigsat.support.limits import limit
 
 _log = logging.getLogger("oigsat")
@@ -46,4 +47,5 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
     if len(set(rules.values())) > 1 and any(each["question"]["given"] for each in statements):
         _log.warning("%s has no one learner for all its sizes, so this one is size-based", path)
     repeats = any(statement["question"].get("repeats") for statement in statements)
-    return learner_of(stored_class(document["class"]), rules, repeats)
+    hypotheses = replace(stored_class(document["class"]), _origin=file_behind(path))
+    return learner_of(hypotheses, rules, repeats)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,8 @@ from oigsat.solvers import proofs
 from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix, write_pieces
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.files import PathLike, read_bytes, require_writable
-from oigsat.support.finishing import (
-    job,
-    so_far,
-)
+from oigsat.support.files import PathLike, keep_together, read_bytes, require_writable
+from oigsat.support.finishing import job, so_far
 from oigsat.support.limits import limit
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -90,8 +88,8 @@ def verify(
     The DRAT proofs that pass are written as ``{lrat}-1.cnf`` and ``{lrat}-1.lrat``, and so on.
     """
     written: list[tuple[str, str]] = []
-    if lrat is not None:
-        require_writable(f"{lrat}-1.lrat")
+    for path in () if lrat is None else _refutation_files(lrat, 1):
+        require_writable(path, "--lrat")
     deadline, unfinished = Deadline.after(time_limit), Provenance("", __version__, {}, "bound")
     unknown = Verification(False, reason="the time ran out during the check", provenance=unfinished)
     so_far(unknown)
@@ -162,12 +160,17 @@ def _proof_document(formula: PathLike, drat: PathLike) -> dict[str, Any]:
     return {**head, "class": stored, "statements": statements}
 
 
+def _refutation_files(stem: PathLike, number: int) -> tuple[str, str]:
+    return f"{stem}-{number}.cnf", f"{stem}-{number}.lrat"
+
+
 def _proof_checker(
     document: Any, deadline: Deadline, lrat: PathLike | None, written: list[tuple[str, str]]
 ) -> checker.ProofChecker:
     def check_proof(question: dict[str, Any], evidence: dict[str, Any]) -> str | None:
-        def keep(cnf: Cnf, lines: Iterator[bytes]) -> None:
-            formula, proof = (f"{lrat}-{len(written) + 1}.{suffix}" for suffix in ("cnf", "lrat"))
+        def keep(stem: PathLike, cnf: Cnf, lines: Iterator[bytes]) -> None:
+            formula, proof = _refutation_files(stem, len(written) + 1)
+            keep_together(formula, proof)
             about = f"the formula at alpha = {evidence['alpha']} of {json.dumps(question)}"
             write_pieces(formula, dimacs(cnf, [about]))
             write_pieces(proof, lines)
@@ -180,7 +183,8 @@ def _proof_checker(
             raise
         except InputError as error:
             return str(error)
-        return proofs.check_proof(model, evidence, deadline, None if lrat is None else keep)
+        keeper = None if lrat is None else partial(keep, lrat)
+        return proofs.check_proof(model, evidence, deadline, keeper)
 
     return check_proof
 

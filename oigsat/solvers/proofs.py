@@ -19,7 +19,7 @@ from oigsat.solvers.backends import Embedded, backend
 from oigsat.support.arrays import Ints
 from oigsat.support.compression import plain_text, read_content, write_pieces
 from oigsat.support.deadline import NEVER, Deadline
-from oigsat.support.files import PathLike
+from oigsat.support.files import PathLike, keep_together
 from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
@@ -189,6 +189,7 @@ def check_proof(
 def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[str]) -> None:
     """Write the DRAT text to ``path``, and its CNF under the comments to ``path + ".cnf"``."""
     cnf = Cnf.of(model, proof.alpha, proof.cardinality, Deadline())
+    keep_together(path, f"{path}.cnf")
     write_pieces(f"{path}.cnf", dimacs(cnf, comments))
     write_pieces(path, [proof.drat.encode()])
 

@@ -15,7 +15,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,8 +27,9 @@ _PART_OF_LIMIT = 1 / 50
 # A small job is left to finish, however short the limit or busy the machine.
 _LEAST_CPU_SECONDS = 1.5
 
-# A function that gives the result or None, and those that write its small files.
-Offer = tuple[Callable[[], Any], list[Callable[[Any], None]]]
+# A result or None, and why some of its files could not be written.
+Outcome = tuple[Any, Sequence[Exception]]
+Offer = Callable[[], Outcome]
 # Prints an offer, is told whether a signal came, and returns the exit status.
 Show = Callable[[Offer, bool], int]
 
@@ -48,10 +49,10 @@ _state: _State | None = None
 cleanups: set[Callable[[], object]] = set()
 
 
-def offer(result: Callable[[], Any], companions: list[Callable[[Any], None]]) -> None:
+def offer(outcome: Offer) -> None:
     """Show this if the job is cut off from here on. It must be quick to print."""
     if _state:
-        _state.offer = result, companions
+        _state.offer = outcome
 
 
 def hold_off() -> None:
@@ -83,7 +84,7 @@ def armed(seconds: float | None, show: Show) -> Iterator[None]:
     state = _state or _State()
     if seconds is not None:
         state.ends_at = clock.now() + seconds + max(2 * GRACE, _PART_OF_LIMIT * seconds)
-    state.show, state.offer = show, (lambda: None, [])
+    state.show, state.offer = show, lambda: (None, [])
     try:
         yield
     finally:

@@ -2,19 +2,23 @@
 
 A public function that is marked ``@job`` tells ``so_far`` what it could show. Only the outermost
 job is heard, so one job can use another. An exception that leaves it carries that ``result``.
+Its files replace older ones only if it returns a decided result; otherwise they stay beside them.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
-from functools import wraps
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field, replace
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from oigsat.errors import InputError, Interrupted, LimitError
 from oigsat.support import backstop
 from oigsat.support.deadline import Deadline
-from oigsat.support.result import Result
+from oigsat.support.file_ledger import FileLedger
+from oigsat.support.files import one_run
+from oigsat.support.result import UNDECIDED, Result, kept_files
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
@@ -26,15 +30,25 @@ MISHAPS = (InputError, OSError, MemoryError)
 @dataclass
 class _Job:
     depth: int = 0
+    files: FileLedger = field(default_factory=FileLedger)
     offer: Callable[[], Result] | None = None
     interrupted: bool = False
     failures: list[Exception] = field(default_factory=list)
     companions: list[Callable[[Any], None]] = field(default_factory=list)
 
-    def write_companions(self, result: Result) -> None:
+    def finished(self, result: Returned, is_decided: bool = False) -> Returned:
+        """The result once its files are written, with the names of those that replaced nothing."""
         while self.companions:
             with saving():
                 self.companions.pop(0)(result)
+        if is_decided:
+            with saving():
+                self.files.replace_older_files()
+        beside = self.files.saved_beside()
+        return replace(result, saved_beside=beside) if beside else result
+
+    def cut_short(self, offer: Callable[[], Result]) -> backstop.Outcome:
+        return self.finished(offer()), self.failures
 
 
 # A new thread starts with none, so work that is handed to one is not heard either.
@@ -58,14 +72,14 @@ def job(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned
                 backstop.hold_off()
                 if not (known := own.offer())._says_something:
                     raise
-                own.write_companions(known)
+                known = own.finished(known)
                 if by_signal:
                     raise Interrupted(known, *own.failures) from None
                 vars(error)["result"] = known
                 raise
-            if own.companions:
+            if own.companions or own.files.places:
                 backstop.hold_off()
-                own.write_companions(result)
+            result = own.finished(result, is_decided=result.exit_status != UNDECIDED)
             for failure in own.failures:
                 vars(failure)["result"] = result
                 raise failure
@@ -78,18 +92,25 @@ def job(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned
 def _entered() -> Iterator[_Job]:
     token = _job.set(own := _job.get() or _Job())
     own.depth += 1
-    try:
-        yield own
-    finally:
-        own.depth -= 1
-        _job.reset(token)
+    with one_run() as own.files:
+        own.files.job_under_way = True
+        try:
+            yield own
+        finally:
+            own.depth -= 1
+            _job.reset(token)
+            if own.depth == 0:
+                # After an error there may be no result to name these files.
+                for line in kept_files(own.files.end_job()):
+                    logging.getLogger("oigsat").warning("%s", line)
 
 
 def so_far(result: Result | Callable[[], Result]) -> None:
     """Show this if the job is stopped from here on. Another thread may call the function."""
     if (own := _job.get()) and own.depth == 1:
         own.offer = offer = result if callable(result) else lambda: result
-        backstop.offer(offer, list(own.companions))
+        # The backstop's thread is to write the job's files as the job would.
+        backstop.offer(partial(copy_context().run, own.cut_short, offer))
 
 
 def accompany(write: Callable[[Any], None]) -> None:

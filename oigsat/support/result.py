@@ -12,6 +12,8 @@ from oigsat.version import __version__
 
 Exactness = Literal["exact", "bound", "numerical"]
 
+UNDECIDED = 3
+
 
 class _Hashed(Protocol):
     @property
@@ -34,9 +36,15 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Result(ABC):
-    """A frozen answer. ``str(result)`` is what the command prints."""
+    """A frozen answer. ``str(result)`` is what the command prints.
+
+    ``saved_beside`` maps each output that did not replace an older file to the name that it got.
+    """
 
     provenance: Provenance = field(kw_only=True, repr=False)
+    saved_beside: dict[str, str] = field(
+        default_factory=dict, kw_only=True, repr=False, compare=False
+    )
 
     @abstractmethod
     def _json_fields(self) -> dict[str, Any]:
@@ -76,27 +84,38 @@ class Result(ABC):
         """0 answered or holds, 1 fails, 3 undecided."""
         if getattr(self, "status", None) in ("fails", "infeasible", "invalid"):
             return 1
-        return 3 if self.provenance.exactness == "bound" else 0
+        return UNDECIDED if self.provenance.exactness == "bound" else 0
 
     @property
     def _says_something(self) -> bool:
         """Whether it is worth showing when its job is stopped or fails."""
-        return self.exit_status != 3 or bool(getattr(self, "lower", 0))
+        return self.exit_status != UNDECIDED or bool(getattr(self, "lower", 0))
 
     def to_json(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
-        return self._json_fields() | {"provenance": asdict(self.provenance)}
+        files = {"saved_beside": self.saved_beside} if self.saved_beside else {}
+        return self._json_fields() | files | {"provenance": asdict(self.provenance)}
+
+    def _lines(self) -> list[str]:
+        return list(map(visible, [*self._summary(), *kept_files(self.saved_beside)]))
 
     def __str__(self) -> str:
         details, rest = self._shown()
         below = filter(None, (details.to_text() if details else "", rest))
-        return "\n".join([*map(visible, self._summary()), *below])
+        return "\n".join([*self._lines(), *below])
 
     def _repr_html_(self) -> str:
         details, rest = self._shown()
-        lines = "<br>".join(html.escape(visible(line)) for line in self._summary())
-        below = (details.to_html() if details else "") + (rest and f"<p>{rest}</p>")
-        return f'<p class="{NO_MATH}">{lines}</p>' + below
+        lines = "<br>".join(map(html.escape, self._lines()))
+        table = details.to_html() if details else ""
+        return f'<p class="{NO_MATH}">{lines}</p>{table}' + (f"<p>{rest}</p>" if rest else "")
+
+
+def kept_files(saved_beside: dict[str, str]) -> list[str]:
+    return [
+        f"{older} is kept; what this run left unfinished is saved as {newer}"
+        for older, newer in saved_beside.items()
+    ]
 
 
 def exact(number: Fraction | int | None) -> str | None:

@@ -1,12 +1,11 @@
 """How a question is to be solved: the engine, its solver and the time it has."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TypedDict
 
 from oigsat.errors import InputError
 from oigsat.support.deadline import Deadline
-from oigsat.support.files import PathLike, require_writable
+from oigsat.support.files import PathLike, note_input, require_writable
 
 ENGINES = ("auto", "flow", "sat", "ilp", "all")
 CARDINALITY_ENCODINGS = (
@@ -79,11 +78,11 @@ def start_run(
             )
         # Whoever names a SAT solver or encoding means it to be used.
         engine = "sat" if engine == "auto" else engine
-    require_writable(certificate)
+    require_writable(certificate, "--certificate")
     for path in () if proof is None else (proof, f"{proof}.cnf"):
-        require_writable(path)
-        if certificate is not None and Path(path).resolve() == Path(certificate).resolve():
-            raise InputError(f"--proof and --certificate would both write {certificate}")
+        require_writable(path, "--proof")
     solver = DEFAULT_SOLVER if solver is None else str(solver)
+    if solver not in SOLVERS:
+        note_input(solver)
     deadline = Deadline.after(options.get("time_limit"))
     return Run(engine, solver, checked_cardinality(cardinality), deadline, certificate, proof)

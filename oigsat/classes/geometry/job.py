@@ -12,12 +12,13 @@ from oigsat.classes.geometry.halfspaces import halfspaces
 from oigsat.classes.geometry.row_sets import as_rows
 from oigsat.classes.load import Source, layout_of
 from oigsat.errors import InputError
-from oigsat.support.files import PathLike, atomic_writer, require_writable
+from oigsat.support.files import PathLike, atomic_writer, one_run, require_writable
 from oigsat.support.table import Table
 
 KINDS = {"halfspaces": halfspaces, "boxes": boxes, "stumps": stumps}
 
 
+@one_run()
 def traces(
     kind: str,
     points: Source,

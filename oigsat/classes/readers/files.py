@@ -23,7 +23,7 @@ from oigsat.classes.readers.table import read_table
 from oigsat.classes.readers.workbook import read_xlsx
 from oigsat.errors import InputError
 from oigsat.support.compression import content_suffix, plain_text, read_content
-from oigsat.support.files import read_stream
+from oigsat.support.files import note_input, read_stream
 from oigsat.support.limits import require_within
 
 _BY_SUFFIX = ("table", "json", "jsonl", "words", "sets", "arff", "cxt", "hgr", "mtx", "npy")
@@ -80,6 +80,7 @@ def read_file(
 
 
 def _content(source: Any, name: str) -> bytes | mmap.mmap:
+    note_input(source)
     try:
         if source == "-" or not isinstance(source, str | os.PathLike):
             return _read_open(sys.stdin.buffer if source == "-" else source, name)

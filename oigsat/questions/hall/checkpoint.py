@@ -6,21 +6,20 @@ import logging
 import time
 from dataclasses import astuple
 from fractions import Fraction
-from math import comb
 from pathlib import Path
 from typing import Any
 
 from oigsat.errors import InputError
 from oigsat.questions.hall.attempt import Attempt
 from oigsat.questions.hall.branches import Branch, Claim
+from oigsat.questions.hall.first_checkpoints import load_stages
 from oigsat.questions.hall.ledger import Effort, Ledger
-from oigsat.questions.hall.root_bounds import ENUMERATION, Proved
+from oigsat.questions.hall.root_bounds import Proved
 from oigsat.questions.hall.space import Sample
 from oigsat.questions.hall.trace import Trace
-from oigsat.support.files import PathLike, read_json, remove_drafts, require_writable, write_text
+from oigsat.support.files import PathLike, read_json, require_resumable, write_text
 
 FORMAT = "oigsat checkpoint"
-# Version 3 adds the recorded trees. A file without any stays at version 2.
 VERSION = 3
 
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -30,16 +29,15 @@ class Checkpoint:
     """A file for one question; without a path it keeps nothing."""
 
     def __init__(self, path: PathLike | None, question: dict[str, Any], ledger: Ledger) -> None:
-        require_writable(path)
         self._path, self._question, self._ledger = path, question, ledger
         self._due, self._is_failing = 0.0, False
         self._attempts: dict[int, Attempt] = {}
         if path is not None:
-            remove_drafts(path)
+            require_resumable(path)
         if path is not None and Path(path).exists():
             stored = self._read(path)
             if stored["version"] == 1:
-                _load_stages(ledger, stored["stages"], question["n"])
+                load_stages(ledger, stored["stages"], question["n"])
             else:
                 self._load(stored)
 
@@ -91,10 +89,9 @@ class Checkpoint:
         ledger, started = self._ledger, time.monotonic()
         unfinished = {n: each for n, each in self._attempts.items() if not each.proved}
         held = [each.trace for each in ledger.proved] + [a.trace for a in unfinished.values()]
-        traces = [trace and trace.to_json() for trace in held]
         stored = {
             "format": FORMAT,
-            "version": 2,
+            "version": VERSION,
             "question": self._question,
             "samples": [[*astuple(sample), value] for sample, value in ledger.samples.values()],
             "proved": [[astuple(each.claim), each.rules] for each in ledger.proved],
@@ -108,9 +105,8 @@ class Checkpoint:
                 ]
                 for n, each in unfinished.items()
             ],
+            "traces": [trace and trace.to_json() for trace in held],
         }
-        if any(traces):
-            stored |= {"version": VERSION, "traces": traces}
         text = json.dumps({**stored, "sha256": _digest(stored)}, default=str) + "\n"
         try:
             write_text(self._path, text)
@@ -125,29 +121,3 @@ class Checkpoint:
 
 def _digest(stored: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(stored, sort_keys=True, default=str).encode()).hexdigest()
-
-
-def _load_stages(ledger: Ledger, stages: list[dict[str, Any]], sizes: list[int]) -> None:
-    """Version 1 enumerated *stages*: sets, sets with a filler first, or multisets, of one size.
-
-    What carries over is each one's worst sample, and the sizes whose stages were all finished.
-    """
-    space, upper = ledger.space, {}
-    # With distinct points it numbered all of them, and otherwise as the space does.
-    merged = {x: i for i, twins in enumerate(space.twins) for x in twins}
-    for entry in stages:
-        (shape, size, points), value = entry["stage"], Fraction(entry["value"])
-        choice = [merged[x] for x in entry["choice"]] if space.distinct else entry["choice"]
-        sample = Sample(tuple(choice[1:]), choice[0]) if shape == 1 else Sample(tuple(choice))
-        ledger.offer(sample, value)
-        ledger.spent(sample.least_size).solved += entry["solved"]
-        ranks = comb(points + (size - 1) * (shape == 2), size) * (points if shape == 1 else 1)
-        if int(entry["cursor"], 16) == ranks:
-            upper[size, shape == 1] = Fraction(entry["bound"])
-    for n in {*map(space.size, sizes), *(size + 2 * filled for size, filled in upper)}:
-        shapes = [(n, False)] * (n <= len(space) or not space.fills)
-        shapes += [(size, True) for size in range(1, n - 1) if space.fills]
-        bounds = (upper.get(shape, ledger.root_bounds.of(shape[0]).claim.alpha) for shape in shapes)
-        claim = Claim(space.scope, n, max(bounds, default=Fraction(0)))
-        if upper.keys() & shapes and claim.alpha <= ledger.lower(space.scope, n):
-            ledger.proved.append(Proved(claim, (ENUMERATION,)))
