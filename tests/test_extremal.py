@@ -6,6 +6,7 @@ With OIGSAT_EXHAUSTIVE=1 the comparisons with brute force leave nothing out, whi
 import operator
 import os
 import random
+import threading
 from fractions import Fraction
 from itertools import permutations, product
 from math import comb
@@ -20,16 +21,17 @@ from oigsat import checker
 from oigsat.questions.extremal import clauses, deciding, encoding
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition
+from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.deciding import Decider
-from oigsat.questions.extremal.encoding import Style
 from oigsat.questions.extremal.quantities import QUANTITIES, Quantity
 from oigsat.questions.extremal.question import Example, Existence
 from oigsat.questions.extremal.symmetry import exchanges, fronts
 from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
-from oigsat.support.deadline import NEVER
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.run import Run
+from oigsat.support.waiting import wait_for
 
 COMPARE = {
     "<": operator.lt,
@@ -244,7 +246,7 @@ def test_a_class_that_breaks_a_condition_is_never_shown(monkeypatch):
 @pytest.mark.parametrize(("n", "k", "heads", "size"), [(2, 5, 1, 12), (5, 2, 1, 6), (2, 4, 2, 13)])
 def test_the_local_search_reaches_small_optima(n, k, heads, size):
     found = large_class(Classes.of(n, k, heads, "natarajan<=1"), NEVER)
-    assert (found["size"], found["natarajan"]) == (size, 1)
+    assert (found.measure("size"), found.measure("natarajan")) == (size, 1)
 
 
 def test_a_time_out_gives_a_class_and_a_bound(command, tmp_path):
@@ -320,3 +322,56 @@ def test_cubes_on_dask(tmp_path):
 )
 def test_refusals(command, line, complaint):
     assert complaint in command("extremal", "--points=2", "--labels=2", *line.split()).error
+
+
+@pytest.mark.parametrize("step", ["deciding.Decider.every", "job.canonical"])
+def test_a_list_that_is_cut_off_has_the_class_that_was_found(monkeypatch, step):
+    def cut_off(*_):
+        raise OutOfTime
+
+    monkeypatch.setattr(f"oigsat.questions.extremal.{step}", cut_off)
+    stopped = oigsat.extremal(points=3, labels=2, where="vc>=2", enumerate=True)
+    assert (stopped.status, stopped.classes) == ("unknown", (stopped.hypotheses,))
+    assert "1 class up to renaming; there may be more" in str(stopped)
+
+
+def test_a_later_formula_past_the_limit_ends_the_search_with_bounds(command):
+    line = [
+        "extremal",
+        "--points",
+        "8",
+        "--labels",
+        "2",
+        "--where",
+        "vc<=2",
+        "--max-formula-size",
+        "40000",
+        "--json",
+    ]
+    ended = command(*line, "--maximize=size")
+    assert (ended.status, ended.json["status"], ended.json["upper"]) == (3, "unknown", "256")
+    assert len(ended.json["hypotheses"]) == int(ended.json["lower"]) > 1
+    assert "--max-formula-size" in ended.err
+    assert command(*line, "--where=size>30").status == 2
+
+
+def test_a_formula_is_not_built_past_the_deadline():
+    with pytest.raises(OutOfTime):
+        encoding.Encoding(Classes.of(3, 2, 1, "vc<=1"), Style(), Deadline.after(0)).build()
+
+
+def test_a_class_is_not_measured_past_the_deadline():
+    member = Classes.of(None, None, 1, "vc<=9", "random:12,2,300,1").member(range(300))
+    with pytest.raises(OutOfTime):
+        member.broken(Deadline.after(0))
+    assert member.broken() is None
+
+
+def test_a_step_that_never_looks_at_the_clock_is_not_waited_for():
+    release = threading.Event()
+    with pytest.raises(OutOfTime):
+        wait_for(release.wait, Deadline.after(0.01))
+    release.set()
+    assert wait_for(release.wait, Deadline.after(1000)) is True
+    with pytest.raises(ZeroDivisionError):
+        wait_for(lambda: 1 / 0, Deadline.after(1000))

@@ -11,9 +11,13 @@ from outside_tools import run_tool
 
 import oigsat
 from oigsat import checker
+from oigsat.engine.formula_file import FormulaFile
 from oigsat.exchange.reading import read_exported
 from oigsat.questions.extremal.conditions import Classes
-from oigsat.questions.extremal.question import Example
+from oigsat.questions.extremal.constraints import Style
+from oigsat.questions.extremal.first_encoder import FirstExistence
+from oigsat.questions.extremal.question import Example, Existence
+from oigsat.support.deadline import OutOfTime
 
 ROOT = Path(__file__).parents[1]
 INSTANCES = ROOT / "instances/extremal"
@@ -89,7 +93,8 @@ def test_the_lone_checker_leaves_a_refutation_undecided(densest):
 
 
 def test_cuts_are_stored_and_measured_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("oigsat.questions.extremal.encoding.contradict", lambda *_: False)
+    for module in ("encoding", "implied"):
+        monkeypatch.setattr(f"oigsat.questions.extremal.{module}.contradiction", lambda *_: ())
     # Only a part of such a class is too dense, so counting on the whole class misses it.
     text = certified(tmp_path, points=4, labels=2, where=["alpha<1", "size>4", "acyclic=2"])
     assert json.loads(text)["statements"][0]["proofs"][0]["cuts"]
@@ -123,17 +128,87 @@ def test_an_outside_proof_confirms_a_denial(tmp_path):
     assert not oigsat.verify(formula, proof=proof)
 
 
-def formula_hash(line, folder):
-    form, points, labels, heads, *where = line.split()
-    path = folder / f"f.{form}"
-    sizes = {"points": int(points), "labels": int(labels), "list_size": int(heads)}
-    oigsat.export_extremal(**sizes, where=where, output=path)
-    return hashlib.sha256(re.sub(rb"(?m)^[c*\\] .*\n", b"", path.read_bytes())).hexdigest()[:16]
+def formula_hash(question, form):
+    text = b"".join(FormulaFile(question, 0, form, "seqcounter").formula.text(["a comment"]))
+    return hashlib.sha256(re.sub(rb"(?m)^[c*\\] .*\n", b"", text)).hexdigest()[:16]
 
 
 @pytest.mark.parametrize("line", FORMULAS)
-def test_a_formula_keeps_its_bytes(tmp_path, line):
-    assert formula_hash(line, tmp_path) == FORMULAS[line]
+def test_a_formula_of_encoder_1_keeps_its_bytes(line):
+    form, points, labels, heads, *where = line.split()
+    classes = Classes.of(int(points), int(labels), int(heads), where)
+    question = FirstExistence(classes, Style(linear=form != "cnf"))
+    assert formula_hash(question, form) == FORMULAS[line]
+
+
+@pytest.mark.parametrize(
+    ("shape", "where", "within", "invariant", "released"),
+    [
+        ((None, None), "vc<=2 size>12", "slice:6,3", (), "3109ce1fdaaa2f78"),
+        ((4, 3), "ds<=1 size>5", None, "rotate-points", "ef65475086e920bb"),
+        ((None, None), "vc<=2 acyclic>=2", "ball:6,3", "rotate-points", "d22a0d8c634ff4ee"),
+        ((3, 3), "ds>natarajan ds<=2", None, (), "7bb827de5dec1031"),
+        ((2, 65), "ds>=2", None, (), "5a150e24c78a49b6"),
+    ],
+)
+def test_a_formula_of_encoder_2_keeps_its_bytes(shape, where, within, invariant, released):
+    classes = Classes.of(*shape, 1, where.split(), within, invariant)
+    assert formula_hash(Existence(classes), "cnf") == released
+
+
+@pytest.mark.parametrize("form", ["cnf", "opb", "lp", "mps"])
+def test_encoder_1_is_read_and_no_longer_written(tmp_path, form):
+    stored = read_exported(ROOT / f"tests/data/exports/extremal-1.{form}.gz").question
+    path = tmp_path / f"f.{form}"
+    oigsat.export_extremal(points=2, labels=3, where=["ds<=1", "size>=4"], output=path)
+    written = read_exported(path).question
+    assert (stored.classes, stored.encoder, written.encoder) == (written.classes, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "where", "lemmas"),
+    [
+        ((4, 9), "natarajan<=1 ds>=4", "counting"),
+        ((3, 3), "natarajan>=2 ds<2", "product"),
+        ((3, 3), "natarajan>ds", "product"),
+        ((4, 3), "alpha>=2 acyclic<=2", "dense-set"),
+        ((3, 4), "ds<=2 alpha>2", "dense-set full-core"),
+        ((4, 3), "acyclic>=3 alpha<3/2", "margin"),
+        ((3, 3), "size>5 size<3", "range"),
+        ((3, 2), "vc>3", "range"),
+    ],
+)
+def test_a_lemma_is_named_in_place_of_a_proof(tmp_path, caplog, shape, where, lemmas):
+    question = {"points": shape[0], "labels": shape[1], "where": where.split()}
+    names = [f"the {lemma} lemma" for lemma in lemmas.split()]
+    certificate, formula = tmp_path / "c.json", tmp_path / "f.cnf"
+    results = [oigsat.extremal(**question, certificate=each) for each in (None, certificate)]
+    oigsat.export_extremal(**question, output=formula)
+    (proof := tmp_path / "p.drat").write_text("0\n")
+    (said := tmp_path / "said").write_text("s UNSATISFIABLE\n")
+    results.append(oigsat.decode(formula, said, proof=proof))
+    assert all((each.status, each.to_json()["lemmas"]) == ("none", names) for each in results)
+    checks = oigsat.verify(certificate), oigsat.verify(formula, proof=proof)
+    for text in (*map(str, (*results, *checks)), caplog.text):
+        assert all(name in text for name in names) and "DRAT" not in text
+
+
+def test_a_stored_proof_is_called_what_it_is():
+    assert "the counting lemma" in str(oigsat.verify(INSTANCES / "forty-two-labels.json"))
+    # Encoder 1 knew no such lemma, so here the solver did the work.
+    assert "DRAT" in str(oigsat.verify(INSTANCES / "six-labels.json"))
+
+
+def test_a_refutation_outlives_a_proof_that_is_cut_off(monkeypatch, tmp_path, caplog):
+    def cut_off(*_):
+        raise OutOfTime
+
+    monkeypatch.setattr("oigsat.questions.extremal.deciding.refute", cut_off)
+    path = tmp_path / "c.json"
+    found = oigsat.extremal(points=3, labels=2, where="vc<=1", maximize="size", certificate=path)
+    assert (found.status, found.value) == ("optimal", 4) and "solver's word" in found.refutation
+    assert "before the last refutation had a proof" in caplog.text
+    assert oigsat.verify(path).claims[-1].endswith("has vc<=1 and size=4")
 
 
 @pytest.mark.parametrize(

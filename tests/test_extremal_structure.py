@@ -15,10 +15,11 @@ from test_extremal import COMPARE, decider, single_conditions, solver  # noqa: F
 import oigsat
 from oigsat.classes.core import from_codes
 from oigsat.exchange.reading import read_exported
-from oigsat.questions.extremal import deciding, encoding
+from oigsat.questions.extremal import constraints, deciding
 from oigsat.questions.extremal.conditions import Classes, Condition
-from oigsat.questions.extremal.encoding import Style
-from oigsat.questions.extremal.implied import contradict
+from oigsat.questions.extremal.constraints import Style
+from oigsat.questions.extremal.first_encoder import FirstExistence
+from oigsat.questions.extremal.implied import contradiction, refuting_lemmas
 from oigsat.questions.extremal.question import Example, Existence
 from oigsat.questions.extremal.symmetry import comparisons, orbit_permutations
 from oigsat.solvers import ilp
@@ -107,8 +108,8 @@ class Structure:
 @pytest.fixture(params=["eager", "lazy"])
 def laziness(request, monkeypatch):
     if request.param == "lazy":
-        monkeypatch.setattr(encoding, "_MOST_CORNERS", 0)
-        monkeypatch.setattr(encoding, "_MOST_ORDERED", 0)
+        monkeypatch.setattr(constraints, "_MOST_CORNERS", 0)
+        monkeypatch.setattr(constraints, "_MOST_ORDERED", 0)
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -185,16 +186,14 @@ def test_no_class_contradicts_the_implied_bounds(shape):
     classes = Classes.of(*shape, ())
     for has in measured(*shape).values():
         exact = {name: Fraction(has[name]) for name in (*WHOLE, "alpha")}
-        assert not contradict(classes, exact, exact)
+        assert not contradiction(classes.universe, exact, exact)
 
 
 def test_the_labels_that_a_pseudo_cube_without_a_square_needs(solver):  # noqa: F811
     for n, k in (2, 2), (2, 3), (3, 5), (3, 6), (3, 7), (4, 4):
         classes = Classes.of(n, k, 1, ["natarajan<=1", f"ds>={n}"])
-        without_rules = solver.decide(Existence(classes, encoder=1).model(), 0, NEVER)
-        assert contradict(classes, classes.bounds(">"), classes.bounds("<")) == (
-            without_rules is None
-        )
+        without_rules = solver.decide(FirstExistence(classes).model(), 0, NEVER)
+        assert bool(refuting_lemmas(classes)) == (without_rules is None)
 
 
 @pytest.mark.parametrize(

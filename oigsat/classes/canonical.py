@@ -4,20 +4,24 @@
 times as long as these lists.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from oigsat.support.deadline import NEVER, Deadline
 
 Column = tuple[int, ...]
 Rows = tuple[tuple[int, ...], ...]
 
 
-def canonical(rows: Rows) -> Rows:
+def canonical(rows: Rows, deadline: Deadline = NEVER) -> Rows:
     """The same rows for all classes that renaming turns into one another.
 
     >>> canonical(((0, 1), (0, 2))) == canonical(((1, 5), (0, 5)))
     True
     """
     columns = list(zip(*rows, strict=True))
-    return tuple(sorted(zip(*min(_forms(columns, [0] * len(rows))), strict=True)))
+    return tuple(sorted(zip(*min(_forms(columns, [0] * len(rows), deadline)), strict=True)))
 
 
 def _refined(columns: list[Column], places: list[int]) -> list[int]:
@@ -36,27 +40,32 @@ def _refined(columns: list[Column], places: list[int]) -> list[int]:
             by_label = {label: hash((whole, own)) ** 2 for label, own in by_label.items()}
             marks = [mark + by_label[label] for mark, label in zip(marks, column, strict=True)]
         keys = list(zip(places, marks, strict=True))
-        before, places = places, list(map(sorted(keys).index, keys))
+        in_order = sorted(keys)
+        before, places = places, [bisect_left(in_order, key) for key in keys]
         if places == before:
             break
     return places
 
 
-def _forms(columns: list[Column], places: list[int]) -> Iterator[tuple[Column, ...]]:
+def _forms(
+    columns: list[Column], places: list[int], deadline: Deadline
+) -> Iterator[tuple[Column, ...]]:
     """The columns under each order of the rows that refining and breaking ties leads to.
 
     This is individualization and refinement (McKay, 1981). Renaming does not change the set.
     """
+    deadline.check()
     places = _refined(columns, places)
-    tied = min((place for place in places if places.count(place) > 1), default=None)
+    tied = min((a for a, b in pairwise(sorted(places)) if a == b), default=None)
     if tied is None:
         order = sorted(range(len(places)), key=places.__getitem__)
         yield tuple(sorted(_renamed(column[row] for row in order) for column in columns))
         return
     first_of: dict[tuple[Column, ...], int] = {}
     for first in (row for row, place in enumerate(places) if place == tied):
-        broken = [place + (place == tied and row != first) for row, place in enumerate(places)]
-        for form in _forms(columns, broken):
+        broken = [tied + 1 if place == tied else place for place in places]
+        broken[first] = tied
+        for form in _forms(columns, broken, deadline):
             # A symmetry then takes an earlier choice to this one, which has nothing new.
             if first_of.setdefault(form, first) != first:
                 break

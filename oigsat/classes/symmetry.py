@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from oigsat.support.arrays import Ints, code_type, offsets
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.orbits import orbit_numbers
 
 Colours = NDArray[np.uint64]
 
@@ -142,16 +143,15 @@ class _Refiner:
         fixed: set[int] = set()
         while len(fixed) < depth and (part := self._open_part(parts)) is not None:
             marked, found = self._refined(parts, part), []
-            orbit = np.arange(len(self._renamed)) == self._point[part]
+            points = len(self._renamed)
+            orbit = np.arange(points)
             for other in np.flatnonzero(parts == parts[part])[::-1]:
-                if (
-                    not orbit[self._point[other]]
-                    and (match := self._match(marked, self._refined(parts, other))) is not None
-                ):
+                if orbit[self._point[other]] == orbit[self._point[part]]:
+                    continue
+                if (match := self._match(marked, self._refined(parts, other))) is not None:
                     yield match
-                    found.append(match[: len(orbit)])
-                    while not all(orbit[each[orbit]].all() for each in found):
-                        orbit[np.concatenate([each[orbit] for each in found])] = True
+                    found.append(match[:points])
+                    orbit = orbit_numbers(points, found)
             parts = marked
             fixed.add(int(self._point[part]))
 

@@ -16,14 +16,8 @@ from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.exchange.reading import read_exported
 from oigsat.model.cnf import Cnf
 from oigsat.model.evaluate import violation
-from oigsat.questions.extremal.question import (
-    Example,
-    Existence,
-    Refutation,
-    stored_model,
-    stored_with,
-)
-from oigsat.questions.extremal.results import CHECKED, Extremal
+from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_with
+from oigsat.questions.extremal.results import Extremal, grounds
 from oigsat.solvers import proofs
 from oigsat.solvers.outputs import MipReport, NoSolution, Report, read_report
 from oigsat.support.arrays import Ints
@@ -210,14 +204,17 @@ def _decoded_class(
         answer = Extremal.of("found", classes, found.member.hypotheses)
         statements = [found.to_json()]
     elif proof is not None and (checked := _checked_proof(exported, proof, run.deadline)):
-        answer = Extremal.of("none", classes, None, refutation=CHECKED)
-        statements = [Refutation(classes, (checked.to_json(),)).to_json()]
+        refutation = Refutation(classes, (checked.to_json(),), exported.question.lemmas)
+        answer = Extremal.of("none", classes, None, **grounds(refutation))
+        statements = [refutation.to_json()]
     elif claim == "unsatisfiable":
         _log.warning("the solver says that there is no such class; only a DRAT proof confirms that")
     so_far(answer)
     with saving():
         hypotheses = stored_with(classes, answer.hypotheses)
-        write_certificate(run, hypotheses, statements, partial(stored_model, classes))
+        write_certificate(
+            run, hypotheses, statements, partial(exported.question.stored_model, classes)
+        )
     return answer
 
 

@@ -1,5 +1,6 @@
 """``export``: a question as DIMACS CNF, OPB, LP or MPS."""
 
+import logging
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,7 +12,9 @@ from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.groups import Generator
+from oigsat.questions.extremal.implied import in_words
 from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
@@ -22,6 +25,8 @@ from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import FORMATS, Run, checked_cardinality
 from oigsat.support.table import Table
+
+_log = logging.getLogger("oigsat")
 
 
 @dataclass(frozen=True)
@@ -147,8 +152,10 @@ def export_extremal(
     """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
     form = _checked_format(output, format, cardinality)
     classes = Classes.of(points, labels, list_size, where, within, invariant)
-    question = Existence.exported(classes, linear=form != "cnf")
+    question = Existence(classes, Style(linear=form != "cnf"))
     written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
+    if lemmas := question.lemmas:
+        _log.warning("the formula has the empty clause: no class exists, by %s", in_words(lemmas))
     return replace(written, alpha=None)
 
 

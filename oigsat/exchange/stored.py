@@ -11,8 +11,7 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.extremal import encoding as extremal
-from oigsat.questions.extremal.question import Existence
+from oigsat.questions.extremal.first_encoder import BY_ENCODER
 from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
 from oigsat.questions.synthesis.kinds import KINDS
@@ -21,7 +20,7 @@ from oigsat.questions.synthesis.question import restored_question
 _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
     "learner": {encoder for kind in KINDS.values() for encoder in kind.encoders},
-    "extremal": extremal.ENCODERS,
+    "extremal": BY_ENCODER,
 }
 
 
@@ -44,7 +43,7 @@ def stored_question(
     if checker.positive(encoder, "the encoder") not in _ENCODERS[kind]:
         raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
     if kind == "extremal":
-        return Existence.restored(hypotheses, stored, encoder)
+        return BY_ENCODER[encoder].restored(hypotheses, stored)
     if kind == "learner":
         return replace(restored_question(hypotheses, stored), encoder=encoder)
     setting = Setting.of(stored)

@@ -17,6 +17,7 @@ from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
 from oigsat.model.cnf import Cnf
 from oigsat.model.formats import dimacs
+from oigsat.questions.extremal.implied import in_words
 from oigsat.questions.extremal.question import Existence, Refutation
 from oigsat.solvers import proofs
 from oigsat.support.bounds import Bound, Bounds, Evidence
@@ -122,7 +123,25 @@ def verify(
     questions = [statement["question"] for statement in document["statements"]]
     provenance = Provenance.of(inside, "exact", questions=questions)
     refutations = None if lrat is None else tuple(written)
-    return Verification(True, tuple(claims), refutations=refutations, provenance=provenance)
+    return Verification(
+        True,
+        tuple(_naming_lemmas(claims, document)),
+        refutations=refutations,
+        provenance=provenance,
+    )
+
+
+def _naming_lemmas(claims: list[str], document: Any) -> Iterator[str]:
+    """The proof of a formula that has the empty clause by a lemma shows nothing by itself."""
+    statements = document["statements"]
+    yield from claims[: -len(statements)]
+    for claim, statement in zip(claims[-len(statements) :], statements, strict=True):
+        if statement["claim"] == "none":
+            hypotheses, encoder = stored_class(document["class"]), statement["proofs"][0]["encoder"]
+            question = stored_question(hypotheses, statement["question"], encoder)
+            if isinstance(question, Existence) and (lemmas := question.lemmas):
+                claim = f"{claim.rpartition('; ')[0]}; this rests on {in_words(lemmas)}"
+        yield claim
 
 
 def _document(certificate: PathLike | Mapping[str, Any], proof: PathLike | None) -> Any:

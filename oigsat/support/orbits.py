@@ -15,14 +15,13 @@ def orbit_numbers(count: int, permutations: Iterable[Ints]) -> Ints:
     >>> orbit_numbers(5, [np.array([3, 1, 4, 0, 2])]).tolist()
     [0, 1, 2, 0, 2]
     """
-    images = list(permutations)
-    if not images:
-        return np.arange(count)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    items = np.tile(np.arange(count), len(images))
-    arcs = coo_array((np.ones(len(items), bool), (items, np.concatenate(images))), (count, count))
-    component = connected_components(arcs, directed=False)[1]
-    first_items = np.unique(component, return_index=True)[1]
-    return np.asarray(first_items.argsort().argsort()[component])
+    # SciPy's components would do, but take longer to import than most of our searches run.
+    images, first = list(permutations), np.arange(count)
+    while apart := [image for image in images if not np.array_equal(first[image], first)]:
+        for image in apart:
+            # Where two parts of an orbit touch, the later one's first item points to the earlier.
+            here, there = first.copy(), first[image]
+            np.minimum.at(first, np.maximum(here, there), np.minimum(here, there))
+            while not np.array_equal(further := first[first], first):
+                first = further
+    return np.asarray(np.cumsum(first == np.arange(count))[first] - 1)

@@ -7,6 +7,7 @@ import numpy as np
 from oigsat.model.constraints import Groups, Model
 from oigsat.questions.extremal.layout import subsets
 from oigsat.support.arrays import Ints, lexicographic_keys, offsets
+from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
 # A literal that is always true. It pads tables, and never reaches the model.
@@ -33,16 +34,17 @@ class Draft:
     Under a group many of those are the same, and it ``merges`` them.
     """
 
-    def __init__(self, merges: bool) -> None:
-        self.model, self.merges = Model(), merges
+    def __init__(self, merges: bool, deadline: Deadline) -> None:
+        self.model, self.merges, self.deadline = Model(), merges, deadline
         self._defined: dict[tuple[str, bytes], int] = {}
         self._sizes: list[Ints] = []
         self._literals: list[Ints] = []
         self._written = 0
 
     def expect(self, literals: int) -> None:
-        """Refuse before this many more are made."""
+        """Stop before this many more are made, if there is no room or no time for them."""
         require_within("max_formula_size", self._written + literals, "the formula")
+        self.deadline.check()
 
     def fresh(self, name: str, *shape: int) -> Ints:
         return self.model.add_variables(name, prod(shape), lambda i: f"{name} {i}").reshape(shape)
@@ -143,5 +145,6 @@ class Draft:
 
     def finish(self) -> Model:
         sizes, literals = np.concatenate(self._sizes), np.concatenate(self._literals)
+        self._sizes, self._literals = [], []
         self.model.add_clauses(Groups(offsets(sizes), literals))
         return self.model

@@ -11,15 +11,11 @@ from typing import Any, NamedTuple, Self
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.classes.load import Source
 from oigsat.errors import InputError
-from oigsat.graphs import flow
-from oigsat.graphs.evidence import Orientation
-from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.questions.dimensions.job import Info, info
 from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.universe import Universe
-from oigsat.support.bounds import Bounds
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.notation import exact_number
 
 _COMPARISONS = {
@@ -113,7 +109,7 @@ class Classes:
     def require_known(self, quantity: str) -> None:
         if quantity not in QUANTITIES:
             raise InputError(f"unknown quantity {quantity[:40]!r}; use {', '.join(QUANTITIES)}")
-        QUANTITIES[quantity].encoded_as(self)
+        QUANTITIES[quantity].encoded_as(self.universe)
 
     @property
     def points(self) -> int:
@@ -139,25 +135,28 @@ class Classes:
         for condition in self.where:
             if isinstance(condition.value, str):
                 pair = condition.quantity, condition.value
-                left, right = (QUANTITIES[name].encoded_as(self) for name in pair)
-                gap = int("=" not in condition.comparison)
-                found += [Comparison(left, right, gap)] * (condition.comparison[0] != "<")
-                found += [Comparison(right, left, gap)] * (condition.comparison[0] != ">")
+                left, right = (QUANTITIES[name].encoded_as(self.universe) for name in pair)
+                gap = 0 if "=" in condition.comparison else 1
+                if condition.comparison[0] in ">=":
+                    found.append(Comparison(left, right, gap))
+                if condition.comparison[0] in "<=":
+                    found.append(Comparison(right, left, gap))
         return found
+
+    def extreme(self, quantity: str, highest: bool) -> Fraction:
+        extremes = QUANTITIES[quantity].extremes(self.universe)
+        return extremes.highest if highest else extremes.lowest
 
     def bounds(self, side: str) -> dict[str, Fraction]:
         """What the conditions demand beyond ``extremes``: from above for "<", below for ">"."""
-        sign, found = (1 if side == "<" else -1), dict[str, Fraction]()
+        found = dict[str, Fraction]()
         for condition in self.where:
-            quantity = QUANTITIES[condition.quantity].encoded_as(self)
-            extreme, comparison = (
-                QUANTITIES[quantity].extremes(self)[side == "<"],
-                condition.comparison,
-            )
-            if comparison[0] not in (side, "=") or isinstance(condition.value, str):
+            if condition.comparison[0] not in (side, "=") or isinstance(condition.value, str):
                 continue
-            bound = self.nearest(quantity, side + "=" * ("=" in comparison), condition.value)
-            if sign * bound < sign * found.get(quantity, extreme):
+            quantity = QUANTITIES[condition.quantity].encoded_as(self.universe)
+            comparison = f"{side}=" if "=" in condition.comparison else side
+            bound = self.nearest(quantity, comparison, condition.value)
+            if _COMPARISONS[side](bound, found.get(quantity, self.extreme(quantity, side == "<"))):
                 found[quantity] = bound
         return dict(sorted(found.items()))
 
@@ -170,7 +169,7 @@ class Classes:
 
 @dataclass(frozen=True)
 class Member:
-    """A class, as ``solve`` and ``info`` measure it. They know nothing of the encoding."""
+    """A class of the universe. It remembers the quantities that have been measured."""
 
     classes: Classes
     labellings: tuple[int, ...]
@@ -185,25 +184,19 @@ class Member:
         rows = from_codes(self.hypotheses.columns[list(points)].T, self.hypotheses.labels)
         return Classes.of(None, None, self.classes.list_size, (), rows).member(range(len(rows)))
 
-    @cached_property
-    def dimensions(self) -> Info:
-        return info(self.hypotheses, time_limit=None, list_size=self.classes.list_size)
-
-    def optimum(self, acyclic: bool) -> Bounds[Orientation[Graph]]:
-        """Fractional unless acyclic. The graph's vertices are the labellings, in order."""
-        setting = Setting(fractional=not acyclic, acyclic=acyclic, list_size=self.classes.list_size)
-        graph = build_graph(self.hypotheses, self.hypotheses.sample_indices(None), setting)
-        return flow.optimize(graph, setting)
-
-    def __getitem__(self, quantity: str) -> Fraction:
+    def measure(self, quantity: str, deadline: Deadline = NEVER) -> Fraction:
         if quantity not in self._measured:
-            self._measured[quantity] = Fraction(QUANTITIES[quantity].measure(self))
+            value = QUANTITIES[quantity].measure(self.hypotheses, self.classes.list_size, deadline)
+            if value is None:
+                raise OutOfTime
+            self._measured[quantity] = Fraction(value)
         return self._measured[quantity]
 
-    def broken(self) -> Condition | None:
+    def broken(self, deadline: Deadline = NEVER) -> Condition | None:
         """A condition that the class does not meet."""
         for each in self.classes.where:
-            value = self[each.value] if isinstance(each.value, str) else each.value
-            if not _COMPARISONS[each.comparison](self[each.quantity], value):
+            other = each.value
+            value = self.measure(other, deadline) if isinstance(other, str) else other
+            if not _COMPARISONS[each.comparison](self.measure(each.quantity, deadline), value):
                 return each
         return None

@@ -7,13 +7,14 @@ import numpy as np
 from oigsat.questions.extremal.clauses import TRUE, Draft, at, padded
 from oigsat.questions.extremal.layout import Layout
 from oigsat.support.arrays import Ints
+from oigsat.support.deadline import Deadline
 
 
 class Counting(Draft):
     """A set has a literal for each row of a layout. With ``slices`` the layouts are whole grids."""
 
-    def __init__(self, merges: bool, linear: bool, slices: bool) -> None:
-        super().__init__(merges)
+    def __init__(self, merges: bool, linear: bool, slices: bool, deadline: Deadline) -> None:
+        super().__init__(merges, deadline)
         self.linear, self._slices = linear, slices
 
     def size_at_most(self, layout: Layout, literals: Ints, bound: int) -> None:

@@ -8,9 +8,10 @@ import numpy as np
 
 from oigsat.errors import InputError
 from oigsat.questions.extremal.conditions import Classes, Member
+from oigsat.questions.extremal.constraints import Deferred
 from oigsat.questions.extremal.layout import Layout, Row
-from oigsat.questions.extremal.quantities import QUANTITIES
-from oigsat.support.deadline import Deadline
+from oigsat.questions.extremal.quantities import QUANTITIES, optimum
+from oigsat.support.deadline import NEVER, Deadline
 
 # From one projection of one solution.
 _MOST_BOXES, _MOST_CORES = 2000, 8
@@ -23,17 +24,10 @@ class Cut(NamedTuple):
     points: Row = ()
 
 
-class Deferred(NamedTuple):
-    """These points must have no core of that margin, or without a margin no box."""
-
-    points: Row
-    margin: int | None
-
-
-def _cores(cells: Layout, margin: int) -> Iterator[list[int]]:
+def _cores(cells: Layout, margin: int, deadline: Deadline) -> Iterator[list[int]]:
     core = cells.core(margin)
     while core.any():
-        yield (found := np.flatnonzero(cells.minimal_core(margin, core)).tolist())
+        yield (found := np.flatnonzero(cells.minimal_core(margin, core, deadline)).tolist())
         core[found[0]] = False
         core = cells.core(margin, core)
 
@@ -44,15 +38,15 @@ def cuts_in(member: Member, deferred: list[Deferred], deadline: Deadline) -> Ite
     layout, any_found = classes.universe.layout.only(numbers) if deferred else None, False
     for points, margin in deferred:
         assert layout is not None
+        deadline.check()
         cells, fibres = layout.project(points)
-        sets = cells.boxes() if margin is None else _cores(cells, margin)
+        sets = cells.boxes(deadline) if margin is None else _cores(cells, margin, deadline)
         for broken in islice(sets, _MOST_BOXES if margin is None else _MOST_CORES):
-            deadline.check()
             any_found, rows = True, tuple(numbers[fibres[broken, 0]].tolist())
             yield Cut(rows, points if len(points) < classes.points else ())
     most = classes.bounds("<").get("alpha")
-    if not any_found and most is not None and member["alpha"] > most:
-        dense: Any = member.optimum(acyclic=False).refutation
+    if not any_found and most is not None and member.measure("alpha", deadline) > most:
+        dense: Any = optimum(member.hypotheses, classes.list_size, False, NEVER).refutation
         yield Cut(tuple(member.labellings[v] for v in dense.vertices))
 
 
@@ -72,6 +66,6 @@ def restored_cuts(classes: Classes, stored: dict[str, Any]) -> tuple[Cut, ...]:
     for rows, points in cuts:
         names = [name for name in upper if not points or QUANTITIES[name].is_dimension]
         member = rows and (classes.member(rows).on(points) if points else classes.member(rows))
-        if not member or all(member[name] <= upper[name] for name in names):
+        if not member or all(member.measure(name) <= upper[name] for name in names):
             raise InputError("a cut rules out a set that is not too dense")
     return tuple(cuts)

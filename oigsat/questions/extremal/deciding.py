@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -13,9 +14,10 @@ from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.clauses import TRUE
 from oigsat.questions.extremal.conditions import Classes, Member
+from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.cuts import Cut, cuts_in, cuts_to_json
-from oigsat.questions.extremal.encoding import Style
 from oigsat.questions.extremal.groups import Renaming, small_groups
+from oigsat.questions.extremal.implied import refuting_lemmas
 from oigsat.questions.extremal.question import Example, Existence, Refutation
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import refute
@@ -23,6 +25,7 @@ from oigsat.solvers.sat import SatSolver, Undecided
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.limits import limit, limits
 from oigsat.support.run import Run
+from oigsat.support.waiting import wait_for
 
 # A cube that takes longer is split on this many more labellings. Deeper cubes get longer.
 _SECONDS = 2.0
@@ -36,16 +39,23 @@ _CONFLICTS_PER_ROUND, _EASY = 100, 2000
 _MOST_COUNTED = 400
 
 
+def measured(member: Member, deadline: Deadline, group: tuple[Renaming, ...] = ()) -> Example:
+    """A class that was found at the last moment still gets a moment to be measured."""
+    member.broken(deadline.with_grace())
+    return Example(member, group)
+
+
 class _Solving:
     """One formula in one solver, with the cuts that its solutions have called for."""
 
-    def __init__(self, question: Existence, solver: SatSolver) -> None:
+    def __init__(self, question: Existence, solver: SatSolver, deadline: Deadline) -> None:
         self.question, self._solver = question, solver
+        self.encoding = question.encoded(deadline)
         self.cuts: list[Cut] = []
 
     def member(self, deadline: Deadline, conflicts: int | None = None) -> Member | None:
         """A class that has not been given yet. It may pause with ``Undecided``."""
-        question, model = self.question, self.question.model()
+        question, encoding, model = self.question, self.encoding, self.encoding.model
         while True:
             if question.style.linear:
                 values = ilp.decide(model, 0, deadline)
@@ -53,8 +63,8 @@ class _Solving:
                 values = self._solver.decide(model, 0, deadline, conflicts)
             if values is None:
                 return None
-            member, encoding = question.member(values), question.encoding
-            cuts = cuts_in(member, encoding.deferred, deadline)
+            member = question.member(values)
+            cuts = cuts_in(member, encoding.deferred, deadline.with_grace())
             if not (clauses := {frozenset(encoding.clause(cut)): cut for cut in cuts}):
                 own = encoding.variables
                 model.add_clauses(Groups.of([np.where(values[own], -own, own).tolist()]))
@@ -69,13 +79,16 @@ class _Solving:
     ) -> Example | Refutation:
         """The search ends with ``patience``; the proof, if the run wants one, with its deadline."""
         if member := self.member(patience, conflicts):
-            return Example(replace(member, classes=asked))
+            return measured(replace(member, classes=asked), run.deadline)
         if run.certificate is None:
             return Refutation(asked)
         # In the order in which a reader will restore them.
         cuts = tuple(sorted(self.cuts, key=lambda cut: bool(cut.points)))
         question = replace(self.question, classes=asked, style=Style(lazy=True))
-        proof = refute(replace(question, cuts=cuts).model(), 0, run)
+        try:
+            proof = refute(replace(question, cuts=cuts).encoded(run.deadline).model, 0, run)
+        except OutOfTime:
+            return Refutation(asked)
         if proof is None and self.question.style != question.style:
             # Another formula may have done without cuts that this one needs.
             return _decide(question, self._solver, run, patience)
@@ -88,15 +101,15 @@ class _Solving:
 class _Growing(_Solving):
     """For ever larger classes, the solver keeps what it has learnt."""
 
-    def __init__(self, classes: Classes, solver: SatSolver) -> None:
-        super().__init__(Existence(classes, Style(lazy=True, counted=True)), solver)
+    def __init__(self, classes: Classes, solver: SatSolver, deadline: Deadline) -> None:
+        super().__init__(Existence(classes, Style(lazy=True, counted=True)), solver, deadline)
         self.least = 1
 
     def demand(self, least: int) -> None:
-        model, sizes = self.question.model(), self.question.encoding.sizes
+        model, sizes = self.encoding.model, self.encoding.sizes
         if sizes is not None and least > self.least:
             literal = int(sizes[min(least, len(sizes) - 1)])
-            model.add_clauses(Groups.of([[literal] * (literal != -TRUE)]))
+            model.add_clauses(Groups.of([[] if literal == -TRUE else [literal]]))
         self.least = max(least, self.least)
 
     def member(self, deadline: Deadline, conflicts: int | None = None) -> Member | None:
@@ -114,7 +127,7 @@ class _Growing(_Solving):
 def _decide(
     question: Existence, solver: SatSolver, run: Run, patience: Deadline
 ) -> Example | Refutation:
-    return _Solving(question, solver).answer(question.classes, run, patience)
+    return _Solving(question, solver, run.deadline).answer(question.classes, run, patience)
 
 
 def _attempt(
@@ -146,20 +159,33 @@ class Decider(ExitStack):
             self._workers = self.enter_context(start_workers(threads, scheduler, client, NEVER))
 
     def decide(self, classes: Classes, deadline: Deadline) -> Example | Refutation:
-        answers = []
-        for linear in self._linear:
-            question = Existence(classes, Style(linear=linear, lazy=True))
-            if self._workers is None:
-                answers.append(self._in_turns(question, deadline))
-            elif self._threads is None:
-                answers.append(self._by_cubes(question, self._workers, deadline))
-            else:
-                # Threads of its own for each question, so that they can be called off.
-                with closing(Workers(self._threads, self._run.deadline)) as threads:
-                    answers.append(self._by_cubes(question, threads, deadline))
-        if len(set(map(type, answers))) > 1:
-            raise EngineError("the engines disagree on whether there is such a class")
-        return answers[0]
+        lemmas = refuting_lemmas(classes)
+        if lemmas and self._run.certificate is None:
+            return Refutation(classes, lemmas=lemmas)
+        answer = self._by_one_engine(classes, self._linear[0], deadline)
+        for linear in self._linear[1:]:
+            try:
+                second_opinion = self._by_one_engine(classes, linear, deadline)
+            except OutOfTime:
+                # A class has been measured, and needs none.
+                if isinstance(answer, Example):
+                    return answer
+                raise
+            if type(second_opinion) is not type(answer):
+                raise EngineError("the engines disagree on whether there is such a class")
+        return replace(answer, lemmas=lemmas) if isinstance(answer, Refutation) else answer
+
+    def _by_one_engine(
+        self, classes: Classes, linear: bool, deadline: Deadline
+    ) -> Example | Refutation:
+        question = Existence(classes, Style(linear=linear, lazy=True))
+        if self._workers is None:
+            return self._in_turns(question, deadline)
+        if self._threads is None:
+            return self._by_cubes(question, self._workers, deadline)
+        # Threads of its own for each question, so that they can be called off.
+        with closing(Workers(self._threads, self._run.deadline)) as threads:
+            return self._by_cubes(question, threads, deadline)
 
     def _groups(self, classes: Classes) -> list[tuple[Renaming, ...]]:
         tries = self._run.engine == "auto" and self._solver.can_pause
@@ -173,20 +199,20 @@ class Decider(ExitStack):
         if self._solver.can_pause and self._linear == (False,) and not universe.is_plain:
             sizes = np.bincount(universe.orbit)
             if universe.count // np.gcd.reduce(sizes) <= _MOST_COUNTED:
-                self._growing = _Growing(classes, self._solver)
+                self._growing = _Growing(classes, self._solver, self._run.deadline)
         try:
             yield
         finally:
             self._growing = None
 
-    def _solving(self, question: Existence) -> _Solving:
+    def _solving(self, question: Existence, deadline: Deadline) -> _Solving:
         if self._growing is None:
-            return _Solving(question, self._solver)
+            return _Solving(question, self._solver, deadline)
         self._growing.demand(int(question.classes.bounds(">").get("size", 1)))
         return self._growing
 
     def _in_turns(self, question: Existence, deadline: Deadline) -> Example | Refutation:
-        solving, conflicts = self._solving(question), _FIRST_TURN
+        solving, conflicts = self._solving(question, deadline), _FIRST_TURN
         groups = self._groups(question.classes)
         while groups:
             with suppress(Undecided):
@@ -208,17 +234,18 @@ class Decider(ExitStack):
             share = int(conflicts * _GROUPS_SHARE) // len(groups)
             with suppress(Undecided), SatSolver(self._run) as solver:
                 with suppress(InputError, LimitError):
-                    narrow = replace(classes, universe=classes.universe.under(group))
-                    solving = _Solving(Existence(narrow, Style(lazy=True)), solver)
+                    universe = wait_for(partial(classes.universe.under, group), deadline)
+                    narrow = replace(classes, universe=universe)
+                    solving = _Solving(Existence(narrow, Style(lazy=True)), solver, deadline)
                     if found := solving.member(deadline, share):
-                        return Example(replace(found, classes=classes), group)
+                        return measured(replace(found, classes=classes), self._run.deadline, group)
                 groups.remove(group)
         return None
 
     def _by_cubes(
         self, question: Existence, workers: Workers, deadline: Deadline
     ) -> Example | Refutation:
-        waiting, running, proofs = [question], list[Any](), list[dict[str, Any]]()
+        waiting, running, refuted = [question], list[Any](), list[Refutation]()
         run, groups, splits = replace(self._run, deadline=NEVER), self._groups(question.classes), 0
         while waiting or running:
             while waiting and len(running) < workers.count():
@@ -232,7 +259,7 @@ class Decider(ExitStack):
             if isinstance(answer, Example):
                 return answer
             if isinstance(answer, Refutation):
-                proofs += answer.proofs
+                refuted.append(answer)
             else:
                 waiting += answer
                 conflicts = _FIRST_TURN * (splits := splits + 1)
@@ -241,10 +268,14 @@ class Decider(ExitStack):
                     example := self._under_some(groups, question.classes, conflicts, deadline)
                 ):
                     return example
-        return Refutation(question.classes, tuple(proofs))
+        if not all(cube.proofs for cube in refuted):
+            return Refutation(question.classes)
+        return Refutation(question.classes, tuple(each for cube in refuted for each in cube.proofs))
 
     def every(self, classes: Classes) -> Iterator[Example]:
         """At least one class of each orbit."""
         style = Style(linear=self._linear[0], lazy=True, every=True)
-        solving = _Solving(Existence(classes, style), self._solver)
-        return map(Example, iter(lambda: solving.member(self._run.deadline), None))
+        deadline = self._run.deadline
+        solving = _Solving(Existence(classes, style), self._solver, deadline)
+        while member := solving.member(deadline):
+            yield measured(member, deadline)

@@ -70,7 +70,7 @@ class Renaming:
 
 def _permutation(given: Any, names: Sequence[str], what: str) -> tuple[int, ...]:
     if not isinstance(given, list | tuple) or sorted(map(str, given)) != sorted(names):
-        shown = ", ".join(names[:8]) + ", …" * (len(names) > 8)
+        shown = ", ".join(names if len(names) <= 8 else [*names[:8], "…"])
         raise InputError(f"a generator's {what} must list each of {shown} once")
     place = {name: i for i, name in enumerate(names)}
     return tuple(place[str(name)] for name in given)

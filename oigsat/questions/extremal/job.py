@@ -1,5 +1,6 @@
 """``extremal``: a class that meets some conditions, or the best one, or that there is none."""
 
+import logging
 import math
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
@@ -13,22 +14,14 @@ from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.engine.certificates import write_certificate
-from oigsat.errors import InputError
+from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Member
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.groups import Generator, Renaming
-from oigsat.questions.extremal.quantities import QUANTITIES
-from oigsat.questions.extremal.question import Example, Refutation, stored_model, stored_with
-from oigsat.questions.extremal.results import (
-    CHECKED,
-    TRIVIAL,
-    TRIVIAL_WITHIN,
-    UNCHECKED,
-    Extremal,
-    Status,
-)
+from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_with
+from oigsat.questions.extremal.results import TRIVIAL, TRIVIAL_WITHIN, Extremal, Status, grounds
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
 from oigsat.support.finishing import (
@@ -39,6 +32,8 @@ from oigsat.support.finishing import (
     winding_up,
 )
 from oigsat.support.run import EngineOptions, Run, start_run
+
+_log = logging.getLogger("oigsat")
 
 
 @dataclass(frozen=True)
@@ -59,15 +54,17 @@ class _Search:
         self.best: Member | None = None
         self.found_under: tuple[Renaming, ...] = ()
         self.refutation: Refutation | None = None
-        self.listed: dict[Rows, HypothesisClass] | None = None
+        # The last refutation whose proofs were finished in time.
+        self.proved: Refutation | None = None
+        self.listed: list[HypothesisClass] | None = None
         self.listed_all = self.finished = False
         self.limit = Fraction(0)
         if objective:
-            self.limit = QUANTITIES[objective.quantity].extremes(classes)[objective.better == ">"]
+            self.limit = classes.extreme(objective.quantity, highest=objective.better == ">")
 
     @property
     def value(self) -> Fraction | None:
-        return self.best[self.objective.quantity] if self.best and self.objective else None
+        return self.best.measure(self.objective.quantity) if self.best and self.objective else None
 
     @property
     def attaining(self) -> Classes:
@@ -86,13 +83,13 @@ class _Search:
             ends = (self.value, self.limit) if objective.better == ">" else (self.limit, self.value)
             more |= {"lower": ends[0], "upper": ends[1]}
         if self.refutation:
-            more["refutation"] = CHECKED if self.refutation.proofs else UNCHECKED
+            more |= grounds(self.refutation)
             more["refuted"] = str(self.refutation.classes.where[-1]) if best else None
         elif status == "optimal":
             more["refutation"] = TRIVIAL_WITHIN if self.classes.universe.within else TRIVIAL
         more["found_under"] = tuple(each.name for each in self.found_under)
         if self.listed is not None:
-            more |= {"classes": tuple(self.listed.values()), "enumerated_all": self.listed_all}
+            more |= {"classes": tuple(self.listed), "enumerated_all": self.listed_all}
             status = status if self.finished else "unknown"
         return Extremal.of(status, self.classes, best.hypotheses if best else None, **more)
 
@@ -100,7 +97,8 @@ class _Search:
         objective, deadline = self.objective, self.run.deadline
         if self.run.engine == "auto" and objective and objective.better == ">":
             start = large_class(self.classes, deadline.share(0.2))
-            self.best = start if start and not start.broken() else None
+            if start and not start.broken(deadline.with_grace()):
+                self._take(Example(start))
         grows = objective == _Objective("maximize", "size")
         with decider.growing(self.classes) if grows else nullcontext():
             if self.best is None:
@@ -126,19 +124,34 @@ class _Search:
                 self.limit = bar
 
     def _take(self, answer: Example | Refutation) -> None:
-        if isinstance(answer, Example):
-            self.best, self.found_under = answer.member, answer.group
-        else:
+        if isinstance(answer, Refutation):
             self.refutation = answer
+            if answer.proofs:
+                self.proved = answer
+            return
+        if self.objective:
+            answer.member.measure(self.objective.quantity, self.run.deadline.with_grace())
+        self.best, self.found_under = answer.member, answer.group
 
     def enumerate(self, decider: Decider, most: float) -> None:
-        self.listed = {}
-        for example in decider.every(self.attaining) if self.best else ():
-            found = example.member.hypotheses
-            form = canonical(tuple(map(tuple, found.columns.T.tolist())))
-            if form not in self.listed and len(self.listed) == most:
+        """The list begins with the class that is known, so it has one wherever it is cut off."""
+
+        def form_of(found: HypothesisClass) -> Rows:
+            return canonical(tuple(map(tuple, found.columns.T.tolist())), self.run.deadline)
+
+        if self.best is None:
+            self.listed, self.listed_all = [], True
+            return
+        self.listed = [self.best.hypotheses]
+        forms = {form_of(self.best.hypotheses)}
+        for example in decider.every(self.attaining):
+            form = form_of(example.member.hypotheses)
+            if form in forms:
+                continue
+            if len(forms) == most:
                 return
-            self.listed.setdefault(form, found)
+            forms.add(form)
+            self.listed.append(example.member.hypotheses)
         self.listed_all = True
 
     def certify(self, decider: Decider) -> None:
@@ -152,9 +165,12 @@ class _Search:
                     decider.decide(self.classes.given(beyond), winding_up(self.run.deadline))
                 )
         example = self.best and Example(replace(self.best, classes=self.attaining))
-        statements = [each.to_json() for each in (example, self.refutation) if each]
+        statements = [each.to_json() for each in (example, self.proved) if each]
+        if self.refutation is not self.proved:
+            _log.warning("the time ran out before the last refutation had a proof to store")
         hypotheses = stored_with(self.classes, self.best.hypotheses if self.best else None)
-        write_certificate(self.run, hypotheses, statements, partial(stored_model, self.classes))
+        model_of = partial(Existence.stored_model, self.classes)
+        write_certificate(self.run, hypotheses, statements, model_of)
 
 
 def _checked_objective(
@@ -218,8 +234,13 @@ def extremal(
         then_saving(lambda: search.certify(decider)),
         suppress(OutOfTime),
     ):
-        search.optimize(decider)
-        if enumerate:
-            search.enumerate(decider, math.inf if enumerate is True else enumerate)
-        search.finished = True
+        try:
+            search.optimize(decider)
+            if enumerate:
+                search.enumerate(decider, math.inf if enumerate is True else enumerate)
+            search.finished = True
+        except LimitError as error:
+            if search.best is None:
+                raise
+            _log.warning("the search ends with what it has found, as %s", error)
     return search.result()

@@ -8,6 +8,7 @@ from itertools import combinations, product
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints, lexicographic_keys
+from oigsat.support.deadline import Deadline
 
 Row = tuple[int, ...]
 
@@ -43,7 +44,7 @@ def by_key(keys: Ints, items: Ints, count: int) -> Ints:
     return table
 
 
-def _sides(rows: set[Row], width: int) -> Iterator[tuple[Row, ...]]:
+def _sides(rows: set[Row], width: int, deadline: Deadline) -> Iterator[tuple[Row, ...]]:
     """The products of sets of that many labels that the rows hold."""
     if () in rows:
         yield ()
@@ -54,14 +55,20 @@ def _sides(rows: set[Row], width: int) -> Iterator[tuple[Row, ...]]:
     labels, needed = sorted(tails), width ** (len(min(rows)) - 1)
 
     def extended(chosen: Row, shared: set[Row], start: int) -> Iterator[tuple[Row, ...]]:
+        deadline.check()
         if len(chosen) == width:
-            yield from ((chosen, *rest) for rest in _sides(shared, width))
+            yield from ((chosen, *rest) for rest in _sides(shared, width, deadline))
             return
         for after, label in enumerate(labels[start:], start + 1):
             if len(left := shared & tails[label] if chosen else tails[label]) >= needed:
                 yield from extended((*chosen, label), left, after)
 
     yield from extended((), set(), 0)
+
+
+def _as_bytes(rows: Ints) -> Ints:
+    """A value for each row along the last axis, which compares as the row does."""
+    return np.ascontiguousarray(rows, ">u4").view(f"V{4 * rows.shape[-1]}")[..., 0]
 
 
 class Layout:
@@ -125,30 +132,33 @@ class Layout:
                 return left[:-1]
             inside = left
 
-    def minimal_core(self, margin: int, core: Bools) -> Bools:
+    def minimal_core(self, margin: int, core: Bools, deadline: Deadline) -> Bools:
         """Within one that is not empty. Large parts go first, which saves most of the peeling."""
         part = int(core.sum())
         while part > 1:
             part, members = (part + 1) // 2, np.flatnonzero(core)
             for start in range(0, len(members), part):
+                deadline.check()
                 trial = core.copy()
                 trial[members[start : start + part]] = False
                 if trial.sum() < core.sum() and (smaller := self.core(margin, trial)).any():
                     core = smaller
         return core
 
-    @cached_property
-    def _numbers(self) -> dict[Row, int]:
-        return {tuple(row): v for v, row in enumerate(self.rows.tolist())}
-
     def find(self, rows: Ints) -> Ints:
-        """The number of each row along the last axis."""
+        """The number of each row along the last axis, or −1."""
         if self.is_grid:
             return np.asarray(rows @ self.labels ** np.arange(self.points)[::-1])
-        listed = map(tuple, rows.reshape(-1, self.points).tolist())
-        return np.array([self._numbers.get(row, -1) for row in listed]).reshape(rows.shape[:-1])
+        wanted = _as_bytes(rows)
+        places = self._keys.searchsorted(wanted) % len(self)
+        return np.where(self._keys[places] == wanted, places, -1)
 
-    def boxes(self) -> Iterator[list[int]]:
+    @cached_property
+    def _keys(self) -> Ints:
+        return _as_bytes(self.rows)
+
+    def boxes(self, deadline: Deadline) -> Iterator[list[int]]:
         """The corners of each product of sets of one label more than an edge has heads."""
-        for sides in _sides(set(self._numbers), self.heads + 1):
-            yield [self._numbers[corner] for corner in product(*sides)]
+        numbers = {tuple(row): v for v, row in enumerate(self.rows.tolist())}
+        for sides in _sides(set(numbers), self.heads + 1, deadline):
+            yield [numbers[corner] for corner in product(*sides)]

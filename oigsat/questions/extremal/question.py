@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -11,12 +11,16 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Groups, Model
 from oigsat.questions.extremal.conditions import Classes, Member
+from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.cuts import Cut, restored_cuts
-from oigsat.questions.extremal.encoding import ENCODERS, FIRST_ENCODER_COUNT, Encoding, Style
+from oigsat.questions.extremal.encoding import Encoding
 from oigsat.questions.extremal.groups import Renaming
+from oigsat.questions.extremal.implied import Lemmas
+from oigsat.questions.extremal.quantities import optimum
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds, Evidence
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.waiting import wait_for
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,22 @@ class Example:
         if classes.universe.within is not None:
             statement["rows"] = list(self.member.labellings)
         if any(condition.quantity == "alpha" for condition in classes.where):
-            optimum = self.member.optimum(acyclic=False)
-            for side, evidence in (("lower", optimum.refutation), ("upper", optimum.learner)):
+            alpha = optimum(self.member.hypotheses, classes.list_size, False, NEVER)
+            for side, evidence in (("lower", alpha.refutation), ("upper", alpha.learner)):
                 statement[side] = None if evidence is None else evidence.to_json()
         return statement
 
 
 @dataclass(frozen=True)
 class Refutation:
-    """No class meets the conditions. ``proofs`` has one for each cube, if they were asked for."""
+    """No class meets the conditions. ``proofs`` has one for each cube, or none at all.
+
+    With ``lemmas``, those are the reason, and a proof only points to the empty clause.
+    """
 
     classes: Classes
     proofs: tuple[dict[str, Any], ...] = ()
+    lemmas: Lemmas = ()
 
     def to_json(self) -> dict[str, Any]:
         """As a statement of a certificate."""
@@ -69,21 +77,14 @@ class Existence:
     style: Style = field(default_factory=Style)
     cube: str = ""
     cuts: tuple[Cut, ...] = ()
-    encoder: int = max(ENCODERS)
 
+    encoder: ClassVar[int] = 2
+    encoding_type: ClassVar[type[Encoding]] = Encoding
     fractional = by_lp = kernel_decides = False
     ceiling, step = 0, 1
 
     @classmethod
-    def exported(cls, classes: Classes, linear: bool) -> Self:
-        """With the first encoder that knows the question, so that its formula keeps its bytes."""
-        universe = classes.universe
-        is_old = universe.is_plain and universe.count <= FIRST_ENCODER_COUNT
-        encoder = 1 if is_old and not classes.comparisons else max(ENCODERS)
-        return cls(classes, Style(linear=linear), encoder=encoder)
-
-    @classmethod
-    def restored(cls, hypotheses: HypothesisClass, stored: dict[str, Any], encoder: int) -> Self:
+    def restored(cls, hypotheses: HypothesisClass, stored: dict[str, Any]) -> Self:
         """From JSON that the checker has accepted. No cut is taken on trust."""
         shape = stored["points"], stored["labels"]
         within = hypotheses if "within" in stored else None
@@ -93,10 +94,15 @@ class Existence:
         if group := tuple(Renaming.restored(each, *shape) for each in stored.get("invariant", ())):
             universe = universe.under(group)
         classes, cube = replace(classes, universe=universe), stored.get("cube", "")
-        if encoder < cls.exported(classes, False).encoder or len(cube) > len(universe.firsts):
-            raise InputError("the encoder or the cube does not fit the question")
+        if len(cube) > len(universe.firsts):
+            raise InputError("the cube does not fit the question")
         style = Style(linear=stored.get("linear", False), lazy="cuts" in stored)
-        return cls(classes, style, cube, restored_cuts(classes, stored), encoder)
+        return cls(classes, style, cube, restored_cuts(classes, stored))
+
+    @classmethod
+    def stored_model(cls, classes: Classes, question: dict[str, Any], _proof: object) -> Model:
+        """The formula as a reader of the certificate will build it."""
+        return cls.restored(stored_with(classes, None), question).model()
 
     def to_json(self) -> dict[str, Any]:
         return self.classes.to_json() | ({"linear": True} if self.style.linear else {})
@@ -108,19 +114,29 @@ class Existence:
     def kernel_bounds(self, deadline: Deadline) -> Bounds[Evidence]:
         return Bounds()
 
+    @property
+    def lemmas(self) -> Lemmas:
+        return self.encoding_type(self.classes, self.style).lemmas
+
+    def encoded(self, deadline: Deadline) -> Encoding:
+        """A new encoding, whose ``model`` is complete. Raises ``OutOfTime`` at the deadline."""
+
+        def build() -> Encoding:
+            encoding = self.encoding_type(self.classes, self.style, deadline)
+            model = encoding.build()
+            fixed = [[v if bit == "1" else -v] for v, bit in enumerate(self.cube, 1)]
+            model.add_clauses(Groups.of([*fixed, *map(encoding.clause, self.cuts)]))
+            model.encoder, model.proof_keys = self.encoder, ("cube", "cuts", "shadow_cuts")
+            return encoding
+
+        return wait_for(build, deadline)
+
     def model(self) -> Model:
         return self._model
 
     @cached_property
-    def encoding(self) -> Encoding:
-        return Encoding(self.classes, self.style, self.encoder)
-
-    @cached_property
     def _model(self) -> Model:
-        model = self.encoding.build()
-        fixed = [[v if bit == "1" else -v] for v, bit in enumerate(self.cube, 1)]
-        model.add_clauses(Groups.of([*fixed, *map(self.encoding.clause, self.cuts)]))
-        return replace(model, encoder=self.encoder, proof_keys=("cube", "cuts", "shadow_cuts"))
+        return self.encoded(NEVER).model
 
     def member(self, values: Ints) -> Member:
         return self.classes.member(np.flatnonzero(values[1 + self.classes.universe.orbit]))
@@ -132,8 +148,3 @@ class Existence:
 def stored_with(classes: Classes, found: HypothesisClass | None) -> HypothesisClass:
     """The class that a file holds: the universe, the one found, or one that only names labels."""
     return classes.universe.within or found or classes.member([0]).hypotheses
-
-
-def stored_model(classes: Classes, question: dict[str, Any], proof: dict[str, Any]) -> Model:
-    """The formula as a reader of the certificate will build it."""
-    return Existence.restored(stored_with(classes, None), question, proof["encoder"]).model()

@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.readers.notices import counted
 from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.implied import in_words
+from oigsat.questions.extremal.question import Refutation
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.table import Table
 from oigsat.version import __version__
@@ -17,6 +19,13 @@ TRIVIAL = "no class on these points and labels goes further"
 TRIVIAL_WITHIN = "no class within that one goes further"
 UNCHECKED = "the solver's word, which trusts the encoder and its symmetry breaking"
 CHECKED = "a checked DRAT proof, which trusts the encoder and its symmetry breaking"
+
+
+def grounds(refutation: Refutation) -> dict[str, Any]:
+    """The fields of a result that say what a refutation rests on."""
+    if refutation.lemmas:
+        return {"refutation": in_words(refutation.lemmas), "lemmas": refutation.lemmas}
+    return {"refutation": CHECKED if refutation.proofs else UNCHECKED}
 
 
 def _rows(hypotheses: HypothesisClass) -> list[tuple[str, ...]]:
@@ -31,6 +40,7 @@ class Extremal(Result):
     meets the conditions; or, if one does, that none also meets ``refuted``. ``classes`` are those
     that were enumerated. All of it holds ``within`` that universe and among the classes that are
     ``invariant`` so. ``found_under`` is a further group that the search tried by itself.
+    ``lemmas`` names those that gave the refutation, if it needed no search.
     """
 
     status: Status
@@ -45,6 +55,7 @@ class Extremal(Result):
     enumerated_all: bool | None = None
     refuted: str | None = None
     found_under: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -77,6 +88,7 @@ class Extremal(Result):
             **{name: exact(getattr(self, name)) for name in ("value", "lower", "upper")},
             "hypotheses": self.hypotheses and _rows(self.hypotheses),
             "refutation": self.refutation,
+            "lemmas": list(self.lemmas),
             "refuted": self.refuted,
             "within": self.within,
             "invariant": list(self.invariant),
@@ -91,9 +103,12 @@ class Extremal(Result):
         asked, found = self._asked, self.hypotheses
         scope = f"on {counted(asked.points, 'point')} and {asked.labels} labels"
         scope = f"within {self.within}" if self.within else scope
-        asides = [f"with lists of {asked.list_size}"] * (asked.list_size > 1)
-        asides += [f"invariant under {' and '.join(self.invariant)}"] * bool(self.invariant)
-        scope += f", {', '.join(asides)}," * bool(asides)
+        if asked.list_size > 1:
+            scope += f", with lists of {asked.list_size}"
+        if self.invariant:
+            scope += f", invariant under {' and '.join(self.invariant)}"
+        if asked.list_size > 1 or self.invariant:
+            scope += ","
         where = " and ".join(map(str, asked.where)) or "size>=1"
         if found is None:
             headline = "no class" if self.status == "none" else "it is undecided whether a class"
@@ -111,10 +126,9 @@ class Extremal(Result):
         if self.found_under:
             lines.append(f"found among those invariant under {' and '.join(self.found_under)}")
         if self.classes is not None:
-            count = f"{len(self.classes):,} class{'es' * (len(self.classes) != 1)} up to renaming"
-            lines.append(
-                f"{count}; {'there are no' if self.enumerated_all else 'there may be'} more"
-            )
+            count = "1 class" if len(self.classes) == 1 else f"{len(self.classes):,} classes"
+            others = "there are no more" if self.enumerated_all else "there may be more"
+            lines.append(f"{count} up to renaming; {others}")
         elif found is not None:
             lines.append(f"a class of {counted(len(found), 'hypothesis')}, measured again:")
         return lines

@@ -5,14 +5,16 @@ list as on the second. Stored formulas depend on these lists.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, combinations, islice, pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from oigsat.questions.extremal.groups import cycles, multiples, units
-from oigsat.questions.extremal.universe import Universe, orbits
+from oigsat.questions.extremal.universe import Universe
 from oigsat.support.arrays import Ints
+from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.orbits import orbit_numbers
 
 # Longer comparisons, or further renamings, cost the solver more than they saved.
 _FRONT, _LONGEST, _MOST_FRONTS, _FEW_LABELLINGS = 16, 200, 500, 4096
@@ -22,6 +24,10 @@ _FEW_LABELS = 16
 _FEW_POINTS, _MOST_PARTS = 24, 1024
 
 Pair = tuple[Ints, Ints]
+Comparisons = tuple[Ints, list[Pair], list[Pair]]
+
+# A search asks many questions about one universe.
+_known = WeakKeyDictionary[Universe, Comparisons]()
 
 
 def _exchanged(grid: Ints, point: int, one: int, other: int) -> Ints:
@@ -66,7 +72,7 @@ def _candidates(n: int, k: int) -> tuple[Ints, Ints]:
     return points, np.vstack((np.tile(np.arange(k), (len(turns), n, 1)), labels))
 
 
-def orbit_permutations(universe: Universe) -> Ints:
+def orbit_permutations(universe: Universe, deadline: Deadline = NEVER) -> Ints:
     """Those that the candidates make, if they take the rows to rows and the orbits to orbits."""
     layout, orbit, count = universe.layout, universe.orbit, len(universe.firsts)
     if universe.points * universe.labels > _MOST_PARTS:
@@ -85,6 +91,7 @@ def orbit_permutations(universe: Universe) -> Ints:
     seen = moved(np.arange(len(points)), table.ravel()).reshape(len(points), *table.shape)
     found = {np.arange(count).tobytes(): np.arange(count)}
     for which in np.flatnonzero(((seen == seen[:, :1]) & (seen >= 0)).all((1, 2))):
+        deadline.check()
         (images,) = moved(np.array([which]), np.arange(len(layout)))
         if images.min() >= 0 and np.array_equal(images, images[universe.firsts][orbit]):
             found.setdefault(images[universe.firsts].tobytes(), images[universe.firsts])
@@ -103,18 +110,28 @@ def _products(permutations: Ints) -> Iterator[Pair]:
                 yield own, further
 
 
-@lru_cache(4)
-def comparisons(universe: Universe) -> tuple[Ints, list[Pair], list[Pair]]:
+def comparisons(universe: Universe, deadline: Deadline = NEVER) -> Comparisons:
     """Orbits of which the greatest word has one; whole comparisons; and those of a first few."""
-    if universe.is_plain:
-        grid = np.arange(universe.count).reshape((universe.labels,) * universe.points)
-        longest = None if grid.size <= _FEW_LABELLINGS else _LONGEST
-        pairs = [(one[:longest].copy(), other[:longest].copy()) for one, other in exchanges(grid)]
-        return np.zeros(1, int), pairs, list(islice(fronts(grid), _FEW_LABELLINGS))
-    permutations, pairs = orbit_permutations(universe), []
+    if universe not in _known:
+        compared = _on_a_grid if universe.is_plain else _on_orbits
+        _known[universe] = compared(universe, deadline)
+    return _known[universe]
+
+
+def _on_a_grid(universe: Universe, deadline: Deadline) -> Comparisons:
+    grid = np.arange(universe.count).reshape((universe.labels,) * universe.points)
+    longest, pairs = None if grid.size <= _FEW_LABELLINGS else _LONGEST, []
+    for one, other in exchanges(grid):
+        deadline.check()
+        pairs.append((one[:longest].copy(), other[:longest].copy()))
+    return np.zeros(1, int), pairs, list(islice(fronts(grid), _FEW_LABELLINGS))
+
+
+def _on_orbits(universe: Universe, deadline: Deadline) -> Comparisons:
+    permutations, pairs = orbit_permutations(universe, deadline), []
     own = np.arange(permutations.shape[1])
     for image in permutations:
         places = own[own < image if np.array_equal(image[image], own) else own != image][:_LONGEST]
         pairs.append((places, image[places]))
-    is_transitive = not orbits(permutations).any()
+    is_transitive = not orbit_numbers(len(own), permutations).any()
     return own[: 1 if is_transitive else None], pairs, list(_products(permutations))

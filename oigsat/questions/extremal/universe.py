@@ -18,20 +18,7 @@ from oigsat.questions.extremal.groups import Generator, Renaming, read_group
 from oigsat.questions.extremal.layout import Layout, Row
 from oigsat.support.arrays import Ints, code_type
 from oigsat.support.limits import capped_power, require_within
-
-
-def orbits(permutations: Ints) -> Ints:
-    """The orbit of each item, numbered as they first come up. A permutation is a row."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    count = permutations.shape[1]
-    items = np.tile(np.arange(count), len(permutations))
-    arcs = coo_array((np.ones(len(items), bool), (items, permutations.ravel())), (count, count))
-    components = connected_components(arcs, directed=False)[1]
-    firsts = np.unique(components, return_index=True)[1]
-    # Stored formulas must not depend on how the library numbers them.
-    return np.asarray(firsts.argsort().argsort()[components])
+from oigsat.support.orbits import orbit_numbers
 
 
 @dataclass(frozen=True)
@@ -120,7 +107,7 @@ class Universe:
     @cached_property
     def orbit(self) -> Ints:
         """Of each row. A class is a union of orbits."""
-        return orbits(self.images) if self.group else np.arange(self.count)
+        return orbit_numbers(self.count, self.images)
 
     @cached_property
     def firsts(self) -> Ints:
@@ -129,15 +116,13 @@ class Universe:
 
     def point_sets(self, count: int) -> Iterator[Row]:
         """The first of each orbit of sets of that many points. The others project alike."""
-        seen = set[Row]()
-        for first in combinations(range(self.points), count):
-            waiting = [] if first in seen else [first]
-            yield from waiting.copy()
-            while waiting and self.group:
-                points = waiting.pop()
-                images = {tuple(sorted(each.points[x] for x in points)) for each in self.group}
-                waiting += images - seen
-                seen |= images
+        sets = combinations(range(self.points), count)
+        if not self.group:
+            return sets
+        listed = Layout(np.array(list(sets)), self.points, 0)
+        images = (np.sort(np.array(each.points)[listed.rows]) for each in self.group)
+        orbit = orbit_numbers(len(listed), map(listed.find, images))
+        return map(tuple, listed.rows[np.unique(orbit, return_index=True)[1]].tolist())
 
     def to_json(self) -> dict[str, Any]:
         stored: dict[str, Any] = {"points": self.points, "labels": self.labels}
