@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from oigsat.errors import InputError as InputError
     from oigsat.errors import LimitError as LimitError
     from oigsat.errors import OigsatError as OigsatError
+    from oigsat.errors import TimeLimitError as TimeLimitError
     from oigsat.exchange.decoding import Decoding as Decoding
     from oigsat.exchange.decoding import decode as decode
     from oigsat.exchange.exporting import Export as Export
@@ -63,7 +64,7 @@ _NAMES = {
     "classes.load": "load",
     "drawing.job": "draw Drawing",
     "drawing.networks": "to_networkx",
-    "errors": "OigsatError InputError LimitError EngineError",
+    "errors": "OigsatError InputError LimitError TimeLimitError EngineError",
     "exchange.decoding": "decode Decoding",
     "exchange.exporting": "export export_extremal Export",
     "exchange.stored_learner": "learner_from_certificate",

@@ -24,6 +24,10 @@ class EngineError(OigsatError):
     """A solver failed, or its answer did not survive the exact recheck."""
 
 
+class TimeLimitError(OigsatError):
+    """The time ran out in a call that has no bounds to return, such as a prediction."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a job that has something to show; ``result`` holds the bounds so far."""
 

@@ -21,7 +21,7 @@ from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.learners import dual_kernels
-from oigsat.questions.learners.dual import _Hessian
+from oigsat.questions.learners.hessian import Hessian
 from oigsat.questions.learners.prior import find_prior
 from oigsat.questions.learners.tiers import find_tiers, unsigned_edges
 from oigsat.support.deadline import Deadline
@@ -225,7 +225,7 @@ def test_a_linear_solve_matches_the_dense_hessian(kernel_mode, seed):
     free, target = rng.random(count) < 0.8, rng.normal(size=count)
     expected = np.zeros(count)
     expected[free] = np.linalg.solve(dense[np.ix_(free, free)], target[free])
-    hessian = _Hessian(*unsigned_edges(graph), count)
+    hessian = Hessian.of_single_heads(*unsigned_edges(graph), count)
     found = hessian.solve(np.concatenate(chances), free, 1e-3, target * free, 1e-13)
     assert found == pytest.approx(expected, abs=1e-7)
 
@@ -354,12 +354,25 @@ def test_with_one_tier_the_regularizer_is_the_papers():
     assert result.psi({"00": 0.5, "01": 0.5}, scale=4) == pytest.approx(math.atan(math.log(2)) / 4)
 
 
-def test_no_time_gives_bounds_or_says_that_it_did_not_converge(command):
+def test_no_time_gives_bounds(command):
     outcome = command("entropy", "ball:6,2", "--fractional", "--time-limit", 0, "--json")
     assert (outcome.status, outcome.json["status"], outcome.json["prior"]) == (3, "unknown", [])
     assert Fraction(outcome.json["lower"]) <= Fraction(18, 11) <= Fraction(outcome.json["upper"])
     with pytest.raises(oigsat.OigsatError, match="time ran out"):
         oigsat.entropy("ball:6,2", time_limit=0).posterior([None, 0, 0, 0, 0, 0])
+
+
+def test_a_time_limit_among_the_weights_is_not_called_a_failure_to_converge(command, monkeypatch):
+    def late(feasible, alpha, deadline):
+        object.__setattr__(deadline, "at", 0)
+        return find_prior(feasible, alpha, deadline)
+
+    monkeypatch.setattr("oigsat.questions.learners.maximum_entropy.find_prior", late)
+    line = "entropy", "ball:6,2", "--fractional", "--time-limit", 1000
+    assert command(*line).out.startswith("unknown: the time ran out; the last prior has entropy")
+    stopped = command(*line, "--json")
+    assert (stopped.status, stopped.json["status"]) == (3, "unknown")
+    assert stopped.json["alpha"] == "18/11" and len(stopped.json["prior"]) == 22
 
 
 def test_a_solver_that_stops_early_says_so(command, monkeypatch):

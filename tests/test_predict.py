@@ -11,6 +11,8 @@ import pytest
 from leave_one_out import by_predict, by_probability, cases, errors, names, psi_errors
 
 import oigsat
+from oigsat.graphs import flow
+from oigsat.support.bounds import Bounds
 from oigsat.support.jit import Kernel
 
 KINDS = ["optimal", "acyclic", "entropy"]
@@ -157,3 +159,26 @@ def test_the_command(command, tmp_path):
 )
 def test_bad_input(command, arguments, message):
     assert message in command("predict", "ball:2,1", "--at", "x1", *arguments.split()).error
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_prediction_that_is_out_of_time_is_unknown(command, kind):
+    line = "predict", "ball:3,1", "--train=x1=1", "--at=x2", f"--learner={kind}", "--json"
+    late, timely = command(*line, "--time-limit=0"), command(*line, "--time-limit=1000")
+    assert (late.status, late.json["status"], late.json["prediction"]) == (3, "unknown", None)
+    assert (timely.status, timely.json["prediction"]) == (0, "0")
+    learner = oigsat.learner("ball:3,1", kind)
+    for method in (learner.predict, learner.predict_proba):
+        with pytest.raises(oigsat.TimeLimitError):
+            method({"x1": 1}, "x2", time_limit=0)
+    assert learner.predict({"x1": 1}, "x2", time_limit=1000) == "0"
+
+
+def test_an_orientation_that_was_cut_off_is_neither_used_nor_kept(monkeypatch):
+    learner, train = oigsat.learner("ball:6,2", fractional=True), {f"x{i}": 0 for i in range(1, 6)}
+    optimize = flow.optimize
+    with monkeypatch.context() as patch, pytest.raises(oigsat.TimeLimitError):
+        patch.setattr(flow, "optimize", lambda *given: Bounds(above=optimize(*given).above))
+        learner.predict_proba(train, "x6", time_limit=1000)
+    fresh = oigsat.learner("ball:6,2", fractional=True)
+    assert learner.predict_proba(train, "x6") == fresh.predict_proba(train, "x6")

@@ -144,7 +144,7 @@ class _Refiner:
         while len(fixed) < depth and (part := self._open_part(parts)) is not None:
             marked, found = self._refined(parts, part), []
             points = len(self._renamed)
-            orbit = np.arange(points)
+            orbit: Ints = np.arange(points)
             for other in np.flatnonzero(parts == parts[part])[::-1]:
                 if orbit[self._point[other]] == orbit[self._point[part]]:
                     continue

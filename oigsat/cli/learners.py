@@ -29,7 +29,7 @@ def regularizer(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.command()
 @shared.reports
 @shared.takes_class
-@shared.stack(_alpha, shared.sample, shared.setting, shared.fractional)
+@shared.stack(_alpha, shared.sample, shared.setting, shared.lists, shared.fractional)
 @shared.stack(shared.engine, shared.certificate)
 def entropy(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     """The maximum-entropy learner and its prior."""
@@ -69,6 +69,7 @@ def _example(hypotheses: "oigsat.HypothesisClass", text: str) -> tuple[str, str]
     help="The test point follows K training points. For optimal with --agnostic and repeats.",
 )
 @click.option("--seed", type=int, metavar="N", help="Make a randomized prediction repeatable.")
+@shared.time_limit
 def predict(
     hypotheses: "oigsat.HypothesisClass",
     train: list[str] | None,
@@ -77,6 +78,7 @@ def predict(
     stored: str | None,
     position: int | None,
     seed: int | None,
+    time_limit: float | None,
     **options: Any,
 ) -> Result:
     """A learner's prediction at one point."""
@@ -100,4 +102,4 @@ def predict(
         kind = "optimal" if kind is None else kind
         learner = oigsat.learner(hypotheses, kind, **options)
     made = {"learner": kind, "fractional": options["fractional"], "alpha": options["alpha"]}
-    return prediction.predict(learner, pairs, at, position, seed, **made)
+    return prediction.predict(learner, pairs, at, position, seed, time_limit, **made)

@@ -167,12 +167,8 @@ class SettingOptions(OptimumOptions, LossOptions, total=False):
     """The whole setting."""
 
 
-class GraphAndEngineOptions(GraphOptions, EngineOptions, total=False):
-    """For a function that chooses the optimum itself."""
-
-
 class ListAndEngineOptions(ListOptions, EngineOptions, total=False):
-    """The same, with lists and partial classes."""
+    """For a function that chooses the optimum itself."""
 
 
 class Options(SettingOptions, EngineOptions, total=False):

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate, pairwise
 from math import ceil
 from numbers import Integral
@@ -13,9 +14,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
-from oigsat.errors import InputError
+from oigsat.errors import InputError, TimeLimitError
 from oigsat.graphs.setting import PLAIN, Setting
 from oigsat.support.arrays import Ints
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
+from oigsat.support.waiting import wait_for
 
 Chance: TypeAlias = Fraction | float
 Training: TypeAlias = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
@@ -28,12 +31,14 @@ class Query:
 
     ``position`` is the test point's place in ``sample``. If ``ordered``, the caller has said which
     copy of a repeated point is hidden, and copies are in the caller's order; if not, by label.
+    A learner that may take long raises ``OutOfTime`` at the ``deadline``.
     """
 
     train: tuple[tuple[int, int], ...]
     at: int
     position: int
     ordered: bool
+    deadline: Deadline = field(default=NEVER, compare=False)
 
     @classmethod
     def of(cls, train: Sequence[tuple[int, int]], at: int, position: int | None = None) -> "Query":
@@ -63,6 +68,7 @@ class Learner(ABC):
     ``train`` is a mapping from points to labels, or (point, label) pairs in any order. Points may
     repeat, and ``at`` may be one of them. ``position`` says how many of the pairs come before
     ``at`` in the sample; only an agnostic ``optimal`` learner needs it, and only with repeats.
+    A prediction that takes over ``time_limit`` seconds raises a ``TimeLimitError``.
     """
 
     def __init__(self, hypotheses: HypothesisClass, setting: Setting = PLAIN) -> None:
@@ -76,21 +82,46 @@ class Learner(ABC):
         """
 
     def predict_proba(
-        self, train: Training, at: object, *, position: int | None = None
+        self,
+        train: Training,
+        at: object,
+        *,
+        position: int | None = None,
+        time_limit: float | None = None,
     ) -> dict[str, Chance]:
         """Each label that the learner may predict, with its probability."""
-        chances = self._chances(self._query(train, at, position))
-        labels = self.hypotheses.labels
-        return {labels[code]: chance for code, chance in sorted(chances.items()) if chance}
+        return self._probabilities(self._query(train, at, position), time_limit)
 
     def predict(
-        self, train: Training, at: object, *, position: int | None = None, seed: Seed = None
+        self,
+        train: Training,
+        at: object,
+        *,
+        position: int | None = None,
+        seed: Seed = None,
+        time_limit: float | None = None,
     ) -> str | tuple[str, ...]:
         """The predicted label, or with a list size a tuple of them.
 
         A randomized learner draws it, repeatably if given a ``seed``.
         """
-        return self._drawn(self.predict_proba(train, at, position=position), seed)
+        query = self._query(train, at, position)
+        return self._draw(query, self._probabilities(query, time_limit), seed)
+
+    def _probabilities(self, query: Query, time_limit: float | None) -> dict[str, Chance]:
+        deadline = Deadline.after(time_limit)
+        try:
+            chances = wait_for(partial(self._chances, replace(query, deadline=deadline)), deadline)
+        except OutOfTime:
+            raise TimeLimitError("the time ran out before there was a prediction") from None
+        labels = self.hypotheses.labels
+        return {labels[code]: chance for code, chance in sorted(chances.items()) if chance}
+
+    def _draw(
+        self, query: Query, chances: Mapping[str, Chance], seed: Seed
+    ) -> str | tuple[str, ...]:
+        """The chances do not say which labels share a list, so a learner may draw its own way."""
+        return self._drawn(chances, seed)
 
     def _drawn(self, chances: Mapping[str, Chance], seed: Seed) -> str | tuple[str, ...]:
         return (draw_label if self._setting.list_size == 1 else draw_list)(chances, seed)

@@ -5,6 +5,7 @@ With the edges cut down to their earliest tiers, the minimum over λ of
     Σ_e log Σ_{v∈e} exp(λ_v) − Σ_v demand(v)·λ_v
 
 is attained. λ is at least 0 on the slack vertices, and free up to a shift in each other component.
+With lists, the inner sum is over the sets that the edge may draw, of exp(Σ λ_v over the set).
 """
 
 from collections.abc import Iterator
@@ -15,8 +16,9 @@ import numpy as np
 
 from oigsat.graphs.one_inclusion import Graph
 from oigsat.questions.learners import dual_kernels
-from oigsat.questions.learners.tiers import Tiers, unsigned_edges
-from oigsat.support.arrays import Bools, Floats, Ints
+from oigsat.questions.learners.open_edges import open_edges
+from oigsat.questions.learners.tiers import Tiers
+from oigsat.support.arrays import Bools, Floats
 from oigsat.support.deadline import Deadline
 
 TOLERANCE = 1e-8
@@ -29,8 +31,6 @@ _PATIENCE = 8
 # Where a probability is near 0 or 1, Newton's model may hold only for small changes of log odds.
 _TRUSTED_CHANGE = 10.0
 _COARSE_REDUCTION, _FINE_REDUCTION = 0.3, 1e-5
-# Links visited in one linear solve at most: about a second, after which the clock is read.
-_SOLVE_BUDGET = 500_000_000
 
 
 class Point(NamedTuple):
@@ -58,62 +58,17 @@ class Point(NamedTuple):
         return max(0.0, -float(self.gradient.min()))
 
 
-class _Hessian:
-    """The links and hubs of some edges, and the room to solve a linear system on them."""
-
-    def __init__(self, edge_start: Ints, members: Ints, vertex_count: int) -> None:
-        self._members, self._size = members, len(members) + vertex_count
-        sizes = np.diff(edge_start)
-        hubs = np.flatnonzero(sizes > dual_kernels.LINKED)
-        self._hubs = np.column_stack((edge_start[hubs], edge_start[hubs + 1]))
-        sizes[hubs] = 0
-        count = int((sizes * (sizes - 1)).sum()) // 2
-        self._links = np.empty((count, 4), np.uint32)
-        dual_kernels.list_links.sized(2 * self._size)(
-            edge_start, members, np.zeros(vertex_count, np.int64), self._links
-        )
-        lower, upper = np.empty((2, count), np.uint32)
-        diagonal, pivot = np.empty((2, vertex_count))
-        self._vectors = np.empty((5, vertex_count))
-        self._factor = lower, upper, np.empty(count), diagonal, pivot
-
-    def solve(
-        self, chance: Floats, free: Bools, damping: float, target: Floats, reduction: float
-    ) -> Floats:
-        """The move of the free vertices that changes their gradient by ``target``, used up here."""
-        at = self._hubs, self._members, chance, free
-        factorize = dual_kernels.factor_hessian.sized(3 * self._size)
-        kept = factorize(self._links, at, damping, self._factor)
-        lower, upper, ratio, diagonal, pivot = self._factor
-        rounds = min(2 * len(free) + 10, _SOLVE_BUDGET // self._size + 20)
-        solve = dual_kernels.solve_hessian.sized(20 * self._size)
-        factor = lower, upper, ratio[:kept], diagonal, pivot
-        solve(factor, at, reduction, rounds, target, self._vectors)
-        return np.array(self._vectors[0])
-
-
 class Dual:
     def __init__(
         self, graph: Graph, alpha: Fraction, tiers: Tiers, tolerances: tuple[float, float]
     ) -> None:
         self._aim, self._gap_aim = (_MARGIN * each for each in tolerances)
-        start, members = unsigned_edges(graph)
-        at_stake, undecided = graph.degree.copy(), graph.degree
-        if tiers.tier.any():
-            cut = np.zeros_like(start), np.empty_like(members)
-            edges = dual_kernels.open_edges.sized(graph.size)(
-                start, members, tiers.tier, *cut, at_stake
-            )
-            start, members = cut[0][: edges + 1], cut[1][: cut[0][edges]]
-            undecided = np.bincount(members, minlength=graph.vertex_count)
-        self._edges, self._tiers, self._undecided = (start, members), tiers, undecided > 0
-        self._hessian = _Hessian(start, members, graph.vertex_count)
+        self._edges, self._tiers = open_edges(graph, tiers.tier), tiers
+        self._undecided = np.bincount(self._edges.members, minlength=graph.vertex_count) > 0
         # The gradient of a vertex that wins all its open edges.
-        self._allowance = float(alpha) - (at_stake - undecided - graph.credit)
+        self._allowance = float(alpha) - (self._edges.lost - graph.credit)
         self._floor = np.where(tiers.slack, 0.0, -np.inf)
         self._trusted = _TRUSTED_CHANGE
-        # The probabilities at the last point that was tried.
-        self._chance = np.empty(len(members))
 
     def minimize(self, deadline: Deadline) -> Point:
         """The optimum; or the last point, if the time or the precision of floats runs out."""
@@ -128,21 +83,19 @@ class Dual:
             if idle > _PATIENCE or deadline.expired:
                 break
             before = point
-            point = self._search(point, self._direction(point, idle > 0))
+            point = self._search(point, self._direction(point, idle > 0), deadline)
             if point.objective < before.objective - before.noise:
                 idle = 0
         return point
 
     def _at(self, multiplier: Floats, top: float) -> Point:
-        gradient, weight = self._allowance.copy(), np.exp(multiplier - top)
-        entropy = dual_kernels.posteriors.sized(4 * (len(self._chance) + len(weight)))(
-            *self._edges, multiplier, weight, self._chance, gradient
-        )
+        gradient = self._allowance.copy()
+        entropy = self._edges.weigh(multiplier, top, gradient)
         free, slope = np.empty_like(self._undecided), np.empty_like(gradient)
         residual, gap, size = dual_kernels.free_slope.sized(4 * len(free))(
             multiplier, gradient, self._floor, self._undecided, free, slope
         )
-        noise = 1e-14 * (len(self._chance) + size)
+        noise = 1e-14 * (len(self._edges.members) + size)
         return Point(
             multiplier, gradient, free, slope, *map(float, (residual, entropy, gap, noise))
         )
@@ -152,23 +105,22 @@ class Dual:
         if residual < 1e-5 and not tiers.slack.all():
             # A tight component's gradient sums to 0. What rounding adds, no step can remove.
             drift = np.bincount(tiers.component, target).take(tiers.component) / tiers.size
-            target -= drift * ~tiers.slack
+            target -= np.where(tiers.slack, 0.0, drift)
         needed = 0.1 / max(residual / self._aim, abs(point.gap) / self._gap_aim)
         reduction = min(max(residual, needed), _COARSE_REDUCTION)
         if stalled and residual <= self._aim:
             # Only the gap is left. Its part of the residual hides under that of rounding.
             reduction = min(reduction, _FINE_REDUCTION)
         damping = _DAMPING * min(residual, 1e-2)
-        return self._hessian.solve(self._chance, point.free, damping, target, reduction)
+        return self._edges.newton_step(point.free, damping, target, reduction)
 
-    def _search(self, point: Point, direction: Floats) -> Point:
+    def _search(self, point: Point, direction: Floats, deadline: Deadline) -> Point:
         """Backtrack along the direction, bent at the floor, until the objective falls enough."""
         trusted, self._trusted = self._trusted, _TRUSTED_CHANGE
         longest = 1.0
         if direction.max() - direction.min() > trusted:
-            edge_start, members = self._edges
-            changes = np.abs(np.diff(direction.take(members)))
-            changes[edge_start[1:-1] - 1] = 0
+            changes = np.abs(np.diff(direction.take(self._edges.members)))
+            changes[self._edges.start[1:-1] - 1] = 0
             longest = trusted / max(float(changes.max()), trusted)
         for length in self._lengths(point, direction, longest):
             moved = np.empty_like(direction)
@@ -181,6 +133,8 @@ class Dual:
                 if length == longest and fall - point.noise > promised / 2:
                     self._trusted = 3 * trusted if length < 1 else trusted
                 return trial
+            if deadline.expired:
+                break
         return self._at(point.multiplier, point.multiplier.max())
 
     def _lengths(self, point: Point, direction: Floats, longest: float) -> Iterator[float]:

@@ -12,7 +12,8 @@ from oigsat.classes.core import Labelling
 from oigsat.classes.load import Source
 from oigsat.errors import InputError, OigsatError
 from oigsat.graphs.evidence import DenseSet
-from oigsat.graphs.setting import GraphAndEngineOptions, Setting, takes_options
+from oigsat.graphs.one_inclusion import Edge
+from oigsat.graphs.setting import ListAndEngineOptions, Setting, takes_options
 from oigsat.questions.learners.base import Seed, draw_label, generator
 from oigsat.questions.learners.dual import TOLERANCE
 from oigsat.questions.learners.edges import find_edge
@@ -29,6 +30,8 @@ from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import start_run
 from oigsat.support.table import Cell, Table
 
+Status = Literal["converged", "did not converge", "unknown"]
+
 
 class Weight(NamedTuple):
     """One vertex of the prior. ``expected_error`` counts mistakes beyond the vertex's credit."""
@@ -43,11 +46,12 @@ class MaximumEntropy(Result):
     """The distribution on orientations with the most entropy, in nats, that meets ``alpha``.
 
     ``alpha`` and the tiers are exact; ``entropy``, ``violation`` and ``gap`` are floats. All are
-    None if the time ran out before α was known to suffice. The least α is between ``lower`` and
+    None if the time ran out before α was known to suffice. If it ran out later, the status is
+    "unknown" too, and the prior is the last one tried. The least α is between ``lower`` and
     ``upper``. An *edge* is a labelling with None at the hidden position.
     """
 
-    status: Literal["converged", "did not converge", "unknown"]
+    status: Status
     sample: tuple[str, ...]
     lower: Fraction
     upper: Fraction
@@ -79,26 +83,36 @@ class MaximumEntropy(Result):
         return {labels: Weight(*weight) for labels, *weight in zip(rows, *numbers, strict=True)}
 
     def posterior(self, edge: Sequence[object]) -> dict[str, float]:
-        """The probability of each label that completes the edge to a vertex."""
-        prior, labels = self._found, list(edge)
-        graph = prior.graph
+        """For each label that completes the edge, the probability that it is said, or listed."""
+        prior, (codes, slots) = self._found, self._edge(edge)
+        chances = [1.0] * len(codes) if slots is None else prior.chance[slots].tolist()
+        return dict(zip(prior.graph.hypotheses.spell(codes), chances, strict=True))
+
+    def _edge(self, edge: Sequence[object]) -> tuple[list[int], slice | None]:
+        graph, labels = self._found.graph, list(edge)
         if len(labels) != len(self.sample) or labels.count(None) != 1:
             raise InputError(
                 f"an edge has {len(self.sample)} labels, of which the hidden one is None"
             )
         shown = [graph.hypotheses.label_index(label) for label in labels if label is not None]
-        codes, slots = find_edge(graph, shown, labels.index(None))
-        chances = [1.0] if slots is None else prior.chance[slots].tolist()
-        return dict(zip(graph.hypotheses.spell(codes), chances, strict=True))
+        return find_edge(graph, shown, labels.index(None))
 
-    def draw_prediction(self, edge: Sequence[object], seed: Seed = None) -> str:
-        """A label drawn from the edge's posterior."""
+    def draw_prediction(self, edge: Sequence[object], seed: Seed = None) -> str | tuple[str, ...]:
+        """A label drawn from the edge's posterior, or with a list size a tuple of them."""
+        if self._has_lists:
+            return self._found.draw_list(*self._edge(edge), generator(seed))
         return draw_label(self.posterior(edge), seed)
 
-    def draw_orientation(self, seed: Seed = None) -> dict[tuple[str | None, ...], str]:
-        """A label for each edge with a choice, drawn independently."""
+    def draw_orientation(self, seed: Seed = None) -> dict[Edge, str | tuple[str, ...]]:
+        """The same for each edge with a choice, drawn independently."""
         drawn = self._found.draw(generator(seed)).predictions()
+        if self._has_lists:
+            return {edge: tuple(labels) for edge, labels in drawn.items()}
         return {edge: next(iter(labels)) for edge, labels in drawn.items()}
+
+    @property
+    def _has_lists(self) -> bool:
+        return self._found.graph.list_size > 1
 
     def psi(self, distribution: Mapping[Sequence[object], float], scale: float = 1.0) -> float:
         """The relative-entropy regularizer of a distribution P on vertices.
@@ -106,6 +120,8 @@ class MaximumEntropy(Result):
         It is (arctan KL(P ‖ ρ) + t·π/2) / ``scale``, where ρ gives each tier the same mass and t is
         the last tier that P uses. Of the distributions on an edge, the posterior has the least.
         """
+        if self._has_lists:
+            raise InputError("psi is about distributions on vertices, and a list is no vertex")
         prior = self._found
         mass = np.array([float(chance) for chance in distribution.values()])
         if not (abs(mass.sum() - 1) <= 1e-9 and mass.min() >= 0):
@@ -152,12 +168,17 @@ class MaximumEntropy(Result):
         if self._prior is None:
             return [f"unknown: no prior yet; the least α is from {self.lower} to {self.upper}"]
         setting = "agnostic" if self._prior.graph.agnostic else "realizable"
+        setting += Setting.of(self.provenance.conventions).extensions_text
+        lead = f"{self.status}:"
+        if self.status == "unknown":
+            lead += " the time ran out; the last prior has"
+        rule = "a list fills" if self._has_lists else "an edge draws"
         return [
-            f"{self.status}: entropy {self.entropy:.8f} nats (numerical) at α = {self.alpha} "
+            f"{lead} entropy {self.entropy:.8f} nats (numerical) at α = {self.alpha} "
             f"({setting}, n = {len(self.sample)})",
             f"largest violation {self.violation:.1e}, duality gap {self.gap:.1e} "
             f"(each must be at most {TOLERANCE:.0e})",
-            f"tiers: {self._prior.tier.max() + 1} (exact); an edge draws from its lowest",
+            f"tiers: {self._prior.tier.max(initial=-1) + 1} (exact); {rule} from its lowest",
         ]
 
     def table(self) -> Table:
@@ -181,7 +202,7 @@ def entropy(
     sample: Iterable[object] | None = None,
     fractional: bool = False,
     certificate: PathLike | None = None,
-    **options: Unpack[GraphAndEngineOptions],
+    **options: Unpack[ListAndEngineOptions],
 ) -> MaximumEntropy:
     """The maximum-entropy learner at ``alpha``; by default, at the α that ``solve`` gives.
 
@@ -220,8 +241,11 @@ def entropy(
     if feasible is None or feasible.value > bound:
         return unknown(answer)
     prior = find_prior(feasible, bound, run.deadline)
+    status: Status = "converged"
+    if not prior.converged:
+        status = "unknown" if run.deadline.expired else "did not converge"
     return MaximumEntropy(
-        "converged" if prior.converged else "did not converge",
+        status,
         *known,
         bound,
         prior.entropy,

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
 from typing import Unpack
 
 from oigsat.classes.core import HypothesisClass
@@ -14,13 +13,13 @@ from oigsat.graphs import flow
 from oigsat.graphs.evidence import DenseSet
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
-from oigsat.questions.learners.base import Chance, Learner, Query
+from oigsat.questions.learners.base import Chance, Learner, Query, Seed, generator
 from oigsat.questions.learners.edges import find_edge
 from oigsat.questions.learners.levels import blind_to_copies
 from oigsat.questions.learners.prior import Prior, find_prior, infeasible
 from oigsat.questions.sample.losses import Predictor
 from oigsat.questions.sample.question import SampleLearner, SampleQuestion
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.run import Run
 
@@ -36,7 +35,7 @@ class _GraphLearner(Learner):
     ) -> None:
         super().__init__(hypotheses, setting)
         self._kind, self._alpha = kind, alpha
-        self._solved = lru_cache(_GRAPHS_KEPT)(self._solve)
+        self._kept = dict[tuple[int, ...], SampleLearner | Prior]()
 
     def __repr__(self) -> str:
         return f"<Learner: {self._kind} ({self._setting})>"
@@ -45,7 +44,9 @@ class _GraphLearner(Learner):
         """A worker process gets the learner without its cache."""
         return type(self), (self.hypotheses, self._kind, self._setting, self._alpha)
 
-    def _chances(self, query: Query) -> Mapping[int, Chance]:
+    def _edge(self, query: Query) -> tuple[SampleLearner | Prior, list[int], slice | None]:
+        """The answer on the query's sample, and what ``find_edge`` says of its edge there."""
+        deadline = query.deadline
         if not self.agnostic:
             query = _without_third_copies(query)
         sample = query.sample
@@ -56,8 +57,22 @@ class _GraphLearner(Learner):
                 "hidden: list the training set in the sample's order and give --position, "
                 "or use the acyclic or the entropy learner"
             )
-        solved = self._solved(sample)
-        codes, slots = find_edge(solved.graph, [label for _, label in query.train], query.position)
+        solved = self._kept.pop(sample, None) or self._solve(sample, deadline)
+        self._kept = dict([*self._kept.items(), (sample, solved)][-_GRAPHS_KEPT:])
+        shown = [label for _, label in query.train]
+        return solved, *find_edge(solved.graph, shown, query.position)
+
+    def _draw(
+        self, query: Query, chances: Mapping[str, Chance], seed: Seed
+    ) -> str | tuple[str, ...]:
+        if self._kind == "entropy" and self._setting.list_size > 1:
+            solved, codes, slots = self._edge(query)
+            assert isinstance(solved, Prior)
+            return solved.draw_list(codes, slots, generator(seed))
+        return self._drawn(chances, seed)
+
+    def _chances(self, query: Query) -> Mapping[int, Chance]:
+        solved, codes, slots = self._edge(query)
         if slots is None:
             return dict.fromkeys(codes, Fraction(1))
         if isinstance(solved, Prior):
@@ -68,25 +83,28 @@ class _GraphLearner(Learner):
         chances = (Fraction(share, solved.unit) for share in solved.share[slots].tolist())
         return dict(zip(codes, chances, strict=True))
 
-    def _solve(self, sample: tuple[int, ...]) -> SampleLearner | Prior:
+    def _solve(self, sample: tuple[int, ...], deadline: Deadline) -> SampleLearner | Prior:
         setting, alpha = self._setting, self._alpha
-        graph = build_graph(self.hypotheses, sample, setting)
+        graph = build_graph(self.hypotheses, sample, setting, deadline)
         if setting.loss is not None:
-            with Engine(Run()) as engine:
+            with Engine(Run(deadline=deadline)) as engine:
                 answer = engine.answer(SampleQuestion(graph, setting))
             if not (answer.closed and answer.learner):
+                deadline.check()
                 raise EngineError("the LP's optimum could not be made exact; `solve` gives bounds")
             return answer.learner
-        bounds = flow.optimize(graph, setting)
+        bounds = flow.optimize(graph, setting, deadline)
         optimal = bounds.learner
-        assert optimal is not None
+        if optimal is None or not bounds.closed:
+            raise OutOfTime
         if self._kind != "entropy":
             return blind_to_copies(optimal) if setting.acyclic else optimal
         if alpha is not None and alpha < optimal.value:
             assert isinstance(bounds.refutation, DenseSet)
             raise infeasible(alpha, graph, bounds.refutation)
-        prior = find_prior(optimal, optimal.value if alpha is None else alpha, Deadline())
+        prior = find_prior(optimal, optimal.value if alpha is None else alpha, deadline)
         if not prior.converged:
+            deadline.check()
             raise EngineError(
                 f"the maximum-entropy prior did not converge: violation {prior.violation:.1e}, "
                 f"duality gap {prior.gap:.1e}"
@@ -132,5 +150,5 @@ def learner(
         options, fractional=fractional or alpha is not None, acyclic=kind == "acyclic"
     )
     if kind == "entropy":
-        setting.refuse("the entropy learner", *setting.extensions)
+        setting.refuse("the entropy learner", "loss")
     return _GraphLearner(setting.load(hypotheses), kind, setting, wanted)

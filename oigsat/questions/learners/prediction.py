@@ -4,18 +4,23 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from oigsat.errors import TimeLimitError
 from oigsat.questions.learners.base import Chance, Learner, Training
+from oigsat.support.finishing import job, so_far
 from oigsat.support.notation import join_list
-from oigsat.support.result import Provenance, Result
+from oigsat.support.result import Exactness, Provenance, Result
 from oigsat.support.table import Table
 
 
 @dataclass(frozen=True)
 class PredictedLabel(Result):
-    """``label`` is drawn from ``probabilities``; with a list size it is a tuple."""
+    """``label`` is drawn from ``probabilities``; with a list size it is a tuple.
+
+    It is None if the time ran out.
+    """
 
     at: str
-    label: str | tuple[str, ...]
+    label: str | tuple[str, ...] | None
     probabilities: dict[str, Chance]
 
     def _json_fields(self) -> dict[str, Any]:
@@ -23,14 +28,20 @@ class PredictedLabel(Result):
             label: str(chance) if isinstance(chance, Fraction) else chance
             for label, chance in self.probabilities.items()
         }
-        said = self.label if isinstance(self.label, str) else list(self.label)
-        return {"at": self.at, "prediction": said, "probabilities": chances}
+        return {
+            "status": "unknown" if self.label is None else "predicted",
+            "at": self.at,
+            "prediction": list(self.label) if isinstance(self.label, tuple) else self.label,
+            "probabilities": chances,
+        }
 
     @property
     def _is_random(self) -> bool:
-        return len(self.probabilities) > (1 if isinstance(self.label, str) else len(self.label))
+        return len(self.probabilities) > (len(self.label) if isinstance(self.label, tuple) else 1)
 
     def _summary(self) -> list[str]:
+        if self.label is None:
+            return ["unknown: the time ran out before there was a prediction"]
         said = self.label if isinstance(self.label, str) else join_list(self.label)
         if not self._is_random:
             return [said]
@@ -44,6 +55,7 @@ class PredictedLabel(Result):
         return self.table() if self._is_random else None
 
 
+@job
 def predict(
     learner: Learner,
     /,
@@ -51,17 +63,29 @@ def predict(
     at: str,
     position: int | None,
     seed: int | None,
+    time_limit: float | None,
     **conventions: object,
 ) -> PredictedLabel:
     """``conventions`` say, for the record, how the learner was made."""
-    chances = learner.predict_proba(train, at, position=position)
-    is_exact = all(isinstance(chance, Fraction) for chance in chances.values())
-    provenance = Provenance.of(
-        learner.hypotheses,
-        "exact" if is_exact else "numerical",
-        agnostic=learner.agnostic,
-        seed=seed,
+    conventions = {
+        "agnostic": learner.agnostic,
+        "seed": seed,
         **learner._setting.extensions,
         **conventions,
+    }
+
+    def provenance(exactness: Exactness) -> Provenance:
+        return Provenance.of(learner.hypotheses, exactness, **conventions)
+
+    query = learner._query(train, at, position)
+    unknown = PredictedLabel(at, None, {}, provenance=provenance("bound"))
+    so_far(unknown)
+    try:
+        chances = learner._probabilities(query, time_limit)
+    except TimeLimitError:
+        return unknown
+    is_exact = all(isinstance(chance, Fraction) for chance in chances.values())
+    label = learner._draw(query, chances, seed)
+    return PredictedLabel(
+        at, label, chances, provenance=provenance("exact" if is_exact else "numerical")
     )
-    return PredictedLabel(at, learner._drawn(chances, seed), chances, provenance=provenance)
