@@ -30,7 +30,7 @@ def run_tool(name, formula, *extra):
         "minisat": [formula, result],
         "clasp": [formula],
         "glpsol": ["--lp" if formula.suffix == ".lp" else "--freemps", formula, "-o", result],
-        "cbc": [formula, "solve", "solu", result],
+        "cbc": [formula, "-solve", "-solu", result],
     }[name]
     printed = subprocess.run([program(name), *arguments, *extra], capture_output=True, timeout=60)
     if result not in arguments:

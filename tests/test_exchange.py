@@ -248,7 +248,6 @@ def test_minisat_may_omit_variables_that_are_in_no_clause(answer, tmp_path, monk
         ("cnf", "c UNKNOWN\n"),
         ("cnf", "s INDETERMINATE\n"),
         ("cnf", "INDET\n"),
-        ("cnf", "UNSATISFIABLE\n"),
         ("opb", "v x1 -x2 x3 -x4\n"),
         ("lp", "Stopped on time (no integer solution - continuous used) - objective value 0\n"),
     ],

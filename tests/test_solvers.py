@@ -441,13 +441,16 @@ def test_a_cbc_that_fails_is_an_error(tmp_path, monkeypatch):
         ilp.decide(models.pigeons(2, 2), 1, NEVER)
 
 
-@pytest.mark.parametrize("bundled", [None, b"\xcf\xfa\xed\xfe", b"#!/bin/sh\nexit 127\n"])
+@pytest.mark.parametrize(
+    "bundled", ["no path", None, b"\xcf\xfa\xed\xfe", b"#!/bin/sh\nexit 127\n"]
+)
 def test_a_cbc_on_the_path_stands_in_for_one_that_does_not_run(bundled, tmp_path, monkeypatch):
-    if bundled is not None:
+    if isinstance(bundled, bytes):
         (tmp_path / "bundled").write_bytes(bundled)
         (tmp_path / "bundled").chmod(0o755)
     real = program("cbc")
-    monkeypatch.setattr("pulp.PULP_CBC_CMD.pulp_cbc_path", str(tmp_path / "bundled"))
+    path = None if bundled == "no path" else str(tmp_path / "bundled")
+    monkeypatch.setattr("pulp.PULP_CBC_CMD.pulp_cbc_path", path)
     monkeypatch.setattr(ilp, "_cbc_path", ilp._cbc_path.__wrapped__)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(EngineError, match="install one"):

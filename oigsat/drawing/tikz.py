@@ -1,7 +1,7 @@
 """A scene as a ``tikzpicture``, which needs no TikZ library."""
 
 from oigsat.drawing.scene import Box, Line, Scene, Shape, Triangle
-from oigsat.support.escaping import for_latex
+from oigsat.support.latex import for_latex, with_engine_note
 
 # TeX cannot compute with lengths above 16,383 points.
 _LONGEST = 8000
@@ -40,4 +40,4 @@ def to_tikz(scene: Scene) -> str:
         *(_command(shape, scale) for shape in scene.shapes),
         "\\end{tikzpicture}\n",
     )
-    return "\n".join(lines)
+    return with_engine_note("\n".join(lines))

@@ -115,7 +115,10 @@ def _link(
 ) -> Iterator[Shape]:
     """A line with an arrowhead at each end that has a share, and the share if it is not 1."""
     along = (ends[1] - ends[0]) / (abs(ends[1] - ends[0]) or 1)
-    necks = [ends[0] + along * _ARROW * bool(shares[0]), ends[1] - along * _ARROW * bool(shares[1])]
+    necks = [
+        ends[0] + along * _ARROW if shares[0] else ends[0],
+        ends[1] - along * _ARROW if shares[1] else ends[1],
+    ]
     yield Line((necks[0] - along * 0.3, necks[1] + along * 0.3), colour, thickness)
     for tip, neck, share, inward in zip(ends, necks, shares, (along, -along), strict=True):
         if share:

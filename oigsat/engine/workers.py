@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import os
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from threading import Event
@@ -13,6 +14,7 @@ from typing import Any
 from oigsat.errors import EngineError, InputError, OigsatError
 from oigsat.support.deadline import POLL, Deadline, OutOfTime
 
+_SECONDS_BETWEEN_COUNTS = 1.0
 _log = logging.getLogger("oigsat")
 
 
@@ -47,6 +49,11 @@ class _Cluster(Workers):
     def __init__(self, client: Any) -> None:
         self._client = client
         self._fetches: dict[Any, Any] = {}
+        self._threads, self._census, self._census_due = 1, Future[Any](), 0.0
+        self._census.set_result({})
+
+    def _in_background(self, request: Any) -> Future[Any]:
+        return asyncio.run_coroutine_threadsafe(request, self._client.loop.asyncio_loop)
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -63,9 +70,14 @@ class _Cluster(Workers):
             raise OutOfTime from None
 
     def count(self) -> int:
-        # The client keeps this up to date by itself, so a dead scheduler cannot block the call.
+        """The latest answer of the scheduler, since a dead one must not block the call."""
         with self._connected():
-            return max(int(self._client._scheduler_identity.get("total_threads", 1)), 1)
+            if self._census.done() and time.monotonic() >= self._census_due:
+                self._census = self._in_background(self._client.nthreads(asynchronous=True))
+                self._census_due = time.monotonic() + _SECONDS_BETWEEN_COUNTS
+            if by_worker := super().outcome(self._census):
+                self._threads = sum(by_worker.values())
+        return self._threads
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         with self._connected():
@@ -77,8 +89,7 @@ class _Cluster(Workers):
             # A time-out of Dask's own would cancel the transfer, so a slow one would never end.
             if future.key not in self._fetches:
                 fetch = self._client.gather(future, asynchronous=True)
-                loop = self._client.loop.asyncio_loop
-                self._fetches = {future.key: asyncio.run_coroutine_threadsafe(fetch, loop)}
+                self._fetches = {future.key: self._in_background(fetch)}
             return super().outcome(self._fetches[future.key])
 
 

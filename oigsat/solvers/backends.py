@@ -10,7 +10,6 @@ import numpy as np
 from oigsat.errors import EngineError, InputError
 from oigsat.model.cnf import Cnf
 from oigsat.model.formats import dimacs
-from oigsat.solvers.drat import from_binary
 from oigsat.solvers.outputs import Report, read_report
 from oigsat.solvers.process import run_to_end, workspace
 from oigsat.solvers.pysat_pool import PooledSolver
@@ -70,10 +69,7 @@ class Embedded:
         """The DRAT refutation after an unsatisfiable ``solve``, ending in its one empty clause."""
         assert self._solver is not None
         with self._solver.until(deadline):
-            logged = [] if self._has_empty_clause else self._solver.ask("proof")
-        text = (
-            from_binary(logged) if isinstance(logged, bytes) else "\n".join(map(str.strip, logged))
-        )
+            text = "" if self._has_empty_clause else self._solver.ask("proof")
         steps = f"\n{text}\n".partition("\n0\n")[0].strip()
         return f"{steps}\n0\n".lstrip()
 

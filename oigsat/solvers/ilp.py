@@ -39,14 +39,16 @@ class Minimum:
 def _cbc_path() -> str:
     from pulp import COIN_CMD, PULP_CBC_CMD
 
+    # conda-forge's PuLP comes without a CBC, and has None for its path.
+    names = filter(None, (PULP_CBC_CMD.pulp_cbc_path, "cbc"))
     # PuLP only looks at the file's mode, and its CBC for the Mac is for Intel processors.
-    for path in filter(None, map(COIN_CMD.executable, (PULP_CBC_CMD.pulp_cbc_path, "cbc"))):
+    for path in filter(None, map(COIN_CMD.executable, names)):
         with suppress(OSError, subprocess.CalledProcessError):
             subprocess.run([path, "-quit"], input=b"", capture_output=True, check=True)
             return str(Path(path).absolute())
     raise EngineError(
-        "PuLP's CBC does not run on this machine, nor does a cbc on the path; "
-        "install one (Homebrew: cbc, Debian: coinor-cbc), or use another --engine"
+        "PuLP has no CBC that runs on this machine, and no cbc on the path does; install one "
+        "(Homebrew: cbc, Debian: coinor-cbc, conda-forge: coin-or-cbc), or use another --engine"
     )
 
 

@@ -16,13 +16,27 @@ _UNREAD = {
     "FRAT": rb"o[ \x01]",
     "VeriPB": rb"pseudo-Boolean proof",
     "IDRUP or LIDRUP": rb"(p l?idrup|i -?[0-9])",
+    # It begins with the formula's clauses, each with its number and an empty list of antecedents.
+    "TraceCheck": rb"([0-9]+ (-?[1-9][0-9]* )+0 0\s+){2}",
 }
+# Glucose and PicoSAT put a line before the proof, and on standard output comments may come first.
+_PREAMBLE = rb"(?:\xef\xbb\xbf)?(?:\s*(?:c|o proof DRUP|%RUPD?32|s UNSAT).*)*+\s*"
+
+
+def preamble(content: bytes) -> bytes:
+    """What stands before the first step."""
+    return next(re.finditer(_PREAMBLE, content))[0]
 
 
 def refuse_unread(content: bytes, name: object) -> None:
+    """A proof in another format may well be valid, so it is an error and not a verdict."""
     for form, opening in _UNREAD.items():
         if re.match(opening, content):
             raise InputError(f"{name} is a {form} proof, which is not read; write DRAT or LRAT")
+    is_text = content and b"\0" not in content
+    if is_text and not re.match(rb"d|[-+]?[0-9]", content):
+        opening = content[:40].splitlines()[0].decode(errors="replace")
+        raise InputError(f"{name} begins with {opening!r}, so it is neither DRAT nor LRAT")
 
 
 def _numbers(record: bytes) -> list[int]:

@@ -1,4 +1,4 @@
-"""What solvers print: competition output, MiniSat's result file and MIP solvers' solution files."""
+"""What solvers print: competition output, that of MiniSat's family, and MIP solution files."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,10 @@ _STATUS_WORDS: dict[bytes, Status] = {
     b"UNSATISFIABLE": "unsatisfiable",
     b"SAT": "satisfiable",
     b"UNSAT": "unsatisfiable",
+    b"INDET": "unknown",
+    b"INDETERMINATE": "unknown",
 }
+_BARE_LITERALS = re.compile(rb"-?\d[-\d\s]*")
 _INTEGER_TOLERANCE = 1e-4
 
 
@@ -195,14 +198,22 @@ def _after(lines: list[bytes], lead: bytes) -> bytes | None:
 def read_report(content: bytes) -> Report | MipReport:
     lines = [*filter(None, map(bytes.strip, content.splitlines()))] or [b""]
     if lines[0] in (b"SAT", b"UNSAT", b"INDET"):
-        return Report("minisat", _STATUS_WORDS.get(lines[0], "unknown"), lines[1:])
+        return Report("minisat", _STATUS_WORDS[lines[0]], lines[1:])
+    # Glucose's result file has no word before the values.
+    if all(map(_BARE_LITERALS.fullmatch, lines)):
+        return Report("minisat", "satisfiable", lines)
     for read in (read_cbc, _read_highs, _read_scip, _read_glpk):
         if report := read(lines):
             return report
     said = {line[1:].strip() for line in lines if line[:2] in (b"s ", b"s\t")}
     if len(said) > 1:
         raise InputError("its 's' lines disagree")
+    # MiniSat prints its verdict without the "s", and its family prints values without the "v".
+    said = said or {line for line in lines if line in _STATUS_WORDS}
+    if len({_STATUS_WORDS.get(word) for word in said}) > 1:
+        raise InputError("its verdicts disagree")
     if not said:
         return Report(None, "unknown", [])
     values = [line[1:] for line in lines if line[:2] in (b"v ", b"v\t")]
+    values = values or list(filter(_BARE_LITERALS.fullmatch, lines))
     return Report("competition", _STATUS_WORDS.get(said.pop(), "unknown"), values)

@@ -56,7 +56,7 @@ class Child:
                 stderr=self._complaints,
                 cwd=cwd,
                 start_new_session=True,
-                pass_fds=[theirs] * (sys.platform == "linux"),
+                pass_fds=[theirs] if sys.platform == "linux" else [],
             )
             if sys.platform == "linux":
                 # The program may be over already.

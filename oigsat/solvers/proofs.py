@@ -197,10 +197,12 @@ def write_proof(path: PathLike, model: Model, proof: Proof, comments: Iterable[s
 def read_proof(path: PathLike, cnf: Cnf) -> str:
     """A proof file as DRAT text. It may be LRAT, and binary, as CaDiCaL writes by default."""
     content = read_content(path)
+    content = content.removeprefix(preamble := other_proofs.preamble(content))
     other_proofs.refuse_unread(content, path)
     if other_proofs.is_lrat(content, cnf.clause_count):
         clauses = dict(enumerate(chain.from_iterable(t.tolist() for t in cnf.tables()), 1))
         return other_proofs.lrat_as_drat(content, clauses.get)
     if content.startswith((b"a", b"d")) and b"\0" in content:
         return drat.from_binary(content)
-    return plain_text(content, path).decode(errors="replace")
+    # The line breaks stay, so that a complaint has the right line.
+    return "\n" * preamble.count(b"\n") + plain_text(content, path).decode(errors="replace")

@@ -25,8 +25,6 @@ def _truth(model: list[int], count: int) -> bytearray:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     from pysat.solvers import Solver
 
-    # CaDiCaL's proofs stay binary: spelling them here would take a fifth as long as the search.
-    Solver._proof_bin2text = staticmethod(bytes)
     solvers: dict[int, Any] = {}
     while True:
         reply: object
@@ -55,7 +53,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
                     sys.exit("it stopped without an answer")
                 reply = _truth(solver.get_model() or [], count) if satisfiable else satisfiable
             case ("proof", number):
-                reply = solvers[number].get_proof() or []
+                reply = "\n".join(map(str.strip, solvers[number].get_proof() or []))
         pickle.dump(reply, replies)
         replies.flush()
 

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oigsat.support.escaping import display_width, for_latex, for_spreadsheet, visible
+from oigsat.support.escaping import display_width, for_spreadsheet, visible
+from oigsat.support.latex import for_latex, with_engine_note
 
 # A str is text and gets escaped; the other types are our own numbers.
 Cell = str | int | Fraction | float | None
@@ -67,7 +68,7 @@ class Table:
             for column in range(len(self.header))
         )
         lines = (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline")
-        return "\n".join((*lines, r"\end{tabular}", ""))
+        return with_engine_note("\n".join((*lines, r"\end{tabular}", "")))
 
     def __str__(self) -> str:
         return self.to_text()
