@@ -1,13 +1,10 @@
 """What ``hall`` costs beyond the plain search: certificates, other settings, geometric classes."""
 
 import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement
 from math import comb
 from pathlib import Path
 
@@ -16,11 +13,10 @@ import numpy as np
 import oigsat
 from benchmarks import peers
 from benchmarks.harness import agree, printed_by, timed
-from benchmarks.report import Cost, Speedup, Table, seconds
+from benchmarks.report import Cost, Table, seconds
 from benchmarks.tables import categories, further_tables, symptoms
 from oigsat import checker
 
-RELEASE = "21cbef5"
 CERTIFIED = (
     ("symptoms", "-n 30"),
     ("categories", "-n 8"),
@@ -37,14 +33,6 @@ SWEPT = (
     ("random:14,4,100,1", 4, {"agnostic": True}),
 )
 SETTINGS = {"list_size": 2}, {"undefined": "3"}
-_TIME_A_LOSS = """
-import json, sys, time, oigsat
-rows, n = json.loads(sys.argv[1])
-oigsat.hall(rows, 2, loss="absolute", fractional=True)
-start = time.perf_counter()
-(row,) = oigsat.hall(rows, n, loss="absolute", fractional=True, threads=1).results
-print(row.alpha, time.perf_counter() - start)
-"""
 
 
 def certificates(folder: Path, questions, repeats: int) -> Table:
@@ -81,23 +69,6 @@ def sweeps() -> Table:
     return table
 
 
-def losses(folder: Path) -> Table:
-    root, table = Path(__file__).parents[1], Table("Class", "n", "π", "oigsat", "Then", "Ratio")
-    archive = subprocess.check_output(["git", "archive", RELEASE, "oigsat"], cwd=root)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    monotone = list(combinations_with_replacement(range(4), 8))
-    random = oigsat.load("random:9,4,60,1").columns.T.tolist()
-    for name, rows, n in ("monotone, 165 × 8", monotone, 6), ("`random:9,4,60,1`", random, 4):
-        command = [sys.executable, "-c", _TIME_A_LOSS, json.dumps([rows, n])]
-        (alpha, ours), (other, theirs) = (
-            subprocess.check_output(command, cwd=tree, text=True).split() for tree in (root, folder)
-        )
-        agree(name, alpha, other)
-        ours, theirs = float(ours), float(theirs)
-        table.add(name, n, alpha, seconds(ours), seconds(theirs), Speedup(theirs / ours))
-    return table
-
-
 def halfplanes(folder: Path) -> Table:
     table = Table("Points", "`traces`", "`hall`, with its certificate", "The loop, at n = 4 only")
     points, made, path = (folder / name for name in ("points.npy", "class.csv", "curve.json"))
@@ -124,4 +95,4 @@ def run() -> Iterator[Table]:
         folder = Path(name)
         yield certificates(folder, CERTIFIED, 3)
         yield certificates(folder, LARGE, 1)
-        yield from (sweeps(), losses(folder), halfplanes(folder))
+        yield from (sweeps(), halfplanes(folder))

@@ -1,16 +1,10 @@
 """Lists and losses."""
 
-import json
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 
 import highspy
 import numpy as np
@@ -39,9 +33,6 @@ LOSSES = (
     ("random:7,3,30,0", True, "absolute"),
 )
 OPTIMA = {"Integer": {}, "Fractional": {"fractional": True}, "Acyclic": {"acyclic": True}}
-PLAIN = ("cube:20", "random:13,3,797161,0")
-# The last release without these settings.
-BEFORE = "d388b16"
 # Seconds after which OR-Tools is stopped; its ratio is then a lower bound.
 CAP = 30
 
@@ -112,44 +103,6 @@ def against_highs(family, agnostic, loss):
     return name, loss, f"{graph.vertex_count:,}", digits, *figures
 
 
-_TIME_SOLVE = """
-import json, sys, time, timeit, oigsat
-for line in sys.stdin:
-    family, options = json.loads(line)
-    hypotheses = oigsat.load(family)
-    call = lambda: oigsat.solve(hypotheses, **options)
-    print(min(timeit.repeat(call, timer=time.process_time, number=1, repeat=2)), flush=True)
-"""
-
-
-def against_the_last_release():
-    """Each version in a process of its own, taking turns."""
-    root = Path(__file__).parents[1]
-    archive = subprocess.check_output(["git", "archive", BEFORE, "oigsat"], cwd=root)
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        versions = [
-            stack.enter_context(
-                subprocess.Popen([sys.executable, "-c", _TIME_SOLVE], cwd=tree, **pipes)
-            )
-            for tree in (root, folder)
-        ]
-
-        def time_in(version, *question):
-            print(json.dumps(question), file=version.stdin, flush=True)
-            return float(version.stdout.readline())
-
-        def cost(*question):
-            turns = [[time_in(each, *question) for each in versions] for _ in range(2)]
-            return Cost(np.divide(*np.min(turns, axis=0)))
-
-        table = Table("Class", *OPTIMA, summarized=False)
-        for family in PLAIN:
-            table.add(f"`{family}`", *(cost(family, optimum) for optimum in OPTIMA.values()))
-    return table
-
-
 def run() -> Iterator[Table]:
     table = Table("Class", "Vertices", "List", *OPTIMA, "oigsat", "OR-Tools")
     for case in LISTS:
@@ -160,4 +113,4 @@ def run() -> Iterator[Table]:
     )
     for case in LOSSES:
         table.add(*against_highs(*case))
-    yield from (table, against_the_last_release())
+    yield table

@@ -1,6 +1,7 @@
-"""What a program can rely on: names, parameters, attributes, flags and JSON keys.
+"""What a program can reach: names, parameters, attributes, flags and JSON keys.
 
-``python tests/surface.py`` prints it; tests/data/surface.json is what release 21cbef5 printed.
+``python tests/surface.py`` prints it. tests/data/surface.json has the part of it that is promised:
+what a release had, and its manual showed.
 """
 
 import contextlib

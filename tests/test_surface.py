@@ -1,4 +1,4 @@
-"""A program written for a release keeps working: the surface may grow, and never shrinks."""
+"""A program that follows a release's manual keeps working. Any other name may change freely."""
 
 import inspect
 import json
@@ -10,7 +10,8 @@ from surface import surface
 
 import oigsat
 
-RELEASED = json.loads((Path(__file__).parent / "data" / "surface.json").read_text())
+ROOT = Path(__file__).parents[1]
+PROMISED = json.loads((Path(__file__).parent / "data" / "surface.json").read_text())
 SOLVING = {
     "solve": {"hypotheses": "ball:2,1"},
     "check": {"hypotheses": "ball:2,1", "alpha": 1},
@@ -22,10 +23,19 @@ SOLVING = {
 }
 
 
-def test_nothing_that_was_released_is_gone():
+def test_nothing_that_was_promised_is_gone():
     now = surface()
     # A parameter that was required may gain a default.
-    assert set(RELEASED) - now - {re.sub(r"=.*\)$", ")", each) for each in now} == set()
+    assert set(PROMISED) - now - {re.sub(r"=.*\)$", ")", each) for each in now} == set()
+
+
+def test_nothing_is_promised_that_the_manual_does_not_show():
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`\n]+`", manual))
+    shown = set(re.findall(r"\w+", code))
+    # The last name in each, without a default: `seed` in `Learner.predict(seed=None)`.
+    names = {re.findall(r"\w+", each.partition("=")[0])[-1] for each in PROMISED}
+    assert names - shown == set()
 
 
 @pytest.mark.parametrize("name", SOLVING)
