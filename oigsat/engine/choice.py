@@ -46,7 +46,8 @@ def engines_for(
     if run.engine == "auto":
         return ("flow",) if kernel_decides else ("sat",)
     if run.engine == "all":
-        return ("flow",) * kernel_decides + ("ilp",) + ("sat",) * (not fractional)
+        solvers = ("ilp",) if fractional else ("ilp", "sat")
+        return ("flow", *solvers) if kernel_decides else solvers
     return (run.engine,)
 
 

@@ -54,8 +54,10 @@ class Descent(Generic[Solved]):
         question, known, goal, run = self._question, self._known, self._goal, self._run
         alpha = (question.ceiling if goal is None else goal) // question.step
         if goal is None and known.upper is not None:
+            alpha = known.upper // question.step
             # Under auto the kernels' learner may stand; otherwise the solver finds its own.
-            alpha = known.upper // question.step - (run.engine == "auto")
+            if run.engine == "auto":
+                alpha -= 1
         while alpha >= 0:
             witnessed = alpha * question.step < known.lower and run.proof is None
             deadline = run.deadline

@@ -45,7 +45,8 @@ class Graph(Hypergraph):
 
     @property
     def label_count(self) -> int:
-        return len(self.hypotheses.labels) - (self.mark is not None)
+        count = len(self.hypotheses.labels)
+        return count if self.mark is None else count - 1
 
     @property
     def agnostic(self) -> bool:
@@ -117,7 +118,8 @@ class Graph(Hypergraph):
                 return None
             if self.columns is None:
                 width = (high - low) // self.label_count
-                digit = int(code) - int(self.mark is not None and code > self.mark)
+                is_past_mark = self.mark is not None and code > self.mark
+                digit = int(code) - 1 if is_past_mark else int(code)
                 low, high = low + digit * width, low + (digit + 1) * width
             else:
                 run, key = self.columns[position, low:high], self.columns.dtype.type(code)
@@ -134,8 +136,8 @@ def require_buildable(vertices: int, positions: int) -> None:
 
 def graph_cells(hypotheses: HypothesisClass, n: int, setting: Setting) -> int:
     """What one graph on n points counts towards a size limit."""
-    labellings = capped_power(setting.label_count(hypotheses), n)
-    return n * max(len(hypotheses), labellings * setting.agnostic)
+    labellings = capped_power(setting.label_count(hypotheses), n) if setting.agnostic else 0
+    return n * max(len(hypotheses), labellings)
 
 
 def build_graph(

@@ -100,7 +100,7 @@ def _opb_fields_of_2024(blocks: list[Rows], has_triangles: bool) -> str:
         for rows in blocks
     )
     # A triangle has three terms, and at most 2 on the right.
-    largest = max(5 * has_triangles, *(int(each.max()) for each in sums))
+    largest = max(5 if has_triangles else 0, *(int(each.max()) for each in sums))
     return f" #equal= {equations} intsize= {largest.bit_length()}"
 
 

@@ -42,7 +42,9 @@ class Program:
 
     @property
     def column_count(self) -> int:
-        return self.booleans + len(self.level_tops) + (self.ceiling is not None)
+        count = self.booleans + len(self.level_tops)
+        # A minimization has α as its last column.
+        return count if self.ceiling is None else count + 1
 
     @property
     def row_count(self) -> int:

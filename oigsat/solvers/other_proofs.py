@@ -35,8 +35,8 @@ def refuse_unread(content: bytes, name: object) -> None:
             raise InputError(f"{name} is a {form} proof, which is not read; write DRAT or LRAT")
     is_text = content and b"\0" not in content
     if is_text and not re.match(rb"d|[-+]?[0-9]", content):
-        opening = content[:40].splitlines()[0].decode(errors="replace")
-        raise InputError(f"{name} begins with {opening!r}, so it is neither DRAT nor LRAT")
+        first = content[:40].splitlines()[0].decode(errors="replace")
+        raise InputError(f"{name} begins with {first!r}, so it is neither DRAT nor LRAT")
 
 
 def _numbers(record: bytes) -> list[int]:

@@ -154,6 +154,5 @@ class Bounded:
         return self._bounds() | {"lower": exact(self.lower), "upper": exact(self.upper)}
 
     def _sources_text(self) -> str:
-        return f"lower from {self.lower_from}" + f", upper from {self.upper_from}" * bool(
-            self.upper_from
-        )
+        text = f"lower from {self.lower_from}"
+        return f"{text}, upper from {self.upper_from}" if self.upper_from else text

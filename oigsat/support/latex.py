@@ -87,7 +87,7 @@ def for_latex(text: str) -> str:
 
 def _accented(cluster: str) -> str:
     """A character with the marks that combine with it."""
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     is_spelt = _spelt(base).isascii() and all(mark in _ACCENTS for mark in marks)
     if not is_spelt:
         return "".join(map(_spelt, cluster))
