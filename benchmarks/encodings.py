@@ -135,7 +135,7 @@ def frontiers() -> Table:
         for family, acyclic, sizes in LADDERS:
             asked = product((solver, None), (True, False))
             stops = [reach(*each, family, acyclic, sizes) for each in asked]
-            table.add(f"`{family.format('N')}`{', acyclic' * acyclic}", *stops)
+            table.add(f"`{family.format('N')}`{', acyclic' if acyclic else ''}", *stops)
     return table
 
 

@@ -55,7 +55,7 @@ def graph_of(case):
     family, _, agnostic = case.partition(" ")
     hypotheses = oigsat.load(family)
     graph = build_graph(hypotheses, range(len(hypotheses.points)), Setting(bool(agnostic)))
-    return f"`{family}`" + ", agnostic" * bool(agnostic), graph
+    return f"`{family}`, agnostic" if agnostic else f"`{family}`", graph
 
 
 def time_ours(make_graph, repeats=5, **kind):

@@ -31,7 +31,8 @@ QUESTIONS = (
 
 
 def _row(name: str, setting: Setting, alpha: int, solver: str) -> tuple[object, ...]:
-    case = f"`{name}`{', acyclic' * setting.acyclic}{', agnostic' * setting.agnostic}, α = {alpha}"
+    flags = [flag for flag in ("acyclic", "agnostic") if getattr(setting, flag)]
+    case = ", ".join((f"`{name}`", *flags, f"α = {alpha}"))
     hypotheses = oigsat.load(name)
     graph = build_graph(hypotheses, hypotheses.sample_indices(None), setting)
     model = orientation_model(graph, setting)
@@ -47,7 +48,8 @@ def _row(name: str, setting: Setting, alpha: int, solver: str) -> tuple[object, 
         began = time.process_time()
         agree(case, rejection(model, proof, NEVER), None)
         durations.append(time.process_time() - began)
-    case += f", `{solver}`" * (solver != "cadical")
+    if solver != "cadical":
+        case += f", `{solver}`"
     ours = min(durations)
     return case, f"{len(text) / 1e6:.2g} MB", seconds(ours), seconds(finding), Cost(ours / finding)
 

@@ -28,7 +28,7 @@ class Speedup:
     stopped: bool = False
 
     def __str__(self) -> str:
-        return "≥ " * self.stopped + times(self.value)
+        return f"≥ {times(self.value)}" if self.stopped else times(self.value)
 
 
 class Cost(Speedup):

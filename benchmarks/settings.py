@@ -40,6 +40,10 @@ CAP = 30
 cpu_timed = partial(timed, clock=time.process_time)
 
 
+def name_of(family, agnostic):
+    return f"`{family}`, agnostic" if agnostic else f"`{family}`"
+
+
 def graph_of(hypotheses, setting):
     return build_graph(hypotheses, range(len(hypotheses.points)), setting)
 
@@ -55,7 +59,7 @@ def with_lists(family, agnostic, size):
     ours, bounds = cpu_timed(lambda: flow.optimize(replace(graph), setting))
     theirs, alpha = capped(partial(peers.of_graph, graph), CAP, clock=time.process_time)
     agree(family, bounds.lower, bounds.upper if alpha is None else alpha)
-    name, ratio = f"`{family}`{', agnostic' * agnostic}", Speedup(theirs / ours, alpha is None)
+    name, ratio = name_of(family, agnostic), Speedup(theirs / ours, alpha is None)
     return name, f"{graph.vertex_count:,}", size, *costs, seconds(ours), ratio
 
 
@@ -98,7 +102,7 @@ def against_highs(family, agnostic, loss):
     program = loss_program(graph, setting.costs(hypotheses).steps)
     theirs, value = min(cpu_timed(partial(highs_value, program, m), 2) for m in ("simplex", "ipm"))
     agree(family, abs(answer.alpha - Fraction(value)) < 1e-4, True)
-    name, digits = f"`{family}`{', agnostic' * agnostic}", len(str(answer.alpha.denominator))
+    name, digits = name_of(family, agnostic), len(str(answer.alpha.denominator))
     figures = seconds(ours), seconds(theirs), Cost(ours / theirs)
     return name, loss, f"{graph.vertex_count:,}", digits, *figures
 

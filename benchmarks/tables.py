@@ -82,7 +82,7 @@ def _compared(name: str, source, n: int, options) -> tuple[object, ...]:
         seconds(ours),
         f"{row.bounds_computed:,}",
         f"{row.samples_solved:,}",
-        "" if row.alpha is None else f"{Speedup(theirs / ours)}{', scaled' * scaled}",
+        "" if row.alpha is None else f"{Speedup(theirs / ours)}{', scaled' if scaled else ''}",
     )
 
 

@@ -10,8 +10,9 @@ import pytest
 import oigsat
 from oigsat import checker
 from oigsat.errors import InputError
+from oigsat.questions.hall.evidence import HallEvidence
 from oigsat.questions.sample.job import SampleJob
-from oigsat.support.deadline import OutOfTime
+from oigsat.support.deadline import Deadline, OutOfTime
 
 CORNER = "a,b\n0,0\n0,1\n1,0\n"
 OLDER = b"an older and better file"
@@ -158,6 +159,22 @@ def test_an_unchecked_certificate_replaces_nothing(monkeypatch):
     result = oigsat.solve("cube:2", certificate="c.json")
     assert (result.alpha, result.saved_beside) == (1, {"c.json": "new-c.json"})
     assert Path("c.json").read_bytes() == OLDER
+
+
+def test_an_exact_answer_whose_evidence_came_too_late_replaces_nothing(monkeypatch):
+    monkeypatch.setattr(HallEvidence, "_worst_sample", lambda *_: None)
+    Path("c.json").write_bytes(OLDER)
+    write = HallEvidence.write
+
+    def late(*arguments):
+        monkeypatch.setattr(Deadline, "expired", True)
+        monkeypatch.setattr(Deadline, "check", lambda _: None)
+        write(*arguments)
+
+    monkeypatch.setattr(HallEvidence, "write", late)
+    table = oigsat.hall("cube:3", 2, certificate="c.json")
+    assert (table.exit_status, table.saved_beside) == (0, {"c.json": "new-c.json"})
+    assert "is at most 1" in oigsat.verify("new-c.json").claims[1]
 
 
 @pytest.mark.parametrize("older", ["p.drat", "p.drat.cnf"])

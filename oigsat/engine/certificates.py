@@ -71,6 +71,13 @@ def spool_tree(head: dict[str, Any], nodes: Iterable[object]) -> IO[bytes]:
     return spool
 
 
+def _may_lack_a_bound(statements: Sequence[Statement], run: Run) -> bool:
+    """An answer can be exact although the evidence for one side was not gathered in time."""
+    claims = {statement["claim"] for statement in statements}
+    is_one_sided = "holds" in claims or "found" in claims
+    return "at least" in claims or (is_one_sided and run.deadline.expired)
+
+
 def write_certificate(
     run: Run,
     hypotheses: HypothesisClass,
@@ -98,7 +105,7 @@ def write_certificate(
     for tree in trees:
         tree.seek(0)
         texts.append(tree.read())
-    if any(statement["claim"] == "at least" for statement in statements):
+    if _may_lack_a_bound(statements, run):
         never_replace(run.certificate)
     # A small certificate is checked even when the time is up.
     deadline = winding_up(run.deadline)
