@@ -161,17 +161,25 @@ def test_a_pickle_is_never_loaded(command, tmp_path):
     assert not (tmp_path / "unpickled").exists()
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        (NAMED, "give --names 'who' or --drop 'who'"),
-        ("a,b\nyes,no\nYes,yes\nno,no\n", "differ only in case"),
-        ("a,b\n0,0\n1,1\n", "`hall` looks at all samples"),
-        ("a,b\n0,0\n1,NA\n0,1\n", "looks like a missing value"),
-    ],
-)
-def test_a_likely_misreading_is_warned_of(text, warning, saved, command):
-    assert warning in command("solve", saved(text)).err
+def test_a_graph_without_edges_points_to_hall(saved, command):
+    assert "`hall` looks at all samples" in command("solve", saved("a,b\n0,0\n1,1\n")).err
+
+
+def test_a_class_is_its_content():
+    loaded = oigsat.load(ROWS, points=POINTS)
+    again = oigsat.load(io.StringIO(NAMED), names="who")
+    assert loaded == again and len({loaded, again}) == 1
+    others = [oigsat.load(ROWS), oigsat.load(ROWS[1:], points=POINTS), loaded.with_labels("0123")]
+    assert all(loaded != other for other in [*others, ROWS])
+    assert list(loaded) == sorted(expected()[1])
+    assert np.asarray(loaded).tolist() == list(map(list, loaded))
+    assert np.asarray(loaded, int).tolist() == sorted(ROWS)
+
+
+@pytest.mark.parametrize("rows", [[[1, 2]], [[-1, 0]], [["a", "b"]], None])
+def test_rows_of_labels_are_not_taken_for_places(rows):
+    with pytest.raises(oigsat.InputError):
+        oigsat.load({"points": ["p", "q"], "labels": ["1", "2"], "rows": rows})
 
 
 def test_a_clean_file_gets_one_line_on_what_was_read(saved, command):

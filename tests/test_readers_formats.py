@@ -127,7 +127,7 @@ def test_a_symmetric_matrix_is_completed(saved):
 
 def test_an_error_in_a_cell_is_no_blank(saved, command):
     path = saved(workbook(TABLE, A2="#DIV/0!"), "c.xlsx")
-    assert "'#DIV/0!' looks like a missing value" in command("info", path, "--blank", 0).err
+    assert "'#DIV/0!', which looks like a missing value" in command("info", path, "--blank", 0).err
 
 
 STRAY = {"format": "csr", "shape": [1, 2], "data": [1], "indices": [10**9], "indptr": [0, 1]}

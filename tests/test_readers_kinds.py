@@ -1,4 +1,4 @@
-"""Whatever tool saved a class, it is read rightly, or refused or warned of with the cause."""
+"""Whatever tool saved a class, it is read rightly, or refused with the cause."""
 
 import bz2
 import gzip
@@ -6,12 +6,14 @@ import io
 import json
 import lzma
 import sys
+from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import Workbook
 from scipy.io import arff
 
 import oigsat
@@ -274,18 +276,33 @@ def test_what_does_not_plainly_fit_is_refused(case, saved, command):
     assert cause in command("info", saved(content, name), *options).error
 
 
-WARNED = [
-    ("c.csv", PLAIN + "True,1,1\n", "'1' and 'True'"),
-    ("c.csv", PLAIN + "np.int64(1),1,1\n", "'1' and 'np.int64(1)'"),
-    ("c.csv", "p,q\n0,FALSE\n1,TRUE\n", "'0' and 'FALSE'"),
-    ("c.csv", "p,q\nT,F\nTRUE,F\n", "'T' and 'TRUE'"),
-    ("c.csv", "p,q\ncat,dog\ncat.,dog\n", "'cat' and 'cat.'"),
+MISSING = ["None", "\\N", "NULL", "#NUM!", "NA", "n/a", "?", "-", ".", "—", "unknown"]
+DOUBTFUL = [
+    ("c.csv", PLAIN + "True,1,1\n", "row 9, column 1 ('p') has 'True'"),
+    ("c.csv", PLAIN + "np.int64(1),1,1\n", "'np.int64(1)'"),
+    ("c.csv", "p,q\n0,FALSE\n1,TRUE\n", "'FALSE'"),
+    ("c.csv", "p,q\nT,F\nTRUE,F\n", "'TRUE'"),
+    ("c.csv", "p,q\ncat,dog\ncat.,dog\n", "'cat.'"),
     ("c.csv", "p,q\ncat,dog\n'cat',dog\n", "case or spelling"),
     ("c.csv", 'p,q\ncat,dog\n"""cat""",dog\n', "case or spelling"),
     ("c.csv", "p,q\ncat,dog\nb'cat',dog\n", "case or spelling"),
     ("c.csv", PLAIN + "**1**,1,1\n", "case or spelling"),
     ("c.csv", PLAIN + "01,1,1\n", "case or spelling"),
-    *(("c.csv", PLAIN + f"{x},1,1\n", "missing value") for x in ("None", "\\N", "NULL", "#NUM!")),
+    *(("c.csv", PLAIN + f"1,{x},1\n", f"row 9, column 2 ('q') has {x!r}") for x in MISSING),
+    ("c.csv", "p,q\nyes,no\nno,-\n", "missing value"),
+    ("c.csv", "p,Notes\n0,seen\n1,seen\n", "--drop 'Notes'"),
+    ("c.csv", "method,a,b\nsvm,0,0\nknn,0,1\nsvm,1,0\ntree,1,1\n", "--names 'method'"),
+    ("c.csv", "p,q\nnot sure,no\nnot_sure,no\n", "case or spelling"),
+    ("c.words", "01\n1*\n", "--undefined '*'"),
+    ("c.csv", PLAIN + "1,1,u\n", "marks no cell", "--undefined", "U"),
+    ("c.csv", "who,a,b\nsvm,0,0\nknn,0,1\ntree,1,0\n", "--names 'who'"),
+    ("c.csv", "a,b,by\nno,no,svm\nno,yes,knn\nyes,no,tree\n", "--names 'by'"),
+    ("c.csv", "k,a,b\n0,0,0\n1,0,1\n2,1,0\n", "--drop 'k'"),
+    ("c.csv", "case,tall,old\n17,0,0\n45,0,1\n23,1,0\n88,1,1\n", "--drop 'case'"),
+    ("c.csv", each("{1},{0}"), "--drop 1", "--no-header"),
+    ("c.csv", "p,q\ncm,kg\n0,0\n0,1\n", "row 2 ('cm', 'kg')"),
+    ("c.sets", "cat dog\n{ant}\n{bee}\n", "row 1"),
+    ("c.sets", "\na\nb\n", "row 1 is blank"),
     ("c.csv", PLAIN + "#1,1,1\n", "comment"),
     ("c.csv", PLAIN + "// 1,1,1\n", "comment"),
     ("c.csv", PLAIN + "1,1,1 # new\n", "comment"),
@@ -295,40 +312,70 @@ WARNED = [
     ("c.csv", "p,q,r\n-,-,-\n" + each("{}"), "row 2"),
     ("c.txt", repr(np.array(ROWS)), "markup", "--no-header"),
     ("c.txt", each("[1] {}", " "), "markup", "--no-header"),
-    ("c.csv", "who,word\n" + each("h{1},{0}", ""), "list"),
+    ("c.csv", "who,word\n" + each("h{1},{0}", ""), "--names 'who'"),
+    ("c.csv", "who,word\n" + each("h{1},{0}", ""), "one column", "--names", "who"),
     ("c.csv", PLAIN + "Total,3,3\n", "'Total'"),
     ("c.csv", LONG.set_axis(list("abc"), axis=1)[list("cab")][:-2].to_csv(), "long table"),
     ("c.csv", FRAME.stack().to_csv(header=False), "long table", "--no-header"),
     ("c.txt", each("{{{}}}"), "repeats a point"),
-    ("c.sets", "{\\emptyset}\n{a}\n", "was read as a point"),
+    ("c.sets", "{\\emptyset}\n{a}\n", "row 1"),
     ("c.txt", "p & q \\\\\n0 & 1 \\\\\n1 & 1 \\\\\n", "markup", "--header"),
     ("c.txt", each('"{}"', ""), "markup"),
     ("c.csv", PLAIN + "104,105,106\n1,1,1\n", "row 9"),
     ("c.csv", PLAIN + "3,3,3\n", "total or mean"),
     ("c.csv", PLAIN + "0.43,0.43,0.43\n", "total or mean"),
-    ("c.csv", NAMED.to_csv() + "Summe,3,3,3\n", "total or mean", "--names", "model"),
+    ("c.csv", NAMED.to_csv() + "Yhteensä,3,3,3\n", "total or mean", "--names", "model"),
     ("c.csv", ",p,q\na,0,1\nb,1,0\nsum,1,1\n", "'sum'"),
     ("c.csv", FRAME.assign(Total=FRAME.sum(axis=1)).to_csv(), "'Total'"),
     ("c.csv", LONG.to_csv(), "long table"),
     ("c.csv", LONG.to_csv(header=False, index=False), "long table", "--no-header"),
     ("c.csv", LONG[["point", "model", "label"]].to_csv(), "long table"),
     ("c.csv", LONG[LONG.label == 1].to_csv(columns=["model", "point"]), "long table"),
-    ("c.json", LONG.to_json(orient="records"), "long table"),
     ("c.csv", "p,pred\n" + each("0,[{}]", " "), "list"),
     ("c.csv", ",pred\n" + each("h{1},{0}", "", "a", "b"), "one column"),
-    ("c.sets", "Concepts\n{}\n{a}\n", "skipped as a title"),
-    ("c.sets", "items\n1 2\n3\n", "'items' was read as a point"),
-    ("c.sets", "empty\na\na b\n", "'empty' was read as a point"),
-    ("c.sets", "a\n\na b\n", "blank lines"),
+    ("c.sets", "Concepts\n{}\n{a}\n", "row 1 ('Concepts')"),
+    ("c.sets", "items\n1 2\n3\n", "row 1 ('items')"),
+    ("c.sets", "empty\na\na b\n", "row 1 ('empty')"),
+    ("c.sets", "a\n\na b\n", "row 2 is blank"),
 ]
 
 
-@pytest.mark.parametrize("case", WARNED, ids=lambda case: f"{case[0]}: {case[2]}")
-def test_a_doubt_is_told(case, saved, command):
+@pytest.mark.parametrize("case", DOUBTFUL, ids=lambda case: f"{case[0]}: {case[2]}")
+def test_a_doubt_is_refused_unless_the_table_is_taken_as_written(case, saved, command):
     name, content, cause, *options = case
-    outcome = command("info", saved(content, name), *options)
-    warnings = [line for line in outcome.err.splitlines() if line.startswith("oigsat: warning")]
-    assert outcome.status == 0 and cause in "\n".join(warnings)
+    error = command("info", saved(content, name), *options).error
+    assert cause in error and "--as-written" in error
+    assert command("info", saved(content, name), *options, "--as-written").status == 0
+
+
+def test_as_written_in_python(saved):
+    path = saved("a,b\n0,0\n0,1\n1,0\n1,NA\n", "c.csv")
+    rows = [["0", "0"], ["0", "1"], ["1", "0"], ["1", "NA"]]
+    for source in (path, pd.DataFrame(rows, columns=["a", "b"])):
+        with pytest.raises(oigsat.InputError, match="'NA'"):
+            oigsat.solve(source)
+        assert oigsat.load(source, as_written=True) == oigsat.load(rows, points="ab")
+        assert oigsat.solve(source, fractional=True, as_written=True).alpha == Fraction(3, 4)
+        assert oigsat.extremal(within=source, maximize="size", as_written=True).value == 4
+    assert len(oigsat.load(saved(json.dumps(rows), "c.json"))) == 4
+    assert oigsat.load(saved("a\n\nb\n", "c.sets"), as_written=True) == oigsat.load(
+        [{"a"}, set(), {"b"}]
+    )
+
+
+def test_merged_cells_are_refused_only_among_the_labels(tmp_path):
+    book = Workbook()
+    for row in (["A\ntitle"], ["kind", "a", "b"], ["u", 0, 0], [None, 1, 0], ["v", 1, None]):
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("A3:A4")
+    book.save(path := tmp_path / "c.xlsx")
+    assert rows_of(oigsat.load(path, drop="kind", blank=1)) == [(0, 0), (1, 0), (1, 1)]
+    book.active.merge_cells("B5:C5")
+    book.save(path)
+    with pytest.raises(oigsat.InputError, match="B5:C5 are merged"):
+        oigsat.load(path, drop="kind", blank=0)
+    assert rows_of(oigsat.load(path, drop="kind", blank=0, as_written=True)) == [(0, 0), (1, 0)]
 
 
 @pytest.mark.parametrize(
@@ -336,7 +383,25 @@ def test_a_doubt_is_told(case, saved, command):
     [
         ("p q r\n# . .\n. # .\n# # .\n", ["#..", ".#.", "##."]),
         ("|p|q|\n|-|-|\n|+|-|\n|-|+|\n", ["+-", "-+"]),
-        ("p q\n- -\n0 0\n", ["--", "00"]),
+        ("p q\n- -\n0 +\n", ["--", "0+"]),
+        ("p,q\nX,O\n.,X\n", ["XO", ".X"]),
+        ("a,b,c\n0,0,0\n1,0,1\n2,1,0\n3,1,1\n", ["000", "101", "210", "311"]),
+        ("p,q\n0,0\n0,1\n1,0\n1,1\nu,u\n", ["00", "01", "10", "11", "uu"]),
+        ("set,get\n0,1\n1,1\n", ["01", "11"]),
+        ("p\n10\n11\n12\n", [["10"], ["11"], ["12"]]),
+        ("p,q\nf,n\nn,n\n", ["fn", "nn"]),
+        ("a,b,c\n0,0,0\n1,0,1\n2,1,0\n", ["000", "101", "210"]),
+        ("x1,x2\n1,0\n2,0\n3,1\n4,1\n", ["10", "20", "31", "41"]),
+        ("legs,tail,fur\n0,0,0\n1,0,1\n2,1,0\n", ["000", "101", "210"]),
+        ("p,q\n0,0\n\n,\n0,1\n1,0\n1,1\n2,2\n", ["00", "01", "10", "11", "22"]),
+        ("p,q\ny,y\ny,n\nn,y\nm,m\n", ["yy", "yn", "ny", "mm"]),
+        ("p,q\naverage,good\ngood,good\n", [["average", "good"], ["good", "good"]]),
+        ("p,count,mean\n0,0,1\n1,0,0\n0,1,1\n", ["001", "100", "011"]),
+        ("p,q\n#f00,#0f0\n#f00,#f00\n", [["#f00", "#0f0"], ["#f00", "#f00"]]),
+        ("p,q\n000,001\n001,001\n", [["000", "001"], ["001", "001"]]),
+        ('p,q\n"(0, 1)","(1, 1)"\n', [["(0, 1)", "(1, 1)"]]),
+        ("p,q\n'+ve,'-ve\n+ve,+ve\n", [["+ve", "-ve"], ["+ve", "+ve"]]),
+        (f"p,q\n{0.1:.18e},0.1\n", [["0.1", "0.1"]]),
         ("p|q\n-|-\n+|-\n", ["--", "+-"]),
         ("p,q\n---,---\n+,---\n", [["---", "---"], ["+", "---"]]),
         ('p,q\n"(0, 1]",a\n"(1, 2]",a\n', [["(0, 1]", "a"], ["(1, 2]", "a"]]),
@@ -352,11 +417,6 @@ def test_labels_that_resemble_something_else_stay_labels(text, rows, saved):
 def test_a_count_beside_truth_values_is_no_slip(saved, command):
     path = saved("tail,legs\ntrue,0\nfalse,0\ntrue,4\n", "c.csv")
     assert len(command("solve", path).err.splitlines()) == 1
-
-
-def test_naming_the_format_turns_a_refusal_into_a_warning(saved, command):
-    outcome = command("info", FILES / "total_row.csv", "--names=model", "--input-format=table")
-    assert outcome.status == 0 and "8 hypotheses" in outcome.err and "'Total'" in outcome.err
 
 
 @pytest.mark.parametrize("codec", CODECS)

@@ -53,6 +53,8 @@ FILES = {
     "index.csv": pd.read_csv(io.StringIO(CLEAN))[::-1].to_csv(),
     "to_string.txt": FRAME.to_string(),
     "savetxt.txt": "# " + CLEAN.replace(",", " "),
+    "remarks.csv": "loss,0,1,Remarks\n0,0,1,seen\n1,3,0,\n",
+    "stated.csv": "rows are predictions, columns are truths\n" + CLEAN,
     "zero-corner.csv": CLEAN.replace("loss", "0"),
     "by-prediction.csv": CLEAN.replace("loss", "Predicted\\True"),
     "by-truth.csv": "true label \\ predicted label,0,1\n0,0,3\n1,1,0\n",
@@ -74,6 +76,9 @@ OBJECTS = {
     "mapping of series": dict(FRAME.iterrows()),
     "function": lambda p, y: ROWS[p][y],
     "function, truth first": lambda y_true, y_pred: ROWS[y_pred][y_true],
+    "function, label first": lambda label, pred: ROWS[pred][label],
+    "function, only the truth named": lambda target, b: ROWS[b][target],
+    "function, only the prediction named": lambda a, label_hat: ROWS[label_hat][a],
 }
 
 
@@ -115,10 +120,40 @@ def test_a_corner_in_doubt_is_refused_unless_the_table_is_symmetric(corner, save
     assert command("solve", "cube:1", "--loss", saved(table.replace("3", "1"))).status == 0
 
 
-@pytest.mark.parametrize("table", [CLEAN.replace("loss", "wahr\\gesagt"), ",predicted,\n" + CLEAN])
-def test_other_talk_of_the_axes_is_warned_of(table, saved, caplog):
-    assert Loss.of(saved(table)).to_json() == STORED
-    assert "a row for each prediction" in warnings(caplog)[0]
+@pytest.mark.parametrize(
+    "table",
+    [
+        CLEAN.replace("loss", "wahr\\gesagt"),
+        ",predicted,\n" + CLEAN,
+        "rows are the true labels\n" + CLEAN.replace("loss", ""),
+        "# a\n# b\n# c\n# so " + "very " * 20 + "late: a row is the truth\n" + CLEAN,
+    ],
+)
+def test_other_talk_of_the_axes_is_refused_unless_as_written(table, saved, command):
+    line = "solve", "ball:2,1", "--fractional", "--loss", saved(table)
+    assert "true\\pred" in command(*line).error
+    assert command(*line, "--as-written", "--json").json["alpha"] == "6/7"
+    assert oigsat.solve(CORNER, loss=line[-1], fractional=True, as_written=True).alpha == Fraction(
+        6, 7
+    )
+
+
+def test_parameters_that_contradict_each_other_are_refused_if_the_order_matters():
+    with pytest.raises(oigsat.InputError, match="both name the truth"):
+        oigsat.solve(CORNER, loss=lambda y, target: ROWS[y][target])
+    assert oigsat.solve(CORNER, loss=lambda y, target: abs(y - target)).alpha == 1
+
+
+def test_a_float_means_the_simple_fraction_nearest_to_it(tmp_path):
+    assert oigsat.solve(CORNER, loss=[[0, 1 / 3], [1 / 3, 0]]).alpha == Fraction(1, 3)
+    found = oigsat.solve([[0], [1 / 3], [1]], loss="absolute", certificate=tmp_path / "c.json")
+    assert found.alpha == Fraction(2, 3) and oigsat.verify(tmp_path / "c.json")
+
+
+def test_a_header_in_another_case_names_the_same_labels():
+    table = io.StringIO("LOSS,low,high\nLOW,0,1\nHIGH,3,0\n")
+    named = [["low", "low"], ["high", "low"], ["low", "high"]]
+    assert oigsat.solve(named, loss=table, fractional=True).alpha == Fraction(6, 7)
 
 
 @pytest.mark.parametrize(

@@ -173,8 +173,9 @@ def test_a_table_has_a_row_for_each_prediction(command, folder):
     (folder / "loss.csv").write_text(
         "\ufeffp\\y, 1.0, 0, maybe\n0,5,0,9\n1,0,5,9\nmaybe,.5,.25,0\n"
     )
-    outcome = command("solve", "cube:1", "--loss", "loss.csv", "--json")
-    assert outcome.json["alpha"] == "5" and "'maybe', which the class lacks" in outcome.err
+    line = "solve", "cube:1", "--loss", "loss.csv", "--json"
+    assert "'maybe', which the class lacks" in command(*line).error
+    assert command(*line, "--labels", "0,1").json["alpha"] == "5"
     outcome = command("solve", "cube:1", "--loss", "loss.csv", "--labels", "0,1,maybe", "--json")
     assert outcome.json["alpha"] == "1/2" and "warning" not in outcome.err
 
@@ -184,7 +185,7 @@ def test_a_likely_mark_is_pointed_out(mark, command, folder):
     (folder / "class.csv").write_text(f"a,b\n0,0\n0,{mark}\n1,0\n")
     assert "--undefined" in command("solve", "class.csv").err
     assert "warning" not in command("solve", "class.csv", "--undefined", mark).err
-    assert "marks no cell" in command("solve", "class.csv", "--undefined", "-").err
+    assert "missing value" in command("solve", "class.csv", "--undefined", "-").error
     assert "warning" not in command("solve", "cantor:4", "--sample", "x1").err
 
 

@@ -1,5 +1,6 @@
 """Geometric classes, against linear programs, brute force and known counts."""
 
+import io
 from fractions import Fraction
 from itertools import product
 from math import comb
@@ -89,19 +90,83 @@ def test_the_command_keeps_names_order_and_repeats(command, tmp_path):
     assert made.read_text() == '"b, c",a,d\n0,0,0\n0,1,0\n1,0,1\n1,1,1\n'
     assert oigsat.load(made).digest == outcome.json["provenance"]["class_sha256"]
     points.write_text("town,x\na,1\nb,2\nTotal,3\n")
-    assert (
-        "looks like a total" in command("traces", "boxes", points, "--names=town", "-o", made).err
-    )
+    assert "a total" in command("traces", "boxes", points, "--names=town", "-o", made).error
     points.write_text("axis,p,q,r\nx,0,1,0\ny,0,0,1\n")
     turned = oigsat.traces("halfspaces", points, names="axis", transpose=True)
     assert (turned.points, len(turned)) == (("p", "q", "r"), 8)
 
 
+LINE = [[10], [31], [25], [47]]
+SPACE = [[0, 0, 0], [4, 0, 0], [0, 4, 0], [0, 0, 4], [1, 1, 1]]
+SPACE_TEXT = "0 0 0\n4 0 0\n0 4 0\n0 0 4\n1 1 1\n"
+PLANE = [[0.5, 0], [1, 1.25], [1.5, 2.5], [0, 2]]
+THIRDS = [[Fraction(k, 3), Fraction(k, 10)] for k in range(5)]
+
+
+def savetxt(points):
+    np.savetxt(text := io.StringIO(), np.array(points, float))
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "header", "points"),
+    [
+        ("10\n31\n25\n47\n", None, LINE),
+        ("1.5\n3.1\n2.5\n4.7\n", False, LINE),
+        ("x\n1,5\n3,1\n2,5\n4\n", True, LINE),
+        ("4\n10\n31\n25\n47\n", True, LINE),
+        ("5\n" + SPACE_TEXT, None, SPACE),
+        ("5\n" + SPACE_TEXT, False, SPACE),
+        ("# by me\n5 3\n" + SPACE_TEXT, None, SPACE),
+        ("3\n5\n" + SPACE_TEXT, None, SPACE),
+        ("5\nx y z\n" + SPACE_TEXT, None, SPACE),
+        ("x;y\n0,5;0\n1;1,250\n1,5;2,5\n0;2\n", None, PLANE),
+        ("x y\n0,5 0\n1 1,25\n1,5 2,5\n0 2\n", None, PLANE),
+        (savetxt(THIRDS), False, THIRDS),
+        ("x,y,z\n0,5,1\n1,3,1\n2,4,0\n", None, [[0, 5, 1], [1, 3, 1], [2, 4, 0]]),
+        ("1 1 1\n2 4 8\n3 9 27\n4 16 64\n", False, [[t, t**2, t**3] for t in range(1, 5)]),
+        ("0.30000000000000004 0\n1 0\n0 1\n", False, [[0.3, 0], [1, 0], [0, 1]]),
+    ],
+)
+def test_points_as_people_save_them(text, header, points):
+    for kind in ("halfspaces", "stumps"):
+        assert oigsat.traces(kind, io.StringIO(text), header=header) == oigsat.traces(kind, points)
+
+
+@pytest.mark.parametrize(
+    ("text", "header", "cause", "count"),
+    [
+        ("id,x,y\n7,0,0\n2,4,0\n5,0,4\n4,4,4\n", None, "--names 'id'", 16),
+        ("k,x,y\n1,0,0\n2,4,0\n3,0,4\n4,4,4\n", None, "--drop 'k'", 14),
+        ("1 0 0\n2 4 0\n3 0 4\n4 1 1\n", False, "--drop 1", 16),
+        ("x,label\n0,0\n1,1\n2,0\n", None, "--drop 'label'", 8),
+        ("3 2\n0 0\n3 0\n0 2\n", False, "the number of points", 14),
+        (savetxt([[k * 0.1, k] for k in range(1, 4)]), False, "nearly 3/10", 8),
+    ],
+)
+def test_doubtful_points_are_refused_unless_as_written(text, header, cause, count):
+    with pytest.raises(oigsat.InputError, match=cause):
+        oigsat.traces("halfspaces", io.StringIO(text), header=header)
+    made = oigsat.traces("halfspaces", io.StringIO(text), header=header, as_written=True)
+    assert len(made) == count
+
+
+@pytest.mark.parametrize("kind", ["halfspaces", "boxes", "stumps"])
+def test_past_the_time_limit_no_class_is_given(kind, command, tmp_path):
+    with pytest.raises(oigsat.TimeLimitError):
+        oigsat.traces(kind, SPACE, time_limit=0)
+    (points := tmp_path / "points.txt").write_text("x y z\n" + SPACE_TEXT)
+    outcome = command("traces", kind, points, "-o", tmp_path / "c.csv", "--time-limit=0", "--json")
+    assert (outcome.status, outcome.json["status"]) == (3, "unknown")
+    assert list(tmp_path.iterdir()) == [points]
+
+
 @pytest.mark.parametrize(
     ("text", "output", "cause"),
     [
-        ("town,x\na,1\nb,2\n", "c.csv", "row 2 has 'a' in column 'town'"),
-        ("x;y\n0,5;1\n2;3\n", "c.csv", "0.5"),
+        ("town,x\na,1\nb,2\n", "c.csv", "row 2, column 1 ('town') has 'a'"),
+        ("x;y\n1,500;1\n2;3\n", "c.csv", "'1,500'"),
+        ("3\n10\n25\n31\n", "c.csv", "--no-header"),
         ("x,y\n1,nan\n2,3\n", "c.csv", "'nan'"),
         ("x,y\n1,1/0\n2,3\n", "c.csv", "'1/0'"),
         ("7,8,9\n0,0,1\n0,1,0\n1,0,0\n", "c.csv", "--no-header"),

@@ -64,18 +64,22 @@ def test_a_claim_about_all_sizes_names_its_own_rules(asked, key, command):
     assert all(rule in command(*line).out for rule in rules)
 
 
-@pytest.mark.parametrize("alpha", [2 / 3, np.float32(2 / 3), 1 - 1 / 3, "0.6666666666666666"])
-def test_a_rounded_fraction_gets_a_warning(alpha, caplog):
-    oigsat.check(STAR, alpha, fractional=True)
-    assert 'give "2/3"' in caplog.text
+@pytest.mark.parametrize("alpha", [2 / 3, np.float32(2 / 3), "0.6666666666666666", f"{2 / 3:.18e}"])
+def test_the_float_nearest_to_a_simple_fraction_is_that_fraction(alpha):
+    assert oigsat.check("ball:2,1", alpha, fractional=True).alpha == Fraction(2, 3)
+
+
+@pytest.mark.parametrize("alpha", [1 - 1 / 3, "0.666666666666667"])
+def test_a_float_just_beside_it_is_refused(alpha):
+    with pytest.raises(oigsat.InputError, match='nearly "2/3"'):
+        oigsat.check(STAR, alpha, fractional=True)
 
 
 @pytest.mark.parametrize(
     "alpha", [0.5, 0.6667, 0.1234567, 1e-30, "2/3", Fraction(10**20, 3 * 10**20 + 1)]
 )
-def test_other_numbers_get_none(alpha, caplog):
-    oigsat.check(STAR, alpha, fractional=True)
-    assert "taken exactly" not in caplog.text
+def test_other_numbers_are_as_written(alpha):
+    assert oigsat.check(STAR, alpha, fractional=True).alpha == Fraction(str(alpha))
 
 
 @pytest.mark.parametrize("name", ["text.lrat", "binary.lrat"])

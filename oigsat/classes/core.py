@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -55,6 +55,7 @@ class HypothesisClass:
 
     ``columns[x, h]`` is the index in ``labels`` of what hypothesis ``h`` says on point ``x``.
     ``names`` maps each name that the source gave to its hypothesis; repeated rows share one.
+    Two classes are equal if their points, labels and rows are.
     """
 
     points: tuple[str, ...]
@@ -66,6 +67,23 @@ class HypothesisClass:
 
     def __len__(self) -> int:
         return int(self.columns.shape[1])
+
+    def __iter__(self) -> Iterator[Labelling]:
+        return map(self.row, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, HypothesisClass):
+            return NotImplemented
+        return self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        """The labels as text, or as ``dtype``, with a row for each hypothesis."""
+        if copy is False:
+            raise ValueError("a class becomes an array only as a copy")
+        return np.asarray(np.array(self.labels, dtype)[self.columns.T])
 
     def __repr__(self) -> str:
         return (

@@ -1,6 +1,5 @@
 """One entry point for every way of giving a class."""
 
-import logging
 import os
 import re
 from collections.abc import Iterable
@@ -9,10 +8,10 @@ from typing import Any, Protocol, TypeAlias
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.families import USAGES, build_family, is_family
-from oigsat.classes.readers import notices
+from oigsat.classes.readers import doubts, notices
 from oigsat.classes.readers.files import FORMATS, is_file, name_of, naming, read_file
 from oigsat.classes.readers.grid import Grid, value_text
-from oigsat.classes.readers.layout import OF_A_CLASS, Arrangement, Layout, Words
+from oigsat.classes.readers.layout import Arrangement, Layout
 from oigsat.classes.readers.objects import read_object
 from oigsat.errors import InputError
 from oigsat.support.files import file_behind, note_input
@@ -38,6 +37,7 @@ def load(
     input_format: str | None = None,
     points: Iterable[Any] | None = None,
     blank: str | int | None = None,
+    as_written: bool = False,
 ) -> HypothesisClass:
     """A hypothesis class from a file, ``"-"`` (standard input), a family or Python objects.
 
@@ -45,6 +45,7 @@ def load(
     ``names`` is the column that names the hypotheses and ``drop`` the columns to leave out, by
     name or by number from 1. ``header`` says whether the first row names the points. ``points``
     names the points, and is what functions are evaluated on. ``blank`` is the label of empty cells.
+    A table that seems to hold more than labels is refused, unless it is taken ``as_written``.
 
     >>> load("ball:4,1")
     <HypothesisClass: 5 hypotheses, 4 points, 2 labels>
@@ -66,19 +67,22 @@ def load(
         return hypotheses
 
     listed = None if points is None else list(points)
-    layout, name = layout_of(names, drop, header, transpose, listed, blank), name_of(source)
+    layout = layout_of(names, drop, header, transpose, listed, blank, as_written)
     if is_file(source):
         _require_no_misspelt_family(source)
-    hypotheses, body, guessed = arranged(source, layout, input_format, listed)
-    doubts = [*notices.doubt_labels(hypotheses, body, guessed), *notices.doubt_rows(body)]
-    doubts += notices.doubt_columns(hypotheses, body, transpose)
-    for message, grave in doubts:
-        if grave and body.expects_header and input_format is None:
-            raise InputError(f"{name}: {message} (--input-format table reads it as it is)")
-    notices.say_what_was_read(name, hypotheses, body)
-    for message, _ in doubts:
-        logging.getLogger("oigsat").warning(message)
+    hypotheses, body = read_class(source, layout, input_format, listed)
+    notices.say_what_was_read(name_of(source), hypotheses, body)
     return replace(hypotheses, _origin=file_behind(source))
+
+
+def read_class(
+    source: Source, layout: Layout, input_format: str | None = None, points: list[Any] | None = None
+) -> tuple[HypothesisClass, Grid]:
+    hypotheses, body, guessed = arranged(source, layout, input_format, points)
+    if body.by_hand and not layout.as_written:
+        with naming(name_of(source)):
+            doubts.refuse(doubts.of_class(body, layout.blank, guessed))
+    return hypotheses, body
 
 
 def layout_of(
@@ -88,6 +92,7 @@ def layout_of(
     transpose: bool,
     points: list[Any] | None,
     blank: str | int | None,
+    as_written: bool,
 ) -> Layout:
     dropped = [drop] if isinstance(drop, str | int) else [] if drop is None else drop
     layout = Layout(
@@ -97,6 +102,7 @@ def layout_of(
         transpose,
         None if points is None else list(map(value_text, points)),
         None if blank is None else value_text(blank),
+        as_written,
     )
     if layout.blank == "":
         raise InputError("--blank needs a label, such as 0")
@@ -104,11 +110,7 @@ def layout_of(
 
 
 def arranged(
-    source: Source,
-    layout: Layout,
-    input_format: str | None,
-    points: list[Any] | None,
-    words: Words = OF_A_CLASS,
+    source: Source, layout: Layout, input_format: str | None, points: list[Any] | None
 ) -> tuple[HypothesisClass, Grid, bool]:
     """A table as a class and as it is written, and whether its format was a guess."""
     if input_format not in (None, *FORMATS):
@@ -116,10 +118,10 @@ def arranged(
     if is_file(source):
         grid, guessed = read_file(source, layout, input_format, points)
         with naming(name_of(source)):
-            return *Arrangement(grid, layout, words).read(), guessed
+            return *Arrangement(grid, layout).read(), guessed
     if input_format is not None:
         raise InputError("input_format is for files, and does not apply to Python objects")
-    return *Arrangement(read_object(source, points, layout.names), layout, words).read(), True
+    return *Arrangement(read_object(source, points, layout.names), layout).read(), True
 
 
 def _require_no_misspelt_family(source: object) -> None:

@@ -72,6 +72,7 @@ def verify(certificate: str, source: str | None, proof: str | None, **options: A
     CERT may also be either of the two files that --proof wrote.
     """
     reading = shared.pop_reading(options)
+    reading["as_written"] = True
     hypotheses = None if source is None else oigsat.load(source, **reading)
     with progress_line() as show:
         progress = None if show is None else lambda cells: show(f"{cells:,} cells checked", None)

@@ -120,11 +120,12 @@ def reading_of(row: str, column: str) -> Decorator:
             type=click.Choice(_FORMATS),
             help="How the table is written. [default: by the file's suffix]",
         ),
+        flag("--as-written", "Take a table as it stands, even if it looks like a slip."),
     )
 
 
 reading = reading_of("hypothesis", "point")
-_READING = ("names", "drop", "header", "transpose", "blank", "input_format")
+_READING = ("names", "drop", "header", "transpose", "blank", "input_format", "as_written")
 
 
 def place_in_help(parameter: click.Parameter) -> int:
@@ -144,11 +145,14 @@ def takes_class(command: Command) -> Command:
     @wraps(command)
     def with_class(source: str, **options: Any) -> Any:
         from oigsat.classes.load import load
-        from oigsat.classes.readers.notices import expecting
+        from oigsat.classes.readers.doubts import expecting
 
         began = clock.now()
+        reading_options = pop_reading(options)
         with expecting(options.get("undefined")):
-            hypotheses = load(source, **pop_reading(options))
+            hypotheses = load(source, **reading_options)
+        if options.get("loss") is not None:
+            options["as_written"] = reading_options["as_written"]
         if (seconds := options.get("time_limit")) and seconds > 0:
             options["time_limit"] = max(seconds - (clock.now() - began), 0)
         if "time_limit" in options:

@@ -143,6 +143,7 @@ def export_extremal(
     labels: int | None = None,
     output: PathLike,
     within: Source | None = None,
+    as_written: bool = False,
     invariant: Generator | Iterable[Generator] = (),
     where: str | Iterable[str] = (),
     list_size: int = 1,
@@ -151,7 +152,7 @@ def export_extremal(
 ) -> Export:
     """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
     form = _checked_format(output, format, cardinality)
-    classes = Classes.of(points, labels, list_size, where, within, invariant)
+    classes = Classes.of(points, labels, list_size, where, within, invariant, as_written)
     question = Existence(classes, Style(linear=form != "cnf"))
     written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
     if lemmas := question.lemmas:

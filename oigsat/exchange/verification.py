@@ -100,7 +100,8 @@ def verify(
         if progress:
             progress(cells)
 
-    expected = None if hypotheses is None else load(hypotheses)
+    # A table that is misread is not the certificate's class, so no doubt needs a refusal here.
+    expected = None if hypotheses is None else load(hypotheses, as_written=True)
     try:
         document = _document(certificate, proof)
         check_proof = _proof_checker(document, deadline, lrat, written)

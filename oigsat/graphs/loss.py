@@ -4,9 +4,9 @@ import inspect
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
@@ -16,14 +16,21 @@ import numpy as np
 
 from oigsat.classes.core import shortlist
 from oigsat.classes.load import Shaped
+from oigsat.classes.readers.doubts import refuse
 from oigsat.classes.readers.files import is_file
 from oigsat.classes.readers.grid import is_array, value_text
-from oigsat.classes.readers.loss_table import SHAPE, read_loss_table, require_few_labels, role
+from oigsat.classes.readers.loss_table import (
+    SHAPE,
+    label_among,
+    read_loss_table,
+    require_few_labels,
+    role,
+)
 from oigsat.classes.spelling import canonical_label
 from oigsat.errors import InputError, LimitError
 from oigsat.support.arrays import Ints
 from oigsat.support.files import PathLike
-from oigsat.support.notation import exact_number
+from oigsat.support.notation import exact_number, meant
 
 # A vertex's total loss, in steps, is a 32-bit integer in every formula.
 MAX_STEPS = 2**31 - 1
@@ -62,7 +69,7 @@ class Loss:
     function: Callable[[Any, Any], Any] | None = None
 
     @classmethod
-    def of(cls, source: LossSource) -> "Loss":
+    def of(cls, source: LossSource, as_written: bool = False) -> "Loss":
         if isinstance(source, Loss):
             return source
         if isinstance(source, str) and source in _POWERS:
@@ -71,7 +78,7 @@ class Loss:
         if isinstance(source, str | os.PathLike) and not os.path.exists(source):  # noqa: PTH110
             raise InputError(f"--loss takes absolute, squared or a table's file, not '{source}'")
         if is_file(source) or is_array(source) or isinstance(source, list | tuple):
-            return _table(read_loss_table(source))
+            return _table(read_loss_table(source, as_written))
         if isinstance(source, Mapping) and all(hasattr(row, "items") for row in source.values()):
             return _table((p, y, row[y]) for p, row in source.items() for y in dict(row))
         if callable(source):
@@ -81,12 +88,35 @@ class Loss:
             "{prediction: {truth: loss}}"
         )
 
-    def tabulated(self, labels: tuple[str, ...]) -> "Loss":
-        """A function as a table, which can be stored and checked."""
-        if self.function is None:
-            return self
+    def tabulated(self, labels: tuple[str, ...], as_written: bool = False) -> "Loss":
+        """The loss on these labels, in a form that can be stored and checked."""
         require_few_labels(len(labels))
-        return _table(_evaluate(self.function, labels))
+        if self.function is not None:
+            return _tabulated(self.function, labels, as_written)
+        if self.name in _POWERS:
+            # The checker takes a label by its digits, so a float that means a third needs a table.
+            numbers = list(filter(_NUMBER.fullmatch, labels))
+            if len(numbers) == len(labels) and any(meant(x) != Fraction(x) for x in numbers):
+                return _tabulated(lambda p, y: abs(p - y) ** _POWERS[self.name], labels, True)
+            return self
+        own = {label for entry in self.entries for label in entry[:2]}
+        spelt = {label_among(label, list(own)): label for label in labels if label not in own}
+        entries = ((spelt.get(p, p), spelt.get(y, y), loss) for p, y, loss in self.entries)
+        return (
+            replace(self, entries=tuple(sorted(entries)))
+            if spelt.keys() & own - {*labels}
+            else self
+        )
+
+    def useful_beyond(self, labels: tuple[str, ...], agnostic: bool) -> list[str]:
+        """The table's other labels that could change α, were they among ``labels``."""
+        table = {(p, y): loss for p, y, loss in self.entries}
+
+        def is_no_better(other: str, label: str) -> bool:
+            return all(table[label, y] <= table.get((other, y), math.inf) for y in labels)
+
+        others = sorted({p for p, _ in table}.difference(labels))
+        return [x for x in others if agnostic or not any(is_no_better(x, p) for p in labels)]
 
     def on(self, labels: tuple[str, ...]) -> Costs:
         return _costs(self, labels)
@@ -101,21 +131,34 @@ class Loss:
         return f"{self.name} loss" if self.name in _POWERS else "loss by table"
 
 
-def _evaluate(
-    function: Callable[[Any, Any], Any], labels: tuple[str, ...]
-) -> Iterator[tuple[str, str, object]]:
-    numbers = {label: Fraction(label) for label in labels if _NUMBER.fullmatch(label)}
+def _tabulated(
+    function: Callable[[Any, Any], Any], labels: tuple[str, ...], as_written: bool
+) -> Loss:
+    numbers = {label: meant(label) for label in labels if _NUMBER.fullmatch(label)}
     values = {label: int(x) if x.denominator == 1 else x for label, x in numbers.items()}
-    order = 1
-    # scikit-learn's habit is (y_true, y_pred). A built-in function may have no signature.
+    names: list[str] = []
+    # A built-in function may have no signature.
     with suppress(ValueError, TypeError):
-        roles = list(map(role, inspect.signature(function).parameters))
-        order = -1 if roles[:2] == ["truth", "prediction"] else 1
+        names = list(inspect.signature(function).parameters)
+    first, second = map(role, [*names, "", ""][:2])
+    # scikit-learn's habit is (y_true, y_pred).
+    truth_first = first != second and (first == "truth" or second == "prediction")
+    losses = {}
     for p, y in product(labels, labels):
+        pair = values.get(p, p), values.get(y, y)
         try:
-            yield p, y, function(*(values.get(p, p), values.get(y, y))[::order])
+            losses[p, y] = function(*reversed(pair)) if truth_first else function(*pair)
         except Exception as error:
             raise InputError(f"the loss fails on predicting {p!r} for {y!r}: {error!r}") from error
+    table = _table((p, y, loss) for (p, y), loss in losses.items())
+    if first and first == second and not as_written:
+        refuse(
+            f"the loss's parameters {names[0]!r} and {names[1]!r} both name the {first}, and their "
+            "order matters; call them pred and true"
+            for p, y in losses
+            if losses[p, y] != losses[y, p]
+        )
+    return table
 
 
 def _table(cells: Iterable[tuple[object, object, object]]) -> Loss:
@@ -125,7 +168,7 @@ def _table(cells: Iterable[tuple[object, object, object]]) -> Loss:
         what = f"the loss of predicting {prediction!r} for {truth!r}"
         if (prediction, truth) in table:
             raise InputError(f"{what} is given twice")
-        loss = table[prediction, truth] = exact_number(value_text(written), what)
+        loss = table[prediction, truth] = exact_number(label_text(written), what)
         if prediction == truth and loss:
             raise InputError(f"{what} is {loss}, but the table's diagonal must be 0")
     return Loss("table", tuple((*pair, loss) for pair, loss in sorted(table.items())))

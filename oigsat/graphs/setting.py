@@ -7,7 +7,7 @@ It travels whole from a public function to the code that reads a field. A new fi
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import wraps
 from numbers import Integral
@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, Self, TypedDict, TypeVar, get_args
 
 from oigsat.classes.core import HypothesisClass, shortlist
 from oigsat.classes.load import Source, load
-from oigsat.classes.readers.notices import expecting
+from oigsat.classes.readers.doubts import expecting, refuse
 from oigsat.errors import InputError
 from oigsat.graphs.loss import Costs, Loss, LossSource, label_text
 from oigsat.support.run import EngineOptions
@@ -35,6 +35,8 @@ class Setting:
     list_size: int = 1
     undefined: str | None = None
     loss: Loss | None = None
+    # How the class and the loss are read; it is no part of the question.
+    as_written: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.fractional and self.acyclic:
@@ -51,7 +53,7 @@ class Setting:
                 raise InputError(f"--labels holds {self.undefined!r}, which is --undefined")
         if self.loss is not None:
             self.refuse("--loss", "acyclic", "list_size", "undefined")
-            object.__setattr__(self, "loss", Loss.of(self.loss))
+            object.__setattr__(self, "loss", Loss.of(self.loss, self.as_written))
 
     @classmethod
     def of(cls, options: Mapping[str, Any], **fixed: Any) -> Self:
@@ -78,7 +80,7 @@ class Setting:
     def load(self, source: Source) -> HypothesisClass:
         """The class over these labels. The undefined mark keeps a code among them."""
         with expecting(self.undefined):
-            loaded, labels = load(source), self.labels
+            loaded, labels = load(source, as_written=self.as_written), self.labels
         if self.undefined is not None:
             alike = [label for label in loaded.labels if label_text(label) == self.undefined]
             if alike[1:]:
@@ -92,12 +94,13 @@ class Setting:
             raise InputError("every cell of the class is undefined, so it has no labels")
         if self.loss is not None:
             # Only now are there labels to evaluate a function on.
-            object.__setattr__(self, "loss", self.loss.tabulated(loaded.labels))
+            object.__setattr__(self, "loss", self.loss.tabulated(loaded.labels, self.as_written))
             self.loss.on(loaded.labels)
-            unused = sorted({entry[0] for entry in self.loss.entries} - set(loaded.labels))
-            if unused and labels is None:
-                _log.warning(
-                    "the loss table has %s, which the class lacks; see --labels", shortlist(unused)
+            if labels is None and not self.as_written:
+                refuse(
+                    f"the loss table has {label!r}, which the class lacks and which may change α; "
+                    "give --labels with it or without it"
+                    for label in self.loss.useful_beyond(loaded.labels, self.agnostic)
                 )
         return loaded
 
@@ -142,6 +145,7 @@ PLAIN = Setting()
 class GraphOptions(TypedDict, total=False):
     agnostic: bool
     labels: Iterable[object] | None
+    as_written: bool
 
 
 class PartialOptions(GraphOptions, total=False):

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import logging
+import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -13,8 +13,13 @@ from oigsat.errors import InputError
 Exact = int | Fraction | str
 
 MAX_SAMPLE_SIZE = 10_000
-# The largest denominator of a fraction that a decimal may have been meant as.
-_SIMPLE = 1000
+# A fraction is simple if numerator times denominator is at most this. A double that is near none
+# by design is then near one by chance less than once in ten million times.
+_SIMPLE = 10**7
+# The same for a narrower float, such as NumPy's of 32 bits.
+_SIMPLE_IF_NARROW = 10**4
+# A number within this part of a simple fraction may have been rounded from it, as 0.1 + 0.2 is.
+_ROUNDING = Fraction(5, 10**15)
 
 
 def split_list(text: str) -> list[str]:
@@ -37,7 +42,7 @@ def join_list(items: Iterable[object]) -> str:
 
 
 def exact_number(number: Exact | float, option: str) -> Fraction:
-    """A number that is 0 or more, exactly as it is written.
+    """A number that is 0 or more, as it is ``meant``.
 
     >>> exact_number("7/5", "--alpha"), exact_number(0.1, "--epsilon")
     (Fraction(7, 5), Fraction(1, 10))
@@ -46,19 +51,51 @@ def exact_number(number: Exact | float, option: str) -> Fraction:
         # A long exponent would take minutes to expand.
         if not isinstance(number, Rational) and re.search(r"[eE][-+]?[\d_]{4}", str(number)):
             raise ValueError
-        value = Fraction(str(number))
+        value = meant(number)
     except (ValueError, ZeroDivisionError):
         raise InputError(f"{option} takes a number such as 2, 7/5 or 0.4, not {number!r}") from None
     if value < 0:
         raise InputError(f"{option} cannot be negative")
-    if value.denominator > _SIMPLE and not isinstance(number, Rational) and "/" not in str(number):
-        simple = value.limit_denominator(_SIMPLE)
-        # A narrower float, such as NumPy's of 32 bits, knows its own precision.
-        rounded = (float if isinstance(number, str) else type(number))(simple.numerator)
-        if simple and abs(Fraction(str(rounded / simple.denominator)) - value) <= value / 2**50:
-            message = '%s %s is taken exactly, so it is not %s; for that, give "%s"'
-            logging.getLogger("oigsat").warning(message, option, number, simple, simple)
+    if not isinstance(number, Rational) and "/" not in str(number) and value != rounded_from(value):
+        raise InputError(
+            f'{option} is {number}, which is nearly "{rounded_from(value)}"; give that, or '
+            f'"{value}" if you mean just this number'
+        )
     return value
+
+
+def meant(number: Exact | float) -> Fraction:
+    """The number as it is written; but the float nearest to a simple fraction is that fraction.
+
+    Text is a float if it has just the digits that Python or C print for one.
+
+    >>> meant(2 / 3), meant("0.6666666666666666"), meant("0.667")
+    (Fraction(2, 3), Fraction(2, 3), Fraction(667, 1000))
+    """
+    value = Fraction(str(number))
+    if isinstance(number, Rational) or "/" in str(number) or _is_simple(value, _SIMPLE):
+        return value
+    if getattr(number, "itemsize", 8) < 8:
+        simple = value.limit_denominator(math.isqrt(_SIMPLE_IF_NARROW))
+        is_nearest = type(number)(float(simple)) == number
+        return simple if is_nearest and _is_simple(simple, _SIMPLE_IF_NARROW) else value
+    if (simple := rounded_from(value)) == value:
+        return value
+    printed = (format(float(simple), form) for form in ("", ".17g", ".18e"))
+    return simple if value in map(Fraction, printed) else value
+
+
+def rounded_from(value: Fraction) -> Fraction:
+    """The simple fraction that a number is within rounding of, or else that number."""
+    if abs(value) > _SIMPLE:
+        return value
+    simple = value.limit_denominator(_SIMPLE // 10)
+    is_near = abs(simple - value) <= abs(value) * _ROUNDING
+    return simple if is_near and _is_simple(simple, _SIMPLE) else value
+
+
+def _is_simple(value: Fraction, bound: int) -> bool:
+    return abs(value.numerator) * value.denominator <= bound
 
 
 def sample_sizes(n: int | str | Iterable[int]) -> tuple[int, ...]:

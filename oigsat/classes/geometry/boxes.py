@@ -9,6 +9,7 @@ from statistics import fmean
 
 from oigsat.classes.geometry.row_sets import require_room
 from oigsat.support.arrays import Wholes
+from oigsat.support.deadline import Deadline
 from oigsat.support.limits import limit
 
 # The points in a box that is bounded on some axes, and those on each of its faces.
@@ -26,9 +27,10 @@ def _levels(values: Wholes) -> list[int]:
     return [at[value] for value in sorted(at)]
 
 
-def stumps(points: Wholes) -> list[int]:
+def stumps(points: Wholes, deadline: Deadline) -> list[int]:
     everything, found = (1 << len(points)) - 1, set[int]()
     for values in points.T:
+        deadline.check()
         for below in accumulate(_levels(values), or_):
             found |= {below, everything ^ below}
         require_room(len(found), len(points))
@@ -49,9 +51,10 @@ def _narrowed(box: Box, levels: list[int]) -> Iterator[Box]:
         above ^= bottom
 
 
-def _traces(box: Box, axes: list[list[int]]) -> Iterator[int]:
+def _traces(box: Box, axes: list[list[int]], deadline: Deadline) -> Iterator[int]:
     stack = [iter([box])]
     while stack:
+        deadline.check()
         if len(stack) > len(axes):
             yield from (inside for inside, _ in stack.pop())
         elif (own := next(stack[-1], None)) is None:
@@ -60,24 +63,26 @@ def _traces(box: Box, axes: list[list[int]]) -> Iterator[int]:
             stack.append(_narrowed(own, axes[len(stack) - 1]))
 
 
-def _estimate(box: Box, axes: list[list[int]]) -> float:
+def _estimate(box: Box, axes: list[list[int]], deadline: Deadline) -> float:
     """The number of traces, from random paths through their tree (Knuth, 1975)."""
     rng, first, sizes = random.Random(0), list(_narrowed(box, axes[0])), []
     for _ in range(_PROBES):
         ways, size = first, float(len(first))
         for levels in axes[1:]:
+            deadline.check()
             ways = list(_narrowed(rng.choice(ways), levels))
             size *= len(ways)
         sizes.append(size)
     return fmean(sizes)
 
 
-def boxes(points: Wholes) -> list[int]:
+def boxes(points: Wholes, deadline: Deadline) -> list[int]:
     count, axes = len(points), sorted(map(_levels, points.T), key=len, reverse=True)
     whole: Box = (1 << count) - 1, frozenset()
     require_room(len(axes[0]) * (len(axes[0]) + 1) // 2, count)
     # With a margin, so that what fits is hardly ever refused for an unlucky estimate.
-    require_room(int(min(_estimate(whole, axes) / 4, 2 ** min(count, 99))), count, is_certain=False)
-    found = [0, *islice(_traces(whole, axes), limit("max_graph_size") // count)]
+    estimate = min(_estimate(whole, axes, deadline) / 4, 2 ** min(count, 99))
+    require_room(int(estimate), count, is_certain=False)
+    found = [0, *islice(_traces(whole, axes, deadline), limit("max_graph_size") // count)]
     require_room(len(found), count)
     return found

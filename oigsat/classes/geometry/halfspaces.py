@@ -11,13 +11,14 @@ import numpy as np
 
 from oigsat.classes.geometry.row_sets import as_bits, require_room
 from oigsat.support.arrays import Wholes
+from oigsat.support.deadline import Deadline
 from oigsat.support.limits import limit
 
 
-def halfspaces(points: Wholes) -> list[int]:
+def halfspaces(points: Wholes, deadline: Deadline) -> list[int]:
     vectors = np.insert(points, 0, 1, axis=1)
-    _require_few_cells(vectors)
-    return _cells(vectors, len(vectors), 1)[0]
+    _require_few_cells(vectors, deadline)
+    return _cells(vectors, len(vectors), 1, deadline)[0]
 
 
 def _within(vectors: Wholes, index: int, divisor: int) -> tuple[Wholes, int]:
@@ -33,15 +34,16 @@ def _leading(vectors: Wholes) -> Wholes:
     return np.asarray(vectors[np.arange(len(vectors)), (vectors != 0).argmax(axis=1)])
 
 
-def _cells(vectors: Wholes, count: int, divisor: int) -> tuple[list[int], int]:
+def _cells(vectors: Wholes, count: int, divisor: int, deadline: Deadline) -> tuple[list[int], int]:
     """The vectors that are positive somewhere in each cell of the first ``count``; the nonzero."""
     leading, first = _leading(vectors), (1 << count) - 1
     positive, nonzero = as_bits(leading > 0), as_bits(leading != 0)
     found, waiting = [positive, nonzero ^ positive], nonzero & first * (vectors.shape[1] > 1)
     while waiting:
+        deadline.check()
         index = (waiting & -waiting).bit_length() - 1
         smaller, pivot = _within(vectors, index, divisor)
-        met, others = _cells(smaller, index, pivot)
+        met, others = _cells(smaller, index, pivot, deadline)
         parallel = nonzero ^ others
         found += [cell | parallel & side for cell in met for side in (positive, ~positive)]
         waiting &= others
@@ -59,7 +61,7 @@ def _directions(vectors: Wholes) -> int:
     return len(set(map(tuple, vectors // scale[:, None])))
 
 
-def _require_few_cells(vectors: Wholes) -> None:
+def _require_few_cells(vectors: Wholes, deadline: Deadline) -> None:
     """The count is exact in the plane, and beyond it knows of collinear points only."""
     points, distinct = len(vectors), np.array(list(set(map(tuple, vectors))), object)
     rank, rest, divisor = 0, distinct, 1
@@ -70,6 +72,7 @@ def _require_few_cells(vectors: Wholes) -> None:
     if _most_cells(len(distinct), rank) * points > limit("max_graph_size"):
         most = 2
         for index in range(len(distinct) - 1, 0, -1):
+            deadline.check()
             earlier = _within(distinct[: index + 1], index, 1)[0]
             most += _most_cells(_directions(earlier), rank - 1)
             require_room(most, points, is_certain=rank <= 3)

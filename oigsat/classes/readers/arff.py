@@ -66,6 +66,7 @@ def read_arff(text: str) -> Grid:
     return replace(
         grid,
         column_names=[each.name for each in attributes],
+        by_hand=True,
         declared=declared,
         verbatim={word for word in words if uses[canonical_label(word)] > 1},
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from oigsat.classes.readers import lines, matrices, signatures
+from oigsat.classes.readers import exact, lines, matrices, signatures
 from oigsat.classes.readers.arff import read_arff
 from oigsat.classes.readers.cxt import read_cxt
 from oigsat.classes.readers.frames import read_parquet
@@ -19,6 +19,7 @@ from oigsat.classes.readers.hgr import read_hgr
 from oigsat.classes.readers.layout import Layout
 from oigsat.classes.readers.npy import read_npy
 from oigsat.classes.readers.objects import read_json
+from oigsat.classes.readers.points import read_point_table
 from oigsat.classes.readers.table import read_table
 from oigsat.classes.readers.workbook import read_xlsx
 from oigsat.errors import InputError
@@ -127,9 +128,16 @@ def _parse(
         raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
     # Text pasted from Markdown. The first line break stays, and with it the line numbers.
     text = re.sub(r"\A```.*+((?s:.*)\n)```\s*\Z", r"\1", text)
-    form = form or lines.format_of(text)
+    if text.startswith(f"{exact.TITLE},"):
+        return exact.read_exact(text)
+    if form is None:
+        form = lines.format_of(text)
+        # A number is no word of digits.
+        form = "table" if layout.of_points and form == "words" else form
+    if form == "table" and layout.of_points:
+        return read_point_table(text, layout)
     if form in ("json", "jsonl"):
         return read_json(text, points, by_line=form == "jsonl")
     if form == "sets":
-        return lines.read_sets(text, points)
+        return lines.read_sets(text, points, layout.as_written)
     return read_table(text, layout) if form == "table" else _TEXT_READERS[form](text)

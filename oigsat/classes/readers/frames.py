@@ -58,6 +58,7 @@ def read_frame(source: Any, names: str | None) -> Grid:
         grid,
         column_names=list(map(value_text, frame.columns if heads is None else heads)),
         row_names=None if index is None or numbered else list(map(value_text, index)),
+        by_hand=True,
         index=index,
         corner="\\".join(map(value_text, titles)),
     )

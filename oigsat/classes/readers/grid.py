@@ -13,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from oigsat.classes.core import require_nameable
+from oigsat.classes.core import require_nameable, shortlist
 from oigsat.classes.spelling import tidy
 from oigsat.errors import InputError
 from oigsat.support.arrays import Ints, code_type
@@ -34,9 +34,17 @@ class Grid:
     labels: Sequence[str] | None = None
     # Each row's line in the file, for messages.
     lines: Sequence[int] | None = None
+    # Each column's place in the file, from 0, once some are set aside.
+    places: Sequence[int] | None = None
     # Whether the format's first row normally names the columns.
     expects_header: bool = False
+    # Whether people type or edit such a source, so that it may hold more than its author meant.
+    by_hand: bool = False
     notes: Sequence[str] = ()
+    # The titles and comments that were passed over.
+    skipped: Sequence[str] = ()
+    # A sheet's merged ranges, each as its name, its lines and its columns.
+    merged: Sequence[tuple[str, range, range]] = ()
     # The labels that each column may hold, and the texts that are words though they look numeric.
     declared: Sequence[Collection[str]] = ()
     verbatim: Collection[str] = ()
@@ -49,6 +57,20 @@ class Grid:
 
     def line(self, row: int) -> int:
         return row + 1 if self.lines is None else self.lines[row]
+
+    def column_number(self, column: int) -> int:
+        return 1 + (column if self.places is None else self.places[column])
+
+    def cell_with(self, text: str) -> str:
+        """Where a text first stands, for a message."""
+        found = self.cells == self.texts.index(text)
+        if not found.any():
+            return f"the file declares {shortlist([text])}"
+        row, column = divmod(int(found.argmax()), self.cells.shape[1])
+        name = self.column_names and self.column_names[column]
+        place = f"row {self.line(row)}, column {self.column_number(column)}"
+        place += f" ({name!r})" if name else ""
+        return f"{place} has {shortlist([text])}" if text else f"{place} is empty"
 
 
 def require_room(rows: int, columns: int) -> None:

@@ -1,5 +1,6 @@
 """Whether a row of a table holds names or labels."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -12,6 +13,18 @@ from oigsat.support.arrays import Ints
 
 def are_distinct(values: Sequence[object]) -> bool:
     return len(set(values)) == len(values)
+
+
+def are_series(names: Sequence[str]) -> bool:
+    """Whether names belong together, so that none of them heads another kind of column.
+
+    >>> [are_series(names) for names in (["x1", "x2"], ["p", "q", "r"], ["n", "a", "b"])]
+    [True, True, False]
+    """
+    stems = {re.sub(r"[-+]?[\d.]+", "0", name) for name in names}
+    letters = "".join(names).lower()
+    is_alphabet = len(letters) == len(names) and letters in "abcdefghijklmnopqrstuvwxyzw"
+    return bool(names) and (is_alphabet or (len(stems) == 1 and "0" in min(stems)))
 
 
 def judge_first_row(cells: Ints, texts: Sequence[str]) -> Literal["names", "labels", "either"]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass, default_points, from_codes, shortlist
+from oigsat.classes.readers.doubts import refuse
 from oigsat.classes.readers.grid import Grid, renumber
 from oigsat.classes.readers.header import are_distinct, judge_first_row
 from oigsat.classes.spelling import canonical_label, tidy
@@ -20,37 +21,32 @@ _UNNAMED = re.compile(r"(Unnamed: [0-9.]+)?")
 class Layout(NamedTuple):
     """The reading options. They speak of the table as it is written, before any transposing."""
 
-    names: str | None
-    drop: Sequence[str]
-    header: bool | None
-    transpose: bool
-    points: Sequence[str] | None
-    blank: str | None
-
-
-class Words(NamedTuple):
-    """What messages call the rows, the columns and one cell."""
-
-    rows: str
-    columns: str
-    cell: str
-
-
-OF_A_CLASS = Words("hypotheses", "points", "label")
+    names: str | None = None
+    drop: Sequence[str] = ()
+    header: bool | None = None
+    transpose: bool = False
+    points: Sequence[str] | None = None
+    blank: str | None = None
+    as_written: bool = False
+    # Whether the cells are coordinates, and not labels.
+    of_points: bool = False
 
 
 class Arrangement:
     """Sets columns and the header aside one step at a time, noting each step for the user."""
 
-    def __init__(self, grid: Grid, layout: Layout, words: Words) -> None:
+    def __init__(self, grid: Grid, layout: Layout) -> None:
+        self.cell = "number" if layout.of_points else "label"
+        rows, columns = ("points", "coordinates") if layout.of_points else ("hypotheses", "points")
         if grid.cells.size == 0:
-            raise InputError(f"the class has no {words.columns if len(grid.cells) else words.rows}")
+            raise InputError(f"the class has no {columns if len(grid.cells) else rows}")
         self.grid, self.layout, self.notes = grid, layout, list(grid.notes)
+        if grid.skipped:
+            self.notes.append(f"skipped {shortlist(grid.skipped, 3)}")
         self.kept = list(range(grid.cells.shape[1]))
         self.names_column: int | None = None
         self.column_names, self.top = grid.column_names, 0
-        self.row_kind, self.column_kind = words[:2][:: -1 if layout.transpose else 1]
-        self.words = words
+        self.row_kind, self.column_kind = (columns, rows) if layout.transpose else (rows, columns)
         self.empty = [code for code, text in enumerate(grid.texts) if not text]
         self.first = grid.spell(grid.cells[0]) if grid.expects_header or layout.header else [""]
         self.first[0] = self.first[0].removeprefix("# ")
@@ -61,8 +57,8 @@ class Arrangement:
         if grid.column_names is not None:
             if (named := len(grid.column_names)) != width:
                 raise InputError(f"{named} points are named, but the rows have {width} labels")
-            if header is not None:
-                raise InputError("--header and --no-header do not apply: the points have names")
+            if header is False:
+                raise InputError("--no-header does not apply: the points have names")
         elif header or (header is None and grid.expects_header and self._evidently_headed()):
             self._take_header()
         self._set_named_columns_aside()
@@ -130,7 +126,7 @@ class Arrangement:
         if self.empty and grid.expects_header and not (layout.blank and layout.header is False):
             filled = np.asarray(~np.isin(grid.cells, self.empty).all(axis=0))
             self.kept = [column for column in self.kept if filled[column]]
-        while self.column_names and self.kept:
+        while self.column_names and self.kept and self.column_names[0] not in grid.verbatim:
             column = self.kept[0]
             values = _UNNAMED.fullmatch(self.column_names[column]) and self._column(column)
             if not values or not are_distinct(values):
@@ -150,17 +146,17 @@ class Arrangement:
             self._take_header()
             self._set_unnamed_columns_aside()
         elif not (verdict == "labels" and self.layout.transpose and self.names_column is not None):
-            held = f"{self.words.cell}s"
+            held = f"{self.cell}s"
             seems = f"looks like {held}" if verdict == "labels" else f"could be names or {held}"
             other = ", or --input-format sets, words or jsonl if this is no table"
             raise InputError(
                 f"row {self.grid.line(0)} ({shortlist(self.grid.spell(cells[0]), 4)}) {seems}: "
                 f"give --no-header if it holds {held}, --header if it names the "
-                f"{self.column_kind}{other * (self.words == OF_A_CLASS)}"
+                f"{self.column_kind}{'' if self.layout.of_points else other}"
             )
 
     def _build(self) -> tuple[HypothesisClass, Grid]:
-        grid, cells, blank, cell = self.grid, self._body(), self.layout.blank, self.words.cell
+        grid, cells, blank, cell = self.grid, self._body(), self.layout.blank, self.cell
         lines = (grid.lines or range(1, len(grid.cells) + 1))[self.top :]
         names = grid.row_names if self.names_column is None else self._column(self.names_column)
         heads = self.column_names and [self.column_names[column] for column in self.kept]
@@ -168,12 +164,12 @@ class Arrangement:
             raise InputError(f"there is only a header; give --no-header if that row holds {cell}s")
         if blank and names and "" in names:
             raise InputError(f"row {lines[names.index('')]} has no name; remove it or name it")
-        if self.empty and not blank and (gaps := np.isin(cells, self.empty)).any():
-            row, x = divmod(int(gaps.argmax()), cells.shape[1])
-            name = f" ({heads[x]!r})" if heads and heads[x] else ""
-            place = f"row {lines[row]}, column {self.kept[x] + 1}"
-            advice = f"give it a {cell}, or give --blank {cell.upper()}"
-            raise InputError(f"{place}{name} is empty; {advice}")
+        if not self.layout.as_written:
+            refuse(
+                f"the cells {name} are merged; unmerge them, and give each its {cell}"
+                for name, down, across in grid.merged
+                if any(x in across for x in self.kept) and any(line in down for line in lines)
+            )
         cells, used = (cells, None) if cells.shape == grid.cells.shape else renumber(cells)
         texts = [grid.texts[code] or blank or "" for code in used or range(len(grid.texts))]
         if grid.declared:
@@ -183,8 +179,14 @@ class Arrangement:
         labels = [text if text in grid.verbatim else canonical_label(text) for text in texts]
         if changed := [pair for pair in zip(texts, labels, strict=True) if pair[0] != pair[1]]:
             self.notes.append("numbers such as {:.30} read as {:.30}".format(*changed[0]))
-        body = Grid(cells, labels, heads, names, None, lines, grid.expects_header, self.notes)
-        body = replace(body, declared=grid.declared)
+        if not are_distinct(labels):
+            distinct, recode = np.unique(np.array(labels, object), return_inverse=True)
+            cells, labels = recode.astype(cells.dtype)[cells], list(distinct)
+        body = replace(grid, cells=cells, texts=labels, column_names=heads, row_names=names)
+        body = replace(body, lines=lines, places=self.kept, notes=self.notes)
+        if "" in labels:
+            advice = f"give it a {cell}, or give --blank {cell.upper()}"
+            raise InputError(f"{body.cell_with('')}; {advice}")
         if self.layout.transpose:
             cells, names, heads = cells.T, heads, names
         if (points := self.layout.points or heads) and "" in points:

@@ -2,13 +2,14 @@
 
 import csv
 import io
-import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, takewhile
 from typing import Any
 
+from oigsat.classes.readers.doubts import Doubts, refuse
 from oigsat.classes.readers.grid import Grid, encode_rows
 from oigsat.classes.readers.header import are_distinct
 from oigsat.classes.readers.objects import encode_sets
@@ -26,14 +27,14 @@ _SET = re.compile(
 )
 # Outside braces: a list, a name or a count beside the set, or the marks of an itemset miner.
 _NO_POINTS = re.compile(r"[{}]|^[\[(@%$]|\(0?\)|(^|\s)#(\s|[A-Z]+:)|:\s|\s=+>?\s|\s\(\d|-1 -2$")
-_NO_NAME = re.compile(r"(?i)^[#/]|^-$|∅|empty|nothing|\b(none|null|nil|nan?)\b|[{}]|\(0?\)")
+_NO_SET = re.compile(r"(?i)-|∅|\W*(empty\W?(set)?|nothing|none|null|nil|nan?)\W*|.*\(0?\)")
+_HOW = "write {a, b}, {} for the empty set, and '# ' before a title or a comment"
 _QUOTED = re.compile(r"\"[^\"\n]*\"|(?<!\w)'[^'\n]*'")
 _START = re.compile(
     r'(?P<json>\s*(\[\s*[\[{"\]]|\{\s*"[^"]*"\s*:))|(?P<hgr>(c\b.*\n)*p hs \d+ \d+\s)'
     r"|(?P<arff>(\s*+%.*+)*\s*(?i:@relation)\s)"
     r"|(?P<cxt>B\n.*\n\d+\n\d+\n(\n|(?s:.*)\n[Xx.]+\s*\Z))"
 )
-_log = logging.getLogger("oigsat")
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -60,10 +61,10 @@ def read_words(text: str) -> Grid:
     if any(label in SEPARATORS for label in grid.texts):
         row = next(n for n, line in numbered_lines(text) if n >= grid.line(0) and _GAP.search(line))
         raise InputError(f"row {row} has a gap, so it is no word; give --input-format table")
-    return replace(grid, notes=["a word a line", *(f"skipped {x[:40]!r}" for x in titles[:3])])
+    return replace(grid, by_hand=True, notes=["a word a line"], skipped=titles)
 
 
-def read_sets(text: str, points: list[Any] | None) -> Grid:
+def read_sets(text: str, points: list[Any] | None, as_written: bool) -> Grid:
     """The members of a set, in braces or not."""
     require_within("max_graph_size", sum(map(text.count, "\n" + SEPARATORS)), "the set system")
     lines = dict(numbered_lines(unwrapped(text)))
@@ -72,31 +73,41 @@ def read_sets(text: str, points: list[Any] | None) -> Grid:
     body = _QUOTED.sub("", "\n".join((insides if any(insides.values()) else bare).values()))
     separator = next((mark for mark in SEPARATORS if mark in body), " ")
     sets = {n: _members(n, insides.get(n, line), separator) for n, line in lines.items()}
-    known = {member for number in insides for member in sets[number]}
     for number, line in bare.items():
-        new = (member not in known and not is_number(member) for member in sets[number])
-        strange = known and 2 * sum(new) > len(sets[number])
-        prose = strange and re.search(r"(?<!\\)\b[^\W\d]{3}", line) and not _NO_NAME.search(line)
-        if prose and number == next(iter(sets)):
-            _log.warning(f"row {number} ({line[:40]!r}) was skipped as a title; a set has braces")
-            del sets[number]
-        elif strange or _NO_POINTS.search(line):
-            advice = "write {a, b}, {} for the empty set, and '# ' before a comment"
-            raise InputError(f"row {number} ({line[:40]!r}) is not plainly a set; {advice}")
+        if _NO_POINTS.search(line):
+            raise InputError(f"row {number} ({line[:40]!r}) is not plainly a set; {_HOW}")
     for member in sorted(members := set(chain.from_iterable(sets.values()))):
         parts = _GAP.split(member)
         torn = sum(map(member.count, "([")) != sum(map(member.count, ")]"))
         several = len(parts) > 1 and all(part in members or is_number(part) for part in parts)
         if torn or several or re.search(r"\.\.|…|\\(.?dots|\W|$)", member):
             raise InputError(f"{member!r} is not plainly one point; use one separator throughout")
-    words = sorted(member for member in members if not is_number(member))
-    if odd := [w for w in words if _NO_NAME.search(w) or (bare and 2 * len(words) <= len(members))]:
-        _log.warning(f"{odd[0]!r} was read as a point; the empty set is {{}}, a comment '# …'")
-    if twice := [number for number in sets if not are_distinct(sets[number])]:
-        _log.warning(f"row {twice[0]} repeats a point, so it may be a row of labels and no set")
-    if bare and not known and re.search(r"(?m)^[^\S\n]*\n", text.rstrip()):
-        _log.warning("blank lines were skipped; write {} for the empty set")
-    return encode_sets(list(sets.values()), points)
+    blanks = []
+    if bare and not any(insides.values()) and all(sets.values()):
+        blanks = [n for n, line in enumerate(io.StringIO(text.rstrip()), 1) if not tidy(line)]
+    if not as_written:
+        refuse(
+            f"row {number} is blank; remove it, or write {{}} for no members" for number in blanks
+        )
+        refuse(_doubts(sets, bare))
+    return encode_sets([*sets.values(), *([] for _ in blanks)], points)
+
+
+def _doubts(sets: dict[int, list[str]], bare: dict[int, str]) -> Doubts:
+    braced = {member for number in sets.keys() - bare.keys() for member in sets[number]}
+    uses = Counter(chain.from_iterable(sets.values()))
+    words = {member for member in uses if not is_number(member)}
+    for number, members in sets.items():
+        if not are_distinct(members):
+            yield f"row {number} repeats a point, so it may be a row of labels and no set"
+        is_remark = any(member.startswith(("#", "//")) for member in members[:1])
+        names_nothing = len(members) == 1 and _NO_SET.fullmatch(members[0])
+        strangers = [member for member in members if member in words and member not in braced]
+        among_braces = bool(braced) and 2 * len(strangers) > len(members)
+        among_numbers = len(uses) > len(words) == len(strangers) == len(members)
+        is_prose = number in bare and (among_braces or among_numbers)
+        if is_prose or ((is_remark or names_nothing) and uses[members[0]] == 1):
+            yield f"row {number} ({' '.join(members)[:40]!r}) is not plainly a set; {_HOW}"
 
 
 def _members(line: int, inside: str, separator: str) -> list[str]:

@@ -2,31 +2,35 @@
 
 import logging
 import re
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
+from oigsat.classes.core import shortlist
+from oigsat.classes.readers.doubts import Doubts, refuse
 from oigsat.classes.readers.files import is_file, name_of, naming, read_file
 from oigsat.classes.readers.grid import Grid, value_text
 from oigsat.classes.readers.header import are_distinct
 from oigsat.classes.readers.layout import Layout
 from oigsat.classes.readers.objects import read_object
-from oigsat.classes.spelling import canonical_label, is_number
+from oigsat.classes.spelling import canonical_label, is_number, with_decimal_points
 from oigsat.errors import InputError, LimitError
 
 MAX_LABELS = 1000
 SHAPE = "the first row names the truths, the first column the predictions; arrays count from 0"
 
-_LAYOUT = Layout(names=None, drop=(), header=True, transpose=False, points=None, blank=None)
+_LAYOUT = Layout(header=True)
 _ROLES = {
-    "prediction": r"(y_?)?(pred[a-z]*|hat)|guess[a-z]*|output|decision|action|estimated?|p|ŷ",
-    "truth": r"(y_?)?true|truths?|actuals?|real|gold|targets?|reference|observed|correct|y|t",
+    "prediction": r"y?(pred[a-z]*|hat)|guess[a-z]*|output|decision|action|estimated?|forecast|p|ŷ",
+    "truth": r"y?true|truths?|actuals?|real|gold|gt|targets?|ref(erence)?|observed|correct|t",
 }
+# These stand for the truth only where no other word says more, as one does in y_hat.
+_PLAIN_TRUTH = re.compile(r"y|labels?|lbl")
 _FOR_CLASSES = re.compile(r"; [^;]*(--input-format|neighbourhoods)[^;]*$")
-# In 1,000 the comma may separate thousands, so that stays as it is and is refused.
-_DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)\d+,\d+")
 _log = logging.getLogger("oigsat")
 
 
-def read_loss_table(source: Any) -> list[tuple[str, str, str]]:
+def read_loss_table(source: Any, as_written: bool) -> list[tuple[str, str, str]]:
     """Each cell as (prediction, truth, loss)."""
     name = name_of(source)
     try:
@@ -38,25 +42,30 @@ def read_loss_table(source: Any) -> list[tuple[str, str, str]]:
             cause = f"{name} is no 2-D table; {SHAPE}"
         raise type(error)(f"the loss table cannot be read: {cause}") from None
     with naming(name):
-        rows, notes = _with_margins(grid), list(grid.notes)
+        rows, skipped = _with_margins(grid), list(grid.skipped)
         # A title of one cell fewer than the rows passes for R's header.
-        if not rows[0][0] and not is_number(rows[1][0]) and _is_square(rows[1:]):
-            notes.append(f"skipped {' '.join(rows.pop(0)).strip()[:60]!r}")
+        if not rows[0][0] and not is_number(rows[1][0]) and _is_square(_labelled(rows[1:])):
+            skipped.append(" ".join(rows.pop(0)).strip())
+        rows = _labelled(rows)
         square = _is_square(rows)
         (corner, *heads), *rows = rows
         corner, names = corner.removeprefix("# "), [row[0] for row in rows]
-        if is_number(corner) and not square:
+        if not heads or (is_number(corner) and not square):
             raise InputError(f"the table seems to start with losses, but {SHAPE}")
         if "" in (*names, *heads):
             raise InputError(f"a row or a column has no label; {SHAPE}")
-        cells = [
-            (p, y, _number(loss)) for p, *row in rows for y, loss in zip(heads, row, strict=True)
-        ]
-        turned = [(y, p, loss) for p, y, loss in cells]
-        by_truth = set(cells) != set(turned) and _rows_are_truths(corner, notes, name)
+        if not are_distinct(names):
+            raise InputError(
+                f"the first column ({shortlist(names, 4)}) repeats a label, but {SHAPE}"
+            )
+        losses = with_decimal_points([loss for row in rows for loss in row[1:]])
+        cells = [(*pair, loss) for pair, loss in zip(product(names, heads), losses, strict=True)]
+        by_truth = tuple(map(role, corner.split("\\"))) == ("truth", "prediction")
+        if not (by_truth or as_written or _is_symmetric(cells)):
+            refuse(_doubts_of_direction(corner, skipped))
     read = f"read {name}: a loss, with a row for each {'truth' if by_truth else 'prediction'}"
-    _log.info("; ".join([read, *notes]))
-    return turned if by_truth else cells
+    _log.info("; ".join([read, *grid.notes, *(f"skipped {shortlist([x])}" for x in skipped[:3])]))
+    return [(y, p, loss) for p, y, loss in cells] if by_truth else cells
 
 
 def require_few_labels(count: int) -> None:
@@ -70,24 +79,51 @@ def role(text: str) -> str | None:
     >>> role("True label"), role("y_hat"), role("cost")
     ('truth', 'prediction', None)
     """
-    words = re.findall(r"(?:y_)?[^\W_]+", text.casefold())
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
     found = (name for word in words for name in _ROLES if re.fullmatch(_ROLES[name], word))
-    return next(found, None)
+    return next(found, "truth" if any(map(_PLAIN_TRUTH.fullmatch, words)) else None)
 
 
-def _rows_are_truths(corner: str, notes: list[str], name: str) -> bool:
-    """Only a corner that names both axes turns the table. A mere hint of that is no ground."""
+def _is_symmetric(cells: list[tuple[str, str, str]]) -> bool:
+    table = {tuple(map(canonical_label, pair)): canonical_label(loss) for *pair, loss in cells}
+    return all(table.get(pair[::-1], loss) == loss for pair, loss in table.items())
+
+
+def _doubts_of_direction(corner: str, titles: list[str]) -> Doubts:
+    """Only a corner that names both axes turns the table. A mere hint of that is a doubt."""
     above, _, beside = corner.partition("\\")
-    rows, columns = role(above), role(beside)
-    if (rows, columns) == ("truth", "prediction"):
-        return True
+    # A corner of just "label" heads the first column, and says nothing of its role.
+    rows = None if not beside and above.casefold() in ("label", "labels") else role(above)
+    columns = role(beside)
     advice = "write true\\pred in the corner if a row is a truth, or pred\\true if a prediction"
-    if rows == "truth" or columns == "prediction":
+    is_unknown = above and beside and not (rows or columns)
+    if rows == "truth" or columns == "prediction" or is_unknown:
         shown = corner.strip("\\")
-        raise InputError(f"the corner '{shown}' leaves in doubt what a row is; {advice}")
-    if not (rows or columns) and ((above and beside) or any(map(role, notes))):
-        _log.warning(f"{name} was read with a row for each prediction; {advice}")
-    return False
+        yield f"the corner '{shown}' leaves in doubt what a row is; {advice}"
+    for title in () if rows or columns else titles:
+        stated = re.search(r"(?i)\brows?\s*(?:are|is|=|:)\s*(?:the |an? )?(\w+)", title)
+        hints = role(title) or re.search(r"(?i)\b(row|column)s?\b", title)
+        if hints and not (stated and role(stated[1]) == "prediction"):
+            yield f"the title {shortlist([title])} leaves in doubt what a row is; {advice}"
+
+
+def _labelled(rows: list[list[str]]) -> list[list[str]]:
+    """With the header spelt as the first column is, and without the columns of remarks."""
+    names = [canonical_label(row[0]) for row in rows[1:]]
+    columns = []
+    for head, *cells in list(zip(*rows, strict=True))[1:]:
+        label = label_among(canonical_label(head), names)
+        if label in names or all(re.fullmatch(r"[-+\d.,/eE]+", cell) for cell in cells):
+            columns.append([label, *cells])
+    return [[row[0], *(column[x] for column in columns)] for x, row in enumerate(rows)]
+
+
+def label_among(label: str, known: Sequence[str]) -> str:
+    """The one known label that differs from this in case only; or else this."""
+    if label in known:
+        return label
+    alike = [other for other in known if other.casefold() == label.casefold()]
+    return alike[0] if len(alike) == 1 else label
 
 
 def _with_margins(grid: Grid) -> list[list[str]]:
@@ -108,14 +144,10 @@ def _with_margins(grid: Grid) -> list[list[str]]:
     # An index that only numbers the rows stands before the column of predictions.
     if rows and len(first := rows[0]) > 2 and not first[0].strip("\\") and not is_number(first[1]):
         inner = [row[1:] for row in rows]
-        rows = inner if _is_square(inner) else rows
+        rows = inner if _is_square(_labelled(inner)) else rows
     if len(rows) < 2 or len(rows[0]) < 2:
         raise InputError(f"a loss table needs rows of one length, where {SHAPE}")
     return rows
-
-
-def _number(text: str) -> str:
-    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
 
 
 def _is_square(rows: list[list[str]]) -> bool:

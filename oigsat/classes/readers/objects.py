@@ -25,6 +25,7 @@ from oigsat.classes.readers.grid import (
 )
 from oigsat.classes.spelling import canonical_label, tidy
 from oigsat.errors import InputError
+from oigsat.support.arrays import code_type
 from oigsat.support.limits import require_within
 
 _KEYS = ("hypotheses", "points", "names", "labels")
@@ -33,7 +34,7 @@ NEIGHBOURHOODS = "with NetworkX, its closed neighbourhoods are oigsat.load({v, *
 
 def read_json(text: str, points: list[Any] | None, by_line: bool = False) -> Grid:
     # A file of JSON lines may also be one whole class, which starts as no row does.
-    if by_line and not re.match(r'\s*(\[\s*[\[{]|\{\s*\n|.*"hypotheses")', text):
+    if by_line and not re.match(r'\s*(\[\s*[\[{]|\{\s*\n|.*"(hypotheses|rows)"\s*:\s*[\[{])', text):
         text = "[" + re.sub(r"(?<=\S)(?=[^\S\n]*\n\s*\S)", ",", text) + "]"
     require_within("max_graph_size", text.count(","), "the JSON class")
     try:
@@ -84,6 +85,8 @@ def read_object(source: Any, points: list[Any] | None, names: str | None = None)
 def _read_mapping(content: Mapping[Any, Any], points: list[Any] | None) -> Grid:
     if content and all(callable(value) or isinstance(value, Set) for value in content.values()):
         content = {"hypotheses": content}
+    if content.keys() == {"points", "labels", "rows"}:
+        return _read_stored(content)
     if "hypotheses" not in content:
         keys = shortlist(list(map(str, content))) or "none"
         raise InputError(f'the class needs the key "hypotheses"; its keys are {keys}')
@@ -105,6 +108,21 @@ def _read_mapping(content: Mapping[Any, Any], points: list[Any] | None) -> Grid:
         labels=_texts(labels),
         notes=[*grid.notes, *([f"ignored the keys {shortlist(ignored)}"] if ignored else [])],
     )
+
+
+def _read_stored(content: Mapping[Any, Any]) -> Grid:
+    """What ``HypothesisClass.to_json`` gives: the rows hold places in the list of labels."""
+    labels, points = _listed(content, "labels") or [], _texts(_listed(content, "points")) or []
+    grid = read_object(_listed(content, "rows"), None)
+    place = {str(code): code for code in range(len(labels))}
+    is_ours = labels == sorted(set(_texts(labels) or ()), key=label_order)
+    if not is_ours or not place.keys() >= set(grid.texts):
+        raise InputError(
+            '"rows" holds places in the sorted "labels", as to_json() writes them; '
+            'for rows of labels use the key "hypotheses"'
+        )
+    codes = np.array([place[text] for text in grid.texts], code_type(len(labels)))
+    return Grid(codes[grid.cells], labels, points, verbatim={*labels, *points})
 
 
 def _listed(content: Mapping[Any, Any], key: str) -> list[Any] | None:

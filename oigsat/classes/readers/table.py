@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import chain, islice, takewhile
 from statistics import multimode
 
-from oigsat.classes.core import shortlist
 from oigsat.classes.readers.grid import Grid, encode_rows, ragged
 from oigsat.classes.readers.header import are_distinct, judge_first_row, odd_rows, own_labels
 from oigsat.classes.readers.layout import Layout
 from oigsat.classes.spelling import is_number, tidy
 from oigsat.errors import InputError
+from oigsat.support.escaping import for_spreadsheet
 from oigsat.support.limits import require_within
 
 Row = tuple[int, list[str]]
@@ -44,7 +44,13 @@ def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
     # An empty row may be a hypothesis of blanks, unless hypotheses have names.
     rows = _split(lines, mark, empty=bool(layout.blank and not (layout.names or layout.drop)))
     start = list(islice(rows, SAMPLE_ROWS))
-    titles = list(takewhile(lambda row: length(row[1]) < width, start[:-1]))
+
+    def is_short(row: Row) -> bool:
+        # With --blank a row's empty cells count, but a header has none.
+        is_lone = layout.header is not False and filled_length(row[1]) == 1 < len(row[1][0])
+        return length(row[1]) < width or (is_lone and width > 2)
+
+    titles = list(takewhile(is_short, start[:-1]))
     width = length(start[len(titles)][1]) if start else 0
     rows = ((n, row[: max(width, length(row))]) for n, row in chain(start[len(titles) :], rows))
     body = encode_rows(start := list(islice(rows, SAMPLE_ROWS)))
@@ -58,8 +64,15 @@ def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
     for title in titles:
         _require_title(title, encode_rows(start), mark, layout.header)
     skipped = [*(mark.join(filter(tidy, row)) for _, row in titles), *sorted(comments)]
-    notes = [f"skipped {shortlist(skipped, 3)}"] if skipped else []
-    return replace(encode_rows(chain(start, rows)), expects_header=True, notes=notes)
+    grid = encode_rows(chain(start, rows))
+    texts = list(map(_unguarded, grid.texts))
+    return replace(grid, texts=texts, expects_header=True, by_hand=True, skipped=skipped)
+
+
+def _unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    is_guarded = text.startswith("'") and not text.endswith("'")
+    return text[1:] if is_guarded and for_spreadsheet(text[1:]) == text else text
 
 
 def _split(lines: Iterable[str], mark: str, empty: bool = False, strict: bool = True) -> Rows:

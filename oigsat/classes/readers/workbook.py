@@ -2,10 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
+from zipfile import ZipFile
 
 from oigsat.classes.readers.grid import Grid, require_room, value_text
 from oigsat.classes.readers.layout import Layout
@@ -18,15 +21,30 @@ def read_xlsx(content: bytes, layout: Layout) -> Grid:
     with reading("an .xlsx file"):
         from openpyxl import load_workbook
 
-        open_archive(content)
+        archive = open_archive(content)
         with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
             filled = [sheet.title for sheet in book.worksheets if any(_rows(sheet))]
             name = only_one(filled, "sheets with data")
             rows = list(_rows(book[name]))
+        merged = list(_merged(archive, rows))
     text, width = io.StringIO(), max(map(len, rows))
     csv.writer(text, lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in rows)
     grid = read_table(text.getvalue(), layout, separator=",")
-    return replace(grid, notes=[f"sheet {name!r}", *grid.notes])
+    return replace(grid, notes=[f"sheet {name!r}", *grid.notes], merged=merged)
+
+
+def _merged(archive: ZipFile, rows: list[list[str]]) -> Iterator[tuple[str, range, range]]:
+    """openpyxl gives the merged ranges only if it builds every cell in them, however many."""
+    from openpyxl.utils import range_boundaries
+
+    lines = list(accumulate((1 + "".join(row).count("\n") for row in rows), initial=1))
+    for member in archive.namelist():
+        sheet = archive.read(member) if member.startswith("xl/worksheets/") else b""
+        for name in re.findall(rb"mergeCell\s+ref=.([A-Z]+\d+:[A-Z]+\d+)", sheet):
+            left, top, right, bottom = range_boundaries(name.decode())
+            if top <= len(rows) and any(rows[top - 1][left - 1 : left]):
+                down = range(lines[top - 1], lines[min(bottom, len(rows))])
+                yield name.decode(), down, range(left - 1, right)
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

@@ -165,6 +165,7 @@ def info(
     time_limit: float | None = 30,
     list_size: int = 1,
     undefined: str | None = None,
+    as_written: bool = False,
 ) -> Info:
     """Sizes and dimensions. At the time limit (None for no limit) a dimension has bounds.
 
@@ -172,7 +173,7 @@ def info(
     >>> hexagon.vc, hexagon.natarajan.value, hexagon.ds.value
     (None, 1, 2)
     """
-    setting = Setting(list_size=list_size, undefined=undefined)
+    setting = Setting(list_size=list_size, undefined=undefined, as_written=as_written)
     loaded = setting.load(hypotheses)
     deadline, edges = Deadline.after(time_limit), None
     columns = loaded.columns

@@ -90,9 +90,10 @@ class Classes:
         where: str | Iterable[str],
         within: Source | None = None,
         invariant: Generator | Iterable[Generator] = (),
+        as_written: bool = False,
     ) -> Self:
         list_size = Setting(list_size=list_size).list_size
-        classes = cls(Universe.of(points, labels, list_size, within, invariant))
+        classes = cls(Universe.of(points, labels, list_size, within, invariant, as_written))
         return classes.given(*map(Condition.of, [where] if isinstance(where, str) else where))
 
     def given(self, *conditions: Condition) -> Self:

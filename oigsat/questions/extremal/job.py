@@ -13,6 +13,7 @@ from typing import Any, Unpack
 from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
+from oigsat.classes.writing import require_csv_name
 from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
@@ -192,6 +193,7 @@ def extremal(
     points: int | None = None,
     labels: int | None = None,
     within: Source | None = None,
+    as_written: bool = False,
     invariant: Generator | Iterable[Generator] = (),
     where: str | Iterable[str] = (),
     maximize: str | None = None,
@@ -215,12 +217,13 @@ def extremal(
     Fraction(10, 9)
     """
     run = start_run(options, certificate)
-    classes = Classes.of(points, labels, list_size, where, within, invariant)
+    classes = Classes.of(points, labels, list_size, where, within, invariant, as_written)
     search = _Search(classes, _checked_objective(classes, maximize, minimize), run)
     if run.engine == "flow":
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
     if not (isinstance(enumerate, bool) or (isinstance(enumerate, Integral) and enumerate > 0)):
         raise InputError(f"--enumerate takes a whole number, 1 or more, not {enumerate!r}")
+    require_csv_name(output)
     require_writable(output)
 
     def write_class(result: Extremal) -> None:

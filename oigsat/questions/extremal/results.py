@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.readers.notices import counted
+from oigsat.classes.writing import ClassTable
 from oigsat.questions.extremal.conditions import Classes
 from oigsat.questions.extremal.implied import in_words
 from oigsat.questions.extremal.question import Refutation
@@ -140,7 +141,7 @@ class Extremal(Result):
             return Table(("class", *self._asked.universe.names[0]), tuple(rows))
         if self.hypotheses is None:
             return Table(("status",), ((self.status,),))
-        return Table(self.hypotheses.points, tuple(_rows(self.hypotheses)))
+        return ClassTable.of(self.hypotheses)
 
     def _details(self) -> Table | None:
         return None if self.hypotheses is None else self.table()

@@ -40,12 +40,13 @@ class Universe:
         list_size: int,
         within: Source | None,
         invariant: Generator | Iterable[Generator],
+        as_written: bool,
     ) -> Self:
         if within is not None:
             if (points, labels) != (None, None):
                 raise InputError("--within clashes with --points and --labels")
             name = Path(within).name if isinstance(within, str | PathLike) else ""
-            rows = load(within)
+            rows = load(within, as_written=as_written)
             universe = cls(len(rows.points), len(rows.labels), list_size, rows, name)
         elif points is None or labels is None:
             raise InputError("give --points and --labels, or --within")

@@ -58,7 +58,7 @@ def sample_graph(
     elif graph.edge_count == 0 and graph.vertex_count > 1 and setting.list_size == 1:
         _log.warning(
             "this sample's graph has no edges, so α is 0: no two hypotheses differ at just one "
-            "point. `hall` looks at all samples; --names and --drop leave a column out"
+            "point. `hall` looks at all samples"
         )
     return graph
 
