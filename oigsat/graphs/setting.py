@@ -111,7 +111,8 @@ class Setting:
         return hypotheses.labels.index(self.undefined)
 
     def label_count(self, hypotheses: HypothesisClass) -> int:
-        return len(hypotheses.labels) - (self.mark(hypotheses) is not None)
+        count = len(hypotheses.labels)
+        return count if self.mark(hypotheses) is None else count - 1
 
     def costs(self, hypotheses: HypothesisClass) -> Costs | None:
         return None if self.loss is None else self.loss.on(hypotheses.labels)
@@ -132,11 +133,10 @@ class Setting:
 
     @property
     def extensions_text(self) -> str:
-        return (
-            f", lists of {self.list_size}" * (self.list_size > 1)
-            + f", {self.undefined!r} undefined" * (self.undefined is not None)
-            + f", {self.loss}" * (self.loss is not None)
-        )
+        text = f", lists of {self.list_size}" if self.list_size > 1 else ""
+        if self.undefined is not None:
+            text += f", {self.undefined!r} undefined"
+        return text if self.loss is None else f"{text}, {self.loss}"
 
 
 PLAIN = Setting()
