@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, Unpack
 
 from oigsat.classes.core import HypothesisClass
@@ -14,11 +14,11 @@ from oigsat.engine.workers import start_workers
 from oigsat.errors import EngineError, InputError
 from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.checkpoint import Checkpoint
-from oigsat.questions.hall.epsilon import sample_complexity, settle_sample_complexity
+from oigsat.questions.hall.epsilon import AgnosticThreshold, RealizableThreshold, Threshold
 from oigsat.questions.hall.evidence import HallEvidence, most_leaves
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.ledger import Ledger
-from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Largest
+from oigsat.questions.hall.results import HallDecision, HallRow, HallTable, Largest, rules_of
 from oigsat.questions.hall.root_bounds import COVERING, ENUMERATION, TWINS, Proved, RootBounds
 from oigsat.questions.hall.search import Progress, Search
 from oigsat.questions.hall.space import Space
@@ -42,6 +42,8 @@ from oigsat.support.run import Run, start_run
 _SEARCH_SHARE = 0.9
 # Leaves that a named solver would need days to orient.
 _MOST_FOR_A_SOLVER = 100_000_000
+# The default time limit of the agnostic sample complexity, whose sizes may be far out of reach.
+_AGNOSTIC_SECONDS = 30
 
 Shown = TypeVar("Shown", bound=Result)
 
@@ -66,6 +68,7 @@ def hall(
     """The Hall complexity π(n): the largest least α over all samples of size n.
 
     With ``n="all"``, its largest value over all sizes, at the least n that has it.
+    With ``epsilon``, the sample complexity; if agnostic, the default time limit is 30 seconds.
     Ctrl-C raises a ``KeyboardInterrupt`` whose ``result`` has the bounds so far.
 
     >>> [str(row.alpha) for row in hall("cube:2,3", "1..4").results]
@@ -73,6 +76,8 @@ def hall(
     >>> [(row.n, str(row.alpha)) for row in hall("cube:2,3", "all").results]
     [(2, '2')]
     """
+    if epsilon is not None and options.get("agnostic") and options.get("time_limit") is None:
+        options["time_limit"] = _AGNOSTIC_SECONDS
     run, setting = start_run(options, certificate), Setting.of(options)
     if n is None and epsilon is None:
         raise InputError("hall needs -n or --epsilon")
@@ -81,19 +86,14 @@ def hall(
     rate = None if epsilon is None else exact_number(epsilon, "--epsilon")
     if rate == 0:
         raise InputError("--epsilon must be more than 0")
-    if rate is not None and (setting.agnostic or distinct):
-        other = "--agnostic" if setting.agnostic else "--distinct"
-        raise InputError(f"--epsilon is about all realizable samples, so it clashes with {other}")
+    if rate is not None and distinct:
+        raise InputError("--epsilon is about samples of every size, so it clashes with --distinct")
     if every_size and setting.agnostic:
         raise InputError("-n all clashes with --agnostic, where π can grow with n for ever")
     resources = _Resources(checkpoint, progress, threads, scheduler, client)
     return HallJob(setting.load(hypotheses), setting, distinct, exhaustive, run, resources).table(
         sizes, every_size, rate
     )
-
-
-def _rules(rows: Iterable[HallRow]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(rule for row in rows for rule in row.upper_rests_on))
 
 
 @dataclass(frozen=True)
@@ -129,26 +129,32 @@ class HallJob:
         self._scope = f"{self.setting}, {'distinct points' if self.distinct else 'repeats allowed'}"
         self._oriented: dict[Proved, int] = {}
         # Sizes that get no row, but on whose upper bounds the result rests.
-        self._unshown: Sequence[int] = ()
+        self._unshown: Callable[[], Sequence[int]] = tuple
 
     def table(
         self, sizes: Sequence[int], every_size: bool = False, rate: Fraction | None = None
     ) -> HallTable:
-        space, on_the_way = self._space, list[int]()
+        space = self._space
+        threshold: Threshold | None = None
+        if rate is not None:
+            kind = AgnosticThreshold if self.setting.agnostic else RealizableThreshold
+            threshold = kind(self._ledger, rate)
+            self._unshown = threshold.needed
 
         def drive(search: Search) -> None:
             if every_size:
                 search.settle_largest()
             search.settle_sizes(sizes)
-            if rate is not None:
-                settle_sample_complexity(search, rate, on_the_way)
+            if threshold:
+                threshold.settle(search)
 
         def asked() -> list[tuple[int, int]]:
             if not every_size:
-                return [(space.scope, n) for n in sizes or sorted(on_the_way)]
+                shown = threshold.shown() if threshold and not sizes else sizes
+                return [(space.scope, n) for n in shown]
             worst = self._ledger.worst(UP_TO, len(space))
             least = worst[0].least_size if worst and worst[1] else 1
-            below = [(UP_TO, least - 1)] * (least > 1)
+            below = [(UP_TO, least - 1)] if least > 1 else []
             return [(space.scope, least), (UP_TO, len(self.hypotheses.points)), *below]
 
         def result() -> HallTable:
@@ -157,18 +163,11 @@ class HallJob:
             if every_size:
                 rows, (whole, *below) = rows[:1], rows[1:]
                 is_least = all(row.upper < whole.lower for row in below)
-                largest = Largest(rows[0].n, is_least, _rules([whole, *below]), **whole._bounds())
-            if rate is not None:
-                complexity = sample_complexity(
-                    partial(self._ledger.lower, space.scope),
-                    lambda n: self._upper(space.scope, n).claim.alpha,
-                    len(space) + 1,
-                    rate,
-                )
-                later = range(min(complexity.upper, len(space) + 1), len(space) + 2)
-                rules = _rules(self._row(space.scope, n) for n in later)
-                complexity = replace(complexity, upper_rests_on=rules)
-            parts = filter(None, (*rows, largest, complexity))
+                largest = Largest(rows[0].n, is_least, rules_of([whole, *below]), **whole._bounds())
+            if threshold:
+                complexity = threshold.result(cache(partial(self._row, space.scope)))
+            # Rows that nobody asked for need only be as exact as the sample complexity takes.
+            parts = filter(None, (*(rows if sizes or every_size else ()), largest, complexity))
             provenance = self._provenance(all(part.status == "optimal" for part in parts))
             return HallTable(
                 tuple(rows), self.engine, complexity, largest, self._scope, provenance=provenance
@@ -176,7 +175,6 @@ class HallJob:
 
         question = {"n": "all" if every_size else list(sizes), "epsilon": exact(rate)}
         self._refuse_early(sizes)
-        self._unshown = () if rate is None else range(1, len(space) + 2)
         return self._search(question, drive, asked, {}, result)
 
     def check(self, n: int | str, alpha: Fraction) -> HallDecision:
@@ -230,7 +228,7 @@ class HallJob:
         deadline = run.deadline if plain else run.deadline.share(_SEARCH_SHARE)
 
         def needed() -> list[tuple[int, int]]:
-            unshown = [(self._space.scope, n) for n in self._unshown if self._by_solver]
+            unshown = [(self._space.scope, n) for n in self._unshown() if self._by_solver]
             return [(scope, self._space.size(n)) for scope, n in asked()] + unshown
 
         with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
@@ -256,7 +254,7 @@ class HallJob:
                 with suppress(OutOfTime):
                     for scope, n in () if plain else asked():
                         self._gather(evidence, engine, scope, self._space.size(n), alphas.get(n))
-                    for n in self._unshown if self._by_solver else ():
+                    for n in self._unshown() if self._by_solver else ():
                         evidence.go_through(ledger.upper(self._space.scope, n), always=True)
         return result()
 
@@ -331,7 +329,7 @@ class HallJob:
             n,
             spent.solved,
             spent.bounds,
-            proved.rules + (TWINS,) * (len(space) < len(self.hypotheses.points)),
+            (*proved.rules, TWINS) if len(space) < len(self.hypotheses.points) else proved.rules,
             {self.hypotheses.points[point]: count for point, count in points.items()},
             lower=lower,
             upper=proved.claim.alpha,

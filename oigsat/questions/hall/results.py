@@ -1,10 +1,12 @@
 """What ``hall`` and ``check -n`` return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
 from typing import Any, Literal, Self
 
+from oigsat.questions.hall.growth import REPEATED_POINT
 from oigsat.support.bounds import Bounded, Counted, Least, Verdict
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
@@ -51,6 +53,10 @@ class HallRow(Bounded, Least):
         return ", ".join(point if k == 1 else f"{point} ×{k}" for point, k in self._copies.items())
 
 
+def rules_of(rows: Iterable[HallRow]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(rule for row in rows for rule in row.upper_rests_on))
+
+
 @dataclass(frozen=True)
 class SampleComplexity(Counted):
     """The least m such that the error rate is below ``epsilon`` at every n from m on."""
@@ -58,7 +64,8 @@ class SampleComplexity(Counted):
     epsilon: Fraction
     lower: int
     upper: int
-    upper_rests_on: tuple[str, ...] = ()
+    upper_rests_on: tuple[str, ...]
+    lower_from: str
 
 
 @dataclass(frozen=True)
@@ -91,6 +98,8 @@ class HallTable(Result):
 
     @property
     def _says_something(self) -> bool:
+        if self.sample_complexity is not None and self.sample_complexity.lower > 1:
+            return True
         return any(row.samples_solved or row.status == "optimal" for row in self.results)
 
     def _json_fields(self) -> dict[str, Any]:
@@ -104,6 +113,7 @@ class HallTable(Result):
             fields["sample_complexity"] = {
                 "status": m.status,
                 **{key: exact(getattr(m, key)) for key in ("epsilon", "value", "lower", "upper")},
+                "lower_from": m.lower_from,
                 "upper_rests_on": list(m.upper_rests_on),
             }
         if (top := self.largest) is not None:
@@ -125,6 +135,8 @@ class HallTable(Result):
         if (m := self.sample_complexity) is not None:
             value = f"unknown, from {m.lower} to {m.upper}" if m.value is None else m.value
             lines.append(f"sample complexity for an error rate below {m.epsilon}: {value}")
+            if m.lower_from == REPEATED_POINT:
+                lines.append(f"its lower bound rests on: {m.lower_from}")
         if self.largest is not None:
             lines.append(f"largest over all sizes: {self.largest}")
         parts = (*self.results, self.largest, self.sample_complexity)
@@ -137,14 +149,14 @@ class HallTable(Result):
             return self
         return replace(self, results=tuple(replace(row, _copies={}) for row in self.results))
 
-    def _details(self) -> Table:
+    def _details(self) -> Table | None:
         def cells(row: HallRow) -> tuple[Cell, ...]:
             alpha = f"unknown: {row.lower} to {row.upper}" if row.alpha is None else row.alpha
             sources = row.lower_from, row.upper_from
             return row.n, alpha, row.error_rate, *sources, row.samples_solved, row._sample_text()
 
         header = ("n", "α", "error rate", "lower from", "upper from", "solved", "worst sample")
-        return Table(header, tuple(map(cells, self.results)))
+        return Table(header, tuple(map(cells, self.results))) if self.results else None
 
     def table(self) -> Table:
         rows = tuple(

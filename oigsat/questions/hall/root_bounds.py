@@ -11,7 +11,6 @@ import numpy as np
 
 from oigsat.questions.hall.branches import Claim
 from oigsat.questions.hall.dimension_bounds import Dimension, ladder
-from oigsat.questions.hall.kernels.agnostic import least_credits
 from oigsat.questions.hall.kernels.path import UP_TO
 from oigsat.questions.hall.space import Space
 from oigsat.questions.hall.trace import Trace
@@ -87,12 +86,11 @@ class RootBounds:
         elif self._setting.agnostic:
             k, scope = space.grid.labels, space.scope
             even = Fraction(n * max(k - heads, 0), k)
-            bounds = {LABEL_COUNT: Fraction(n * (k > heads)) if acyclic else self._rounded(even)}
+            varied = n if k > heads else 0
+            bounds = {LABEL_COUNT: Fraction(varied) if acyclic else self._rounded(even)}
             if space.covers and k > 1:
-                kernel = least_credits.sized(len(space.hypotheses))
-                credits = int(kernel(space.columns, np.empty(0, np.int32), k, n))
-                covered = Fraction(n * (k - 1), k) - Fraction(credits, k**n * (k - 1))
-                bounds[COVERING] = self._rounded(covered)
+                credit = _least_mean_credit(len(space.hypotheses), k, n)
+                bounds[COVERING] = self._rounded(Fraction(n * (k - 1), k) - credit / (k - 1))
         else:
             table, n, scope = space.table, min(n, len(space)), UP_TO
             points = Counter(table.labels[table.by_labels[:n]].tolist()).items()
@@ -111,6 +109,20 @@ class RootBounds:
         if self._setting.acyclic:
             return Fraction(floor(2 * fractional))
         return fractional if self._setting.fractional else Fraction(ceil(fractional))
+
+
+def _least_mean_credit(rows: int, labels: int, n: int) -> Fraction:
+    """As if the balls around the rows never overlapped.
+
+    >>> _least_mean_credit(2, 2, 3)
+    Fraction(3, 4)
+    """
+    uncovered, sphere, credits = labels**n, 1, 0
+    for distance in range(n):
+        uncovered = max(uncovered - rows * sphere, 0)
+        credits += uncovered
+        sphere = sphere * (n - distance) * (labels - 1) // (distance + 1)
+    return Fraction(credits, labels**n)
 
 
 def _densest(harper: Ints) -> Fraction:

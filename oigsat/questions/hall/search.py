@@ -149,6 +149,12 @@ class Search:
             for attempt in filter(None, (main, easier)):
                 attempt.cancel()
 
+    def glance(self, n: int, goal: Fraction) -> None:
+        """Try the cheap ways to decide the goal, and a tree only if that is small."""
+        scope = self._space.scope
+        if self._prepare(scope, n, goal) and self._samples_and_work(scope, n)[1] < WORTHWHILE:
+            self.settle(n, goal)
+
     def record(self, scope: int, n: int) -> None:
         """Search again for a tree that a checkpoint holds without its nodes."""
         proved = self.ledger.upper(scope, n)
@@ -176,17 +182,17 @@ class Search:
         space = self._space
         return space.prunes and not space.setting.agnostic and self.ledger.lower(UP_TO, n) <= alpha
 
+    def _samples_and_work(self, scope: int, n: int) -> tuple[int, int]:
+        count = Branch().weight(self._space, Claim(scope, n, Fraction(0)))
+        return count, count * self._space.cells(n) // n
+
     def _prepare(self, scope: int, n: int, goal: Fraction | None) -> bool:
         """Try the cheap ways first, in the order of their cost; say whether a tree is needed."""
         space, ledger = self._space, self.ledger
         if not space.prunes or not self._is_open(scope, n, goal):
             return self._is_open(scope, n, goal)
 
-        def samples_and_work(size: int) -> tuple[int, int]:
-            count = Branch().weight(space, Claim(scope, size, Fraction(0)))
-            return count, count * space.cells(size) // size
-
-        samples, work = samples_and_work(n)
+        samples, work = self._samples_and_work(scope, n)
 
         def by_vc() -> None:
             wanted = ledger.lower(scope, n) if goal is None else goal
@@ -206,7 +212,7 @@ class Search:
                 self._has_symmetries = True
                 copies, depth = space.copies(space.scope, 1), max([n, *self._wanted])
                 # They are sought once, so the largest size decides what they are worth.
-                worth = max(work, samples_and_work(depth)[1], _SYMMETRY_EFFORT // 20)
+                worth = max(work, self._samples_and_work(scope, depth)[1], _SYMMETRY_EFFORT // 20)
                 effort = min(worth, _SYMMETRY_EFFORT)
                 space.use_symmetries(
                     symmetries(space.columns, copies, depth, effort, self._deadline)
@@ -269,7 +275,7 @@ class Search:
 
         def consider(points: Points, estimate: float) -> None:
             def promises(size: int) -> bool:
-                hope = estimate * (1 + setting.acyclic) - 1e-9
+                hope = (2 * estimate if setting.acyclic else estimate) - 1e-9
                 lower = ledger.lower(space.scope, size)
                 return lower < ledger.upper(space.scope, size).claim.alpha and (
                     hope > lower or (setting.acyclic and setting.agnostic)
