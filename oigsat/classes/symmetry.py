@@ -66,7 +66,9 @@ class _Refiner:
         return _scrambled(parts[self._part].sum(axis=0))
 
     def _refined(self, parts: Colours, marked: int | None = None) -> Colours:
-        parts, before = parts + (np.arange(len(parts)) == marked), 0
+        parts, before = parts.copy(), 0
+        if marked is not None:
+            parts[marked : marked + 1] += 1
         while before < (before := len(np.unique(parts))):
             self._spend()
             parts = _scrambled(parts)

@@ -53,7 +53,8 @@ class Draft:
         """The first of the groups with the same literals, and for each group which that is."""
         if not (self.merges and groups.size):
             return np.arange(len(groups)), np.arange(len(groups))
-        numbered = np.where(groups == -TRUE, 0, 2 * abs(groups) - (groups < 0))
+        numbered = np.where(groups < 0, -2 * groups - 1, 2 * groups)
+        numbered[groups == -TRUE] = 0
         keys = lexicographic_keys(np.sort(numbered).T)
         _, firsts, same_as = np.unique(keys, return_index=True, return_inverse=True)
         return firsts, same_as

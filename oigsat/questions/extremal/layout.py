@@ -30,7 +30,8 @@ def products_through(rows: Ints, labels: int, width: int) -> Ints:
     """The same, for the products that hold one of these rows."""
     others, table = subsets(labels - 1, width - 1), np.zeros((len(rows), 1, 1), np.intp)
     for own in rows.T[:, :, None, None].astype(np.intp):
-        choices = np.concatenate((own.repeat(len(others), 1), others + (others >= own)), 2)
+        besides = np.where(others < own, others, others + 1)
+        choices = np.concatenate((own.repeat(len(others), 1), besides), 2)
         table = table[:, :, None, :, None] * labels + choices[:, None, :, None, :]
         table = table.reshape(len(rows), table.shape[1] * len(others), -1)
     return table.reshape(-1, table.shape[2])

@@ -91,7 +91,8 @@ class Attempt:
                 if task.future is None and running < width:
                     arguments = self._space, self.claim, task.branch, traced
                     task.future = workers.submit(explore, *arguments)
-                running += task.future is not None and not task.future.done()
+                if task.future is not None and not task.future.done():
+                    running += 1
             explored = workers.outcome(head.future)
         self._note_rules(*explored.counts[2:])
         if self.trace and traced:

@@ -60,7 +60,10 @@ class Branch:
         for index, move in enumerate(self.moves):
             if move >= 0 and index >= self.fixed:
                 weight += _completions(points - 1, room, multisets)
-            points, room = points - (move < 0 or not multisets), room - (move >= 0)
+            if move >= 0:
+                room -= 1
+            if move < 0 or not multisets:
+                points -= 1
         return weight + _completions(points, room, multisets)
 
 

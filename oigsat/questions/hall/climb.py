@@ -74,7 +74,8 @@ class Climber:
             beam = list(kept)
             if beam:
                 yield beam[0], kept[beam[0]]
-                peak, stale = max(peak, kept[beam[0]]), (stale + 1) * (kept[beam[0]] <= peak)
+                stale = stale + 1 if kept[beam[0]] <= peak else 0
+                peak = max(peak, kept[beam[0]])
 
     def polish(self, points: Points, rounds: int) -> tuple[Points, float]:
         """Swap one point at a time, while that helps."""

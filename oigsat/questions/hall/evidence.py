@@ -117,7 +117,8 @@ class HallEvidence(ExitStack):
             if proved not in self._spooled and alpha is None and proved.claim.alpha > lower:
                 proved = self._at_the_root(space.size(n))
             if proved in self._spooled:
-                trees += [proved] * (proved not in trees)
+                if proved not in trees:
+                    trees.append(proved)
                 tree = _Stored(proved.claim.alpha, {"type": "tree", "index": trees.index(proved)})
             elif proved.claim.alpha <= (lower if alpha is None else alpha):
                 cause = "a signal came first" if was_interrupted() else "the time ran out"

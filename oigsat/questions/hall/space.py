@@ -36,7 +36,7 @@ class Sample:
 
     @property
     def least_size(self) -> int:
-        return len(self.points) + 2 * (self.filler is not None)
+        return len(self.points) if self.filler is None else len(self.points) + 2
 
 
 @dataclass(eq=False)

@@ -216,7 +216,7 @@ def regularize(
             )
             found[name] = bounds.upper if bounds.closed else None
         if by_test_point:
-            found["levels"] = 1 + (orientation.graph.edge_count > 0)
+            found["levels"] = 2 if orientation.graph.edge_count else 1
         else:
             ranking = fewest.Ranking(blind_to_copies(orientation))
             if fewest_levels:

@@ -79,7 +79,9 @@ def _credits(grid: Grid, taken: Ints) -> Ints:
     """Distances in the grid where the mark is a label, at the labellings without it."""
     labels = grid.labels
     distance = grid_distances(grid.columns, taken, labels + grid.marked)
-    for vertex in range(labels ** len(taken) * grid.marked):
+    if not grid.marked:
+        return distance
+    for vertex in range(labels ** len(taken)):
         rest, place, stride = vertex, 0, 1
         for point in taken[::-1]:
             rest, label = divmod(rest, labels)
@@ -127,7 +129,7 @@ def walk(grid: Grid, order: Ints, enough: int, path: Path, goal: Goal) -> int:
     by_mean = covers and labels == 2 and goal.heads == 1
     gain = goal.unit if goal.acyclic else max(goal.unit - goal.heads * goal.unit // labels, 0)
     leaf_cost = goal.n * (columns.shape[1] + labels**goal.n * (2 if by_mean else 20))
-    dropped, recorded = -1, at.RECORDED_LEAF * columns.shape[1] * (len(path.trace) > 0)
+    dropped, recorded = -1, at.RECORDED_LEAF * columns.shape[1] if len(path.trace) else 0
     while state[at.STEPS] > 0 and state[at.TRACED] + 2 < max(len(path.trace), 3):
         depth = state[at.DEPTH]
         taken, room, leaf = path.taken[:depth], goal.n - depth, 0
@@ -160,7 +162,7 @@ def walk(grid: Grid, order: Ints, enough: int, path: Path, goal: Goal) -> int:
                 if not (closed or by_mean):
                     closed = _grid_fits(grid, taken, room * gain, goal)
                 count_bound(path, closed)
-                leaf = at.BOUNDED * closed
+                leaf = at.BOUNDED if closed else 0
         if leaf:
             dropped = move_on(path, leaf)
             if dropped < 0:

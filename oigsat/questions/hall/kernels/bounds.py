@@ -97,8 +97,9 @@ def peel_cells(
     for cell in range(count):
         stack[cell], left = cell, left + int(most[cell])
     # An excess must be above α for each vertex. A margin counts an edge at all ends, and is whole.
-    ends, list_ends = 1 + goal.acyclic, 1 + goal.acyclic * heads
-    enough = goal.allowed + unit * goal.acyclic
+    ends, list_ends, enough = 1, 1, goal.allowed
+    if goal.acyclic:
+        ends, list_ends, enough = 2, 1 + heads, goal.allowed + unit
     while count:
         count -= 1
         cell = stack[count]

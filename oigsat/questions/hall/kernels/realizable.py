@@ -287,7 +287,8 @@ def walk(
             cost = (200 + 6 * min(state[at.SUPPLY], points)) * alive
             choices = state[at.SUPPLY] + (0 if goal.scope == at.DISTINCT else room)
             leaf_cost = rows + corners if on_cube else 30 * alive
-            leaf_cost += at.RECORDED_LEAF * rows * (len(path.trace) > 0)
+            if len(path.trace):
+                leaf_cost += at.RECORDED_LEAF * rows
             tested = worth_a_bound(path, choices, room, cost, leaf_cost)
 
         while built < (depth if tested else shallowest):
