@@ -6,6 +6,8 @@ import brute
 import pytest
 
 import oigsat
+from oigsat.graphs.setting import Setting
+from oigsat.support.deadline import clock
 
 
 def restricted(rows, points):
@@ -81,3 +83,15 @@ def test_no_time_gives_true_bounds(command):
     outcome = command("info", "ball:12,4", "--time-limit", 0, "--json")
     vc = outcome.json["vc"]
     assert (outcome.status, vc["value"]) == (3, None) and vc["lower"] <= 4 <= vc["upper"]
+
+
+def test_reading_the_class_counts_towards_the_time_limit(monkeypatch):
+    now, load = clock.now, Setting.load
+
+    def slow_load(self, source):
+        monkeypatch.setattr(clock, "now", lambda: now() + 2000)
+        return load(self, source)
+
+    monkeypatch.setattr(Setting, "load", slow_load)
+    late = oigsat.info("cube:3", time_limit=1000)
+    assert (late.hypotheses, late.edges, late.vc.lower, late.vc.upper) == (8, None, 0, 3)

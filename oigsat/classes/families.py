@@ -135,12 +135,17 @@ def _splitmix(seed: int, counters: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 def _random_columns(points: int, labels: int, count: int, seed: int) -> Ints:
     """The first rows of one endless table, whose cells come from the stream in reading order."""
-    cells = np.empty(count * points, code_type(labels))
-    block = 1 << 15
-    for start in range(0, len(cells), block):
-        counters = np.arange(start, min(start + block, len(cells)), dtype=np.uint64)
-        cells[start : start + block] = _splitmix(seed, counters) % labels
-    return np.ascontiguousarray(cells.reshape(count, points).T)
+    columns, block = np.empty((points, count), code_type(labels)), 1 << 15
+    width = max(block // count, 1)
+    for first_row in range(0, count, block):
+        starts = np.arange(first_row, min(first_row + block, count), dtype=np.uint64) * points
+        for first in range(0, points, width):
+            some = np.arange(first, min(first + width, points), dtype=np.uint64)
+            drawn = _splitmix(seed, some[:, None] + starts)
+            # NumPy divides by a constant several times as fast as it takes a remainder.
+            drawn -= drawn // labels * labels
+            columns[first : first + width, first_row : first_row + block] = drawn
+    return columns
 
 
 def random(points: int, labels: int, rows: int, seed: int) -> HypothesisClass:

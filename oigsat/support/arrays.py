@@ -32,6 +32,9 @@ def lexicographic_keys(columns: Ints) -> Ints:
         if span * radix >= 2**63:
             distinct, keys = np.unique(keys, return_inverse=True)
             span = len(distinct)
+            if span == len(keys):
+                # No two rows tie, so the other columns change nothing.
+                break
         keys *= radix
         keys += column
         span *= radix

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from oigsat.classes.readers.notices import counted
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
-from oigsat.support.arrays import Bools, Ints
+from oigsat.support.arrays import Bools
 from oigsat.support.bounds import Counted
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.finishing import (
@@ -22,6 +23,7 @@ from oigsat.support.finishing import (
 )
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
+from oigsat.support.waiting import wait_for
 
 _MOST_SHOWN = 12
 
@@ -120,11 +122,16 @@ def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int
     return Dimension(len(points), upper, points, None, tuple(labellings))
 
 
-def _two_labels(columns: Ints, mark: int | None, axis: int | None) -> tuple[Bools, bool]:
+def _two_labels(
+    hypotheses: HypothesisClass, mark: int | None, axis: int | None
+) -> tuple[Bools, bool]:
     """Where, along an axis, there are at least two labels; and whether there are never more."""
+    columns = hypotheses.columns
     defined = True if mark is None else columns != mark
     low = columns.min(axis, keepdims=True, where=defined, initial=np.iinfo(columns.dtype).max)
     high = columns.max(axis, keepdims=True, where=defined, initial=0)
+    if len(hypotheses.labels) <= 2:
+        return low < high, True
     return low < high, bool(((columns == low) | (columns == high)).all(where=defined))
 
 
@@ -138,7 +145,7 @@ def _natarajan_and_ds(
     width = min(setting.list_size, len(hypotheses.labels)) + 1
     shape = columns, width, -1 if mark is None else mark
     # With two labels a point, the only pseudo-cube is the cube.
-    varied, alike = _two_labels(columns, mark, axis=1)
+    varied, alike = _two_labels(hypotheses, mark, axis=1)
     points = np.flatnonzero(varied)
     # A cube or pseudo-cube on d points has at least width^d labellings.
     most = min(len(points), sum(width**d <= len(hypotheses) for d in range(1, 64)))
@@ -174,10 +181,10 @@ def info(
     (None, 1, 2)
     """
     setting = Setting(list_size=list_size, undefined=undefined, as_written=as_written)
-    loaded = setting.load(hypotheses)
     deadline, edges = Deadline.after(time_limit), None
+    loaded = setting.load(hypotheses)
     columns = loaded.columns
-    binary = setting.list_size == 1 and _two_labels(columns, setting.mark(loaded), axis=None)[1]
+    binary = setting.list_size == 1 and _two_labels(loaded, setting.mark(loaded), axis=None)[1]
 
     def result(natarajan: Dimension, ds: Dimension) -> Info:
         settled = None not in (edges, natarajan.value, ds.value)
@@ -190,5 +197,6 @@ def info(
     so_far(result(*(_dimension(loaded, Cube.empty(columns), most),) * 2))
     with suppress(OutOfTime):
         points = loaded.sample_indices(None)
-        edges = build_graph(loaded, points, replace(setting, list_size=1), deadline).edge_count
+        graph = partial(build_graph, loaded, points, replace(setting, list_size=1), deadline)
+        edges = wait_for(graph, deadline).edge_count
     return result(*_natarajan_and_ds(loaded, setting, deadline, lambda *d: so_far(result(*d))))
