@@ -1,11 +1,11 @@
 """The command line: arguments in, text out.
 
-Nothing is imported up here, so that ``main`` is in charge of Ctrl-C from the start.
+Nothing slow is imported up here, so that ``main`` is in charge of Ctrl-C from the start.
 """
 
 import sys
 
-ERROR, INTERRUPTED = 2, 130
+from oigsat.cli.statuses import INTERRUPTED
 
 
 def run(arguments: list[str]) -> int:

@@ -8,9 +8,9 @@ from importlib import import_module
 
 import click
 
-from oigsat.cli import ERROR, INTERRUPTED
 from oigsat.cli.printing import say
 from oigsat.cli.shared import place_in_help
+from oigsat.cli.statuses import ERROR, INTERRUPTED
 from oigsat.errors import OigsatError
 from oigsat.support import backstop
 from oigsat.version import __version__

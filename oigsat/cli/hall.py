@@ -17,7 +17,12 @@ from oigsat.support.result import Result
 @click.option(
     "-n", metavar="N|A..B|all", help="The sample size, a range, or the worst of all sizes."
 )
-@click.option("--epsilon", metavar="E", help="Find the size from which the error rate is below E.")
+@click.option(
+    "--epsilon",
+    metavar="E",
+    help="Find the size from which the error rate is below E. With --agnostic, the time limit "
+    "is then 30 seconds by default.",
+)
 @shared.stack(shared.distinct, shared.whole_setting, shared.fractional, shared.acyclic)
 @shared.stack(shared.exhaustive, shared.engine, shared.certificate)
 @shared.output_option("--checkpoint", help="Save progress here, and resume from it.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from oigsat.cli import ERROR, INTERRUPTED
+from oigsat.cli.statuses import ERROR, INTERRUPTED
 from oigsat.errors import Interrupted
 from oigsat.support import backstop
 from oigsat.support.escaping import visible
