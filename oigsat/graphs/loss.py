@@ -99,14 +99,11 @@ class Loss:
             if len(numbers) == len(labels) and any(meant(x) != Fraction(x) for x in numbers):
                 return _tabulated(lambda p, y: abs(p - y) ** _POWERS[self.name], labels, True)
             return self
-        own = {label for entry in self.entries for label in entry[:2]}
-        spelt = {label_among(label, list(own)): label for label in labels if label not in own}
+        own = sorted({label for entry in self.entries for label in entry[:2]})
+        pairs = ((label_among(label, own), label) for label in labels)
+        spelt = {theirs: ours for theirs, ours in pairs if theirs not in labels}
         entries = ((spelt.get(p, p), spelt.get(y, y), loss) for p, y, loss in self.entries)
-        return (
-            replace(self, entries=tuple(sorted(entries)))
-            if spelt.keys() & own - {*labels}
-            else self
-        )
+        return replace(self, entries=tuple(sorted(entries))) if spelt else self
 
     def useful_beyond(self, labels: tuple[str, ...], agnostic: bool) -> list[str]:
         """The table's other labels that could change α, were they among ``labels``."""
@@ -140,7 +137,7 @@ def _tabulated(
     # A built-in function may have no signature.
     with suppress(ValueError, TypeError):
         names = list(inspect.signature(function).parameters)
-    first, second = map(role, [*names, "", ""][:2])
+    first, second = map(_parameter_role, [*names, "", ""][:2])
     # scikit-learn's habit is (y_true, y_pred).
     truth_first = first != second and (first == "truth" or second == "prediction")
     losses = {}
@@ -159,6 +156,11 @@ def _tabulated(
             if losses[p, y] != losses[y, p]
         )
     return table
+
+
+def _parameter_role(name: str) -> str | None:
+    """In code a label is the truth; in a table's corner or title it may be any label."""
+    return role(name) or ("truth" if re.search(r"(?i)label|lbl", name) else None)
 
 
 def _table(cells: Iterable[tuple[object, object, object]]) -> Loss:

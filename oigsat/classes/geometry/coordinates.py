@@ -54,7 +54,8 @@ def read_points(source: Source, layout: Layout, input_format: str | None) -> Poi
         if body.by_hand and not layout.as_written:
             doubts.refuse(_doubts(body, values, layout.transpose))
     cells = body.cells.T if layout.transpose else body.cells
-    points = Points(_whole(values, cells), heads or None if layout.transpose else body.row_names)
+    names = body.column_names if layout.transpose else body.row_names
+    points = Points(_whole(values, cells), names)
     sizes = f"{counted(len(cells), 'point')} with {counted(cells.shape[1], 'coordinate')}"
     _log.info("; ".join([f"read {name}: {sizes}", *body.notes]))
     if not layout.as_written and (body.by_hand or is_array(source)):
@@ -88,6 +89,9 @@ def _number(body: Grid, text: str) -> Fraction:
 def _doubts(body: Grid, values: list[Fraction], transposed: bool) -> doubts.Doubts:
     yield from doubts.totals(body)
     (count, width), heads = body.cells.shape, body.column_names or ()
+    sizes = ([str(count - 1)], [str(count - 1), "2"])
+    if not heads and count > 3 and body.spell(body.cells[0]) in sizes:
+        yield f"row {body.line(0)} could give the number of points; if so, give --header"
     if transposed or width < 2:
         return
     for column, head in enumerate(heads):
@@ -101,5 +105,3 @@ def _doubts(body: Grid, values: list[Fraction], transposed: bool) -> doubts.Doub
         is_set_apart = are_series(heads[1:]) or (count > 3 and not is_curve)
         if is_set_apart and not are_series(heads):
             yield doubts.names_in(body, 0)
-    if not heads and count > 3 and body.spell(body.cells[0]) == [str(count - 1), "2"]:
-        yield f"row {body.line(0)} could give the number of points and their dimension; remove it"

@@ -132,8 +132,8 @@ def _parse(
         return exact.read_exact(text)
     if form is None:
         form = lines.format_of(text)
-        # A number is no word of digits.
-        form = "table" if layout.of_points and form == "words" else form
+        # Coordinates are neither a word of digits nor a set.
+        form = "table" if layout.of_points and form in ("words", "sets") else form
     if form == "table" and layout.of_points:
         return read_point_table(text, layout)
     if form in ("json", "jsonl"):

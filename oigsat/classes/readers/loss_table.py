@@ -24,8 +24,6 @@ _ROLES = {
     "prediction": r"y?(pred[a-z]*|hat)|guess[a-z]*|output|decision|action|estimated?|forecast|p|ŷ",
     "truth": r"y?true|truths?|actuals?|real|gold|gt|targets?|ref(erence)?|observed|correct|t",
 }
-# These stand for the truth only where no other word says more, as one does in y_hat.
-_PLAIN_TRUTH = re.compile(r"y|labels?|lbl")
 _FOR_CLASSES = re.compile(r"; [^;]*(--input-format|neighbourhoods)[^;]*$")
 _log = logging.getLogger("oigsat")
 
@@ -81,7 +79,8 @@ def role(text: str) -> str | None:
     """
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
     found = (name for word in words for name in _ROLES if re.fullmatch(_ROLES[name], word))
-    return next(found, "truth" if any(map(_PLAIN_TRUTH.fullmatch, words)) else None)
+    # y is the truth only where no other word says more, as one does in y_hat.
+    return next(found, "truth" if "y" in words else None)
 
 
 def _is_symmetric(cells: list[tuple[str, str, str]]) -> bool:
@@ -92,9 +91,7 @@ def _is_symmetric(cells: list[tuple[str, str, str]]) -> bool:
 def _doubts_of_direction(corner: str, titles: list[str]) -> Doubts:
     """Only a corner that names both axes turns the table. A mere hint of that is a doubt."""
     above, _, beside = corner.partition("\\")
-    # A corner of just "label" heads the first column, and says nothing of its role.
-    rows = None if not beside and above.casefold() in ("label", "labels") else role(above)
-    columns = role(beside)
+    rows, columns = role(above), role(beside)
     advice = "write true\\pred in the corner if a row is a truth, or pred\\true if a prediction"
     is_unknown = above and beside and not (rows or columns)
     if rows == "truth" or columns == "prediction" or is_unknown:

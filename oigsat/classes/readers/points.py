@@ -35,7 +35,14 @@ def _read(text: str, layout: Layout) -> Grid:
     """A comma is decimal if spaces part the numbers, or if the header names one coordinate."""
     if any("," in line for line in _COMMAS_BETWEEN_SPACES.findall(text)):
         return read_table(text, layout, " ")
-    return read_table(text, layout, ";" if layout.header and _ONE_COLUMN.fullmatch(text) else None)
+    if layout.header is False or "," not in text or not _ONE_COLUMN.fullmatch(text):
+        return read_table(text, layout)
+    if layout.header is None:
+        raise InputError(
+            "row 1 has one name, so the commas under it may be decimal: give --header if they "
+            "are, or --no-header if that row is a title"
+        )
+    return read_table(text, layout, ";")
 
 
 def _under_counts(grid: Grid, counts: str, layout: Layout) -> Grid | None:
