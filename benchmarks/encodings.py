@@ -12,6 +12,7 @@ from benchmarks.report import Table, seconds, times
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
+from oigsat.problem.scoring import Scoring
 from oigsat.questions.sample.encoding import orientation_model
 from oigsat.questions.synthesis.question import learner_question
 from oigsat.solvers import ilp
@@ -86,7 +87,7 @@ def _sample(name: str, agnostic: bool, acyclic: bool, holds: bool) -> _Question:
 
 
 def _learner(name: str, kind: str, n: int, alpha: int) -> _Question:
-    question, _ = learner_question(oigsat.load(name), kind, n, alpha)
+    question, _ = learner_question(Scoring(oigsat.load(name)), kind, n, alpha)
     return _Question(f"{name}, {kind}", question.model(), alpha, None)
 
 

@@ -13,7 +13,7 @@ from benchmarks import plain_psi
 from benchmarks.harness import agree, capped, timed
 from benchmarks.plain_cnf import Rows, least_alpha
 from benchmarks.report import Speedup, Table, seconds
-from oigsat.questions.synthesis.kinds import KINDS
+from oigsat.problem.kinds import KINDS
 from oigsat.solvers.backends import Embedded
 
 CAP, SHORT_CAP = 60, 8
@@ -140,7 +140,7 @@ def first_and_later() -> Table:
 def without_sat() -> Table:
     table = Table("`cantor:8`, n = 2..4", "α", "oigsat, with no SAT call", "Plain CNF", "Ratio")
     rows = rows_of("cantor:8")
-    for kind in (name for name, each in KINDS.items() if each.in_all):
+    for kind in (name for name, each in KINDS.items() if not each.soft):
         with patch.object(Embedded, "attempt", side_effect=SystemExit(f"{kind} needed SAT")):
             found = oigsat.synthesize(rows, CANTOR_SIZES, kind, size_based=True).rows
         runs = [_compared(f"cantor:8, {kind}", rows, row.n, kind, row.alpha) for row in found]

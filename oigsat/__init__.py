@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from oigsat.questions.hall.job import hall as hall
     from oigsat.questions.hall.results import HallDecision as HallDecision
     from oigsat.questions.hall.results import HallTable as HallTable
-    from oigsat.questions.learners.auditing import Audit as Audit
+    from oigsat.questions.learners.audit_result import Audit as Audit
     from oigsat.questions.learners.auditing import audit as audit
     from oigsat.questions.learners.base import Learner as Learner
     from oigsat.questions.learners.maximum_entropy import MaximumEntropy as MaximumEntropy
@@ -75,7 +75,8 @@ _NAMES = {
     "questions.extremal.results": "Extremal",
     "questions.hall.job": "hall",
     "questions.hall.results": "HallTable HallDecision",
-    "questions.learners.auditing": "Audit audit",
+    "questions.learners.audit_result": "Audit",
+    "questions.learners.auditing": "audit",
     "questions.learners.base": "Learner",
     "questions.learners.maximum_entropy": "MaximumEntropy entropy",
     "questions.learners.oriented": "learner",

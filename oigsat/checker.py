@@ -26,8 +26,8 @@ from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate, chain, combinations, islice, product
+from functools import cache, cached_property, lru_cache, partial, reduce
+from itertools import accumulate, chain, combinations, islice, permutations, product
 from itertools import combinations_with_replacement as multisets
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -892,7 +892,7 @@ def least_credits(cells: dict[Labels, int], k: int, taken: int, room: int) -> in
 
 
 class Training(NamedTuple):
-    """Labelled points, sorted and perhaps repeated, and the hypotheses that fit them."""
+    """Labelled points, perhaps repeated. Unless agnostic, also the hypotheses that fit them."""
 
     points: Labels
     labels: Labels
@@ -900,67 +900,145 @@ class Training(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """A learner is a table of lists of hypotheses. ``key`` says where it looks, at test point x."""
+    """A learner is a table. Its key holds the training set, the sample, or nothing of either."""
 
-    key: Callable[[Training, int], Labels]
-    # Whether its pick may change with the test point, and whether that must fit the training set.
+    key: str
+    # Whether its key holds the test point, and whether it keeps to the rows of least training loss.
     sees_x: bool
     must_fit: bool = True
     randomizes: bool = False
-    spans_sizes: bool = False
     # Whether it adds a number for each hypothesis to the training loss, in place of a list.
     soft: bool = False
+    # Whether it orients each sample's graph, and so is told which position is hidden.
+    orients: bool = False
 
 
 KINDS = {
-    "optimal": Kind(lambda t, x: (*t.points, *t.labels, x), sees_x=True, randomizes=True),
-    "proper": Kind(lambda t, x: t.points + t.labels, False, must_fit=False, randomizes=True),
-    "erm": Kind(lambda t, x: t.points + t.labels, sees_x=False, randomizes=True),
-    "global": Kind(lambda t, x: (), sees_x=False, spans_sizes=True),
-    "local": Kind(lambda t, x: (x,), sees_x=True, spans_sizes=True),
-    "acyclic": Kind(lambda t, x: tuple(sorted((*t.points, x))), sees_x=True),
-    "worst-erm": Kind(lambda t, x: t.points + t.labels, sees_x=False),
-    "weighted-global": Kind(lambda t, x: (), False, must_fit=False, spans_sizes=True, soft=True),
-    "weighted-local": Kind(lambda t, x: (x,), True, must_fit=False, spans_sizes=True, soft=True),
+    "optimal": Kind("training", sees_x=True, randomizes=True, orients=True),
+    "proper": Kind("training", sees_x=False, must_fit=False, randomizes=True),
+    "erm": Kind("training", sees_x=False, randomizes=True),
+    "worst-erm": Kind("training", sees_x=False),
+    "acyclic": Kind("sample", sees_x=True, orients=True),
+    "global": Kind("nothing", sees_x=False),
+    "local": Kind("nothing", sees_x=True),
+    "weighted-global": Kind("nothing", sees_x=False, must_fit=False, soft=True),
+    "weighted-local": Kind("nothing", sees_x=True, must_fit=False, soft=True),
 }
-# A *case* is a sample with its labels under some hypothesis.
+# The kinds that can copy every learner of a kind. An order is a small psi, and a global order or
+# psi is a local one. If one pick answers at all points, it is the best row for the training set.
+COPIED_BY = {
+    "erm": "proper optimal",
+    "proper": "optimal",
+    "global": "local weighted-global weighted-local optimal",
+    "local": "weighted-local optimal",
+    "weighted-global": "weighted-local optimal",
+    "weighted-local": "optimal",
+}
+COPIED_BY_ONE_PICK = {"global": "erm proper", "weighted-global": "proper"}
+# A *case* is a sample with labels: any if agnostic, and otherwise those of some hypothesis.
 Case = tuple[Labels, Labels]
-# Given a training set and a test point: for each label, the share of it that is surely predicted.
-Predictor = Callable[[Training, int], dict[int, int]]
+# Sets of labels, each with its share. A set is a list; or, for one label, those that tie.
+Prediction = list[tuple[int, set[int]]]
+# From a training set, a test point and its position in the sample.
+Predictor = Callable[[Training, int, int], Prediction]
 REFUTATIONS, GUARANTEES = Rules("witness"), Rules("learner")
 
 
-class Learner:
+class Predicting:
+    """What a prediction costs. Losses are counted in steps."""
+
+    def __init__(self, hypotheses: Class, question: Json) -> None:
+        self.hypotheses, self.rows = hypotheses, hypotheses.rows
+        self.setting = setting = Setting.of(hypotheses, question)
+        self.one_pick = setting.size == 1 and setting.mark is None
+        # Whether the hypotheses of least training loss are those that fit.
+        self.fit_is_best = not (setting.agnostic or setting.loss)
+        self.is_plain = self.one_pick and self.fit_is_best
+
+    def loss(self, said: int, truth: int) -> int:
+        return self.setting.loss[said][truth] if self.setting.loss else int(said != truth)
+
+    def cost(self, said: set[int], truth: int) -> int:
+        """A list is right if it has the truth. Of labels that tie, the worst is paid for."""
+        if self.setting.size > 1:
+            return int(truth not in said)
+        return max([self.loss(label, truth) for label in said], default=1)
+
+    def losses(self, points: Labels, labels: Labels, rows: list[Labels]) -> list[int]:
+        """The total loss of each row. An undefined cell is a mistake."""
+        spend(len(rows) * len(self.hypotheses.points), briefly=True)
+        pairs = list(zip(points, labels, strict=True))
+        return [sum([self.loss(row[x], y) for x, y in pairs]) for row in rows]
+
+    def credit(self, sample: Labels, labels: Labels) -> int:
+        return min(self.losses(sample, labels, self.rows)) if self.setting.agnostic else 0
+
+    def by_scores(self, scored: Iterable[tuple[Any, int]]) -> set[int]:
+        """A label's score is the least of the rows that give it. The least scores are predicted.
+
+        A label is in a list if fewer other labels than the list holds score as low.
+        """
+        least = {y: score for score, y in sorted(scored, reverse=True) if y != self.setting.mark}
+        scores, size = sorted(least.values()), self.setting.size
+        if size == 1:
+            return {y for y, score in least.items() if score == scores[0]}
+        return {y for y, score in least.items() if len(scores) <= size or score < scores[size]}
+
+
+class Learner(Predicting):
     """The least alpha of a kind of learner on all samples of size n, given bounds at others."""
 
     def __init__(self, hypotheses: Class, question: Json) -> None:
-        fields(question, "the question", "kind learner n given", "fractional repeats")
-        self.stored, self.setting = question, Setting.of(hypotheses, question)
-        self.hypotheses, self.rows, self.name = hypotheses, hypotheses.rows, question["learner"]
+        more = f"fractional repeats agnostic {EXTENSIONS}"
+        super().__init__(hypotheses, fields(question, "the question", "kind learner n given", more))
+        self.stored, self.name, setting = question, question["learner"], self.setting
         self.kind = named(KINDS, self.name, "the learner is of no known kind")
-        require(self.kind.randomizes or not self.setting.fractional, "that kind is not randomized")
+        require(self.kind.randomizes or not setting.fractional, "that kind is not randomized")
+        require(not (self.name == "acyclic" and setting.loss), "a loss goes with no such order")
         self.n = positive(question["n"], "n")
         self.repeats = boolean(question.get("repeats", False), "repeats")
         require(self.repeats or self.n <= len(hypotheses.points), "n exceeds the points")
-        self.given = [indices(pair, "given", self.n) for pair in listed(question["given"], "given")]
-        require(all(len(p) == 2 and p[0] for p in self.given), "given must hold [n, alpha] pairs")
-        require(not self.given or self.kind.spans_sizes, "that kind serves one size")
-        kind = "randomized learner kind" if self.setting.fractional else "learner kind"
+        self.by_position = self.kind.orients and self.repeats and setting.agnostic
+        self.given = [self.bound(pair) for pair in listed(question["given"], "given")]
+        require(not self.given or self.kind.key == "nothing", "that kind serves one size")
+        kind = "randomized learner kind" if setting.fractional else "learner kind"
         points = "points with repeats" if self.repeats else "distinct points"
         self.subject = f"the alpha of the {kind} {self.name} on {self.n} {points}"
+        if setting.agnostic or setting.words:
+            self.subject += f" ({'agnostic' if setting.agnostic else 'realizable'}{setting.words})"
         if bounds := " and ".join(f"alpha <= {a} on {n} points" for n, a in self.given):
             self.subject += f", given {bounds},"
+
+    def bound(self, pair: Any) -> tuple[int, Fraction]:
+        require(len(listed(pair, "given")) == 2, "given must hold [n, alpha] pairs")
+        n, alpha = positive(index(pair[0], "given", self.n), "a given size"), pair[1]
+        if self.setting.loss:
+            return n, number(str(alpha) if type(alpha) is int else alpha)
+        return n, Fraction(index(alpha, "given", self.n))
 
     def lower(self, evidence: Any) -> tuple[Fraction, str]:
         if type_of(evidence) != "proof":
             return REFUTATIONS.apply(self, evidence), ""
-        # What no learner does on some of the cases, none does on all of them.
+        # A proof may refute an easier question: a freer kind, fewer bounds, or some of the cases.
+        own = {key: evidence[key] for key in ("learner", "given") if key in evidence}
+        easier = Learner(self.hypotheses, self.stored | own)
+        freer = [self.name, *COPIED_BY.get(self.name, "").split()]
+        freer += COPIED_BY_ONE_PICK.get(self.name, "").split() if self.one_pick else []
+        is_easier = easier.name in freer and set(easier.given) <= set(self.given)
+        require(is_easier, "the proof is about a question that is not easier than this one")
         part = {"cases": evidence["cases"]} if "cases" in evidence else {}
-        self.cases(part.get("cases", []), [self.n, *(n for n, _ in self.given)])
-        return by_proof(self.stored | part, self.setting, evidence)
+        easier.cases(part.get("cases", []), [self.n, *(n for n, _ in easier.given)])
+        return by_proof(easier.stored | part, self.setting, evidence)
 
     def upper(self, evidence: Any) -> tuple[Fraction, str]:
         return GUARANTEES.apply(self, evidence), ""
+
+    def key(self, training: Training, x: int, position: int) -> Labels:
+        if self.kind.key == "sample":
+            return tuple(sorted((*training.points, x)))
+        seen = training.points + training.labels if self.kind.key == "training" else ()
+        test = (x, position) if self.by_position else (x,)
+        return seen + test if self.kind.sees_x else seen
 
     def fitting(self, points: Labels) -> dict[Labels, list[int]]:
         """The hypotheses that fit each labelling of some points."""
@@ -970,64 +1048,154 @@ class Learner:
             groups.setdefault(tuple([row[point] for point in points]), []).append(h)
         return groups
 
+    def contenders(self, training: Training) -> dict[int, int]:
+        """The training losses of the rows that can matter, unless a psi is added to them."""
+        if self.fit_is_best:
+            return dict.fromkeys(training.fit, 0)
+        return dict(enumerate(self.losses(training.points, training.labels, self.rows)))
+
+    def best(self, training: Training) -> list[int]:
+        """The rows of least training loss."""
+        losses = self.contenders(training)
+        least = min(losses.values())
+        return [h for h, loss in losses.items() if loss == least]
+
+    def truths(self, training: Training, x: int) -> list[int]:
+        if self.setting.agnostic:
+            return self.setting.labels
+        return list({self.rows[h][x] for h in training.fit} - {self.setting.mark})
+
+    def trainings(self, n: int) -> Iterator[Training]:
+        """Unless positions are told, the labels on copies of a point are in increasing order."""
+        setting, points = self.setting, range(len(self.hypotheses.points))
+        for seen in (multisets if self.repeats else combinations)(points, n - 1):
+            if not setting.agnostic:
+                fits = self.fitting(seen).items()
+                yield from (Training(seen, y, fit) for y, fit in fits if setting.mark not in y)
+                continue
+            runs = [1] * len(seen) if self.by_position else list(Counter(seen).values())
+            spend(math.prod(math.comb(len(setting.labels) + run - 1, run) for run in runs))
+            for parts in product(*(multisets(setting.labels, run) for run in runs)):
+                yield Training(seen, tuple(chain(*parts)), [])
+
+    def slots(self, training: Training, sample: Labels, i: int) -> Iterator[tuple[int, Any, int]]:
+        """Each truth at position i, with its case, and how many slots of that it stands for."""
+        x, seen = sample[i], training.labels
+        if not self.setting.agnostic:
+            # A labelling of the sample goes by the first hypothesis that gives it.
+            firsts = {self.rows[h][x]: h for h in reversed(training.fit)}
+            yield from (
+                (y, h, sample.count(x)) for y, h in firsts.items() if y != self.setting.mark
+            )
+        elif self.by_position:
+            yield from ((y, (*seen[:i], y, *seen[i:]), 1) for y in self.setting.labels)
+        else:
+            for y in self.setting.labels:
+                pairs = sorted([(x, y), *zip(training.points, seen, strict=True)])
+                yield y, tuple([label for _, label in pairs]), pairs.count((x, y))
+
     def replay(
-        self, n: int, says: Predictor, unit: int, strays: Container[Labels] | None = ()
+        self, n: int, says: Predictor, unit: int = 1, strays: Container[Labels] | None = ()
     ) -> Fraction:
-        """The most mistakes on a case.
+        """The most that a case pays beyond its credit.
 
         A training set that only the truth fits is safe, unless the learner ``strays`` there, or,
         for None, may do so anywhere.
         """
         spend(n)
-        wrong, points = Counter[tuple[Labels, int]](), range(len(self.hypotheses.points))
-        for seen in (multisets if self.repeats else combinations)(points, n - 1):
-            for labels, fit in self.fitting(seen).items():
-                if len(fit) == 1 and strays is not None and seen + labels not in strays:
-                    continue
-                spend(len(points) * (len(fit) * (1 + n // 8) + n))
-                training = Training(seen, labels, fit)
-                for x in points if self.repeats else set(points).difference(seen):
-                    said, sample = says(training, x), tuple(sorted((*seen, x)))
-                    # A labelling of the sample goes by the first hypothesis that gives it.
-                    for y, h in {self.rows[h][x]: h for h in reversed(fit)}.items():
-                        wrong[sample, h] += sample.count(x) * (unit - said.get(y, 0))
-        return Fraction(max(wrong.values(), default=0), unit)
+        paid, points = Counter[tuple[Labels, Any]](), range(len(self.hypotheses.points))
+        for training in self.trainings(n):
+            seen, is_safe = training.points, self.fit_is_best and len(training.fit) == 1
+            if is_safe and strays is not None and seen + training.labels not in strays:
+                continue
+            spend(len(points) * (len(training.fit or self.setting.labels) * (1 + n // 8) + n))
+            for x in points if self.repeats else set(points).difference(seen):
+                sample = tuple(sorted((*seen, x)))
+                first, copies = sample.index(x), sample.count(x) if self.by_position else 1
+                for i in range(first, first + copies):
+                    prediction = says(training, x, i)
+                    for y, case, times in self.slots(training, sample, i):
+                        cost = sum([share * self.cost(said, y) for share, said in prediction])
+                        paid[sample, case] += times * cost
+        loads = (total - unit * self.credit(*case) for case, total in paid.items())
+        return Fraction(max([0, *loads]), unit) * self.setting.step
 
-    def losses(self, points: Labels, labels: Labels) -> list[int]:
-        """The training mistakes of every hypothesis."""
-        spend(len(self.rows) * len(self.hypotheses.points), briefly=True)
-        return [
-            sum([row[x] != y for x, y in zip(points, labels, strict=True)]) for row in self.rows
-        ]
+    def replay_all(
+        self, says: Predictor, strays: Callable[[int], Container[Labels] | None]
+    ) -> Fraction:
+        for n, alpha in self.given:
+            require(
+                self.replay(n, says, 1, strays(n)) <= alpha,
+                f"the learner breaks the bound at n = {n}",
+            )
+        return self.replay(self.n, says, 1, strays(self.n))
 
     def table(self, stored: Any, width: int) -> dict[Labels, list[Any]]:
-        """For each key: its hypotheses, each with its place in their list; then the rest."""
-        table, most = {}, max(len(self.hypotheses.points), len(self.hypotheses.labels))
+        table, most = {}, max(len(self.hypotheses.points), len(self.hypotheses.labels), self.n)
         for entry in listed(stored, "the table"):
             require(len(listed(entry, "an entry")) == width, "an entry has the wrong length")
-            places = ranks(entry[1], "hypotheses", len(self.rows))
-            table[tuple(indices(entry[0], "a key", most))] = [places, *entry[2:]]
+            table[tuple(indices(entry[0], "a key", most))] = entry[1:]
         require(len(table) == len(stored), "the table has a repeat")
         return table
+
+    def places(self, stored: Any) -> dict[int, int]:
+        """A list in the table. It has hypotheses, but for two kinds outside the plain setting."""
+        if self.name == "optimal" and not self.is_plain:
+            return ranks(stored, "labels", len(self.hypotheses.labels))
+        if self.name == "acyclic" and self.setting.agnostic:
+            return ranks(stored, "labellings", len(self.setting.labels) ** min(self.n, 64))
+        return ranks(stored, "hypotheses", len(self.rows))
+
+    def by_list(self, place: dict[int, int], training: Training, x: int, i: int) -> set[int]:
+        """What is listed comes first, in its order; and then the rest, in theirs."""
+        size, labels = self.setting.size, self.setting.labels
+
+        def rank(item: int) -> tuple[int, int]:
+            return place.get(item, len(place)), item
+
+        if self.name == "optimal" and not self.is_plain:
+            truths = self.truths(training, x)
+            return set(truths if len(truths) <= size else sorted(labels, key=rank)[:size])
+        if self.name == "acyclic" and self.setting.agnostic:
+            # A labelling goes by its place among all, in lexicographic order.
+            def numeral(y: int) -> int:
+                digits = map(labels.index, (*training.labels[:i], y, *training.labels[i:]))
+                return reduce(lambda number, digit: number * len(labels) + digit, digits)
+
+            return self.by_scores((rank(numeral(y)), y) for y in labels)
+        if self.kind.key != "training":
+            losses = self.contenders(training).items()
+            return self.by_scores(((loss, rank(h)), self.rows[h][x]) for h, loss in losses)
+        is_free = place and not self.kind.must_fit
+        picks = list(place) if is_free else sorted(self.best(training), key=rank)
+        return {self.rows[h][x] for h in picks[:size]}
 
     def cases(self, stored: Any, sizes: list[int]) -> list[Case]:
         cases = []
         for case in listed(stored, "cases"):
-            require(len(listed(case, "a case")) == 2, "a case is not [sample, hypothesis]")
-            sample, row = self.hypotheses.sample(case[0]), chosen(case[1], "a truth", self.rows)
+            require(len(listed(case, "a case")) == 2, "a case is not [sample, truth]")
+            sample = self.hypotheses.sample(case[0])
             in_order = sample == sorted(sample if self.repeats else set(sample))
             require(in_order and len(sample) in sizes, "a sample is wrong")
             spend(len(sample) ** 2)
-            cases.append((tuple(sample), tuple([row[point] for point in sample])))
+            if self.setting.agnostic:
+                labels = indices(case[1], "labels", len(self.hypotheses.labels))
+                pairs = list(zip(sample, labels, strict=False))
+                in_order = self.by_position or pairs == sorted(pairs)
+                require(len(labels) == len(sample) and in_order, "the labels of a case are wrong")
+            else:
+                labels = [chosen(case[1], "a truth", self.rows)[point] for point in sample]
+            require(self.setting.mark not in labels, "a case has an undefined label")
+            cases.append((tuple(sample), tuple(labels)))
         require(len(set(cases)) == len(cases), "a case is listed twice")
         return cases
 
-    def tests(self, stored: Any, sees_x: bool) -> dict[Any, list[tuple[int, int, int]]]:
-        """Each case with a held-out point and its label, by the one pick that answers them."""
+    def tests(self, cases: list[Case], sees_x: bool) -> dict[Any, list[tuple[int, int, int]]]:
+        """Each case with a held-out point and its label, by the one choice that answers them."""
         asked: dict[Any, list[tuple[int, int, int]]] = {}
-        for case, (sample, labels) in enumerate(self.cases(stored, [self.n])):
+        for case, (sample, labels) in enumerate(cases):
             for i, x in enumerate(sample):
-                seen = x if sees_x else None
+                seen = (x, i) if self.by_position else x if sees_x else None
                 key = sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], seen
                 asked.setdefault(key, []).append((case, x, labels[i]))
         require(asked, "the witness has no cases")
@@ -1044,103 +1212,142 @@ def chooses(question: Learner) -> bool:
 )
 @REFUTATIONS.add("preferences", when=lambda q: not chooses(q))
 def preferences(question: Learner, table: Any) -> Fraction:
-    """The learner picks the first listed hypothesis that it may, or else the first that fits."""
-    kind, lists = question.kind, question.table(table, 2)
+    lists = {key: question.places(entry) for key, (entry,) in question.table(table, 2).items()}
 
-    def says(training: Training, x: int) -> dict[int, int]:
-        (place,) = lists.get(kind.key(training, x), [{}])
-        first_fit = min(training.fit, key=lambda h: place.get(h, len(place)))
-        return {question.rows[first_fit if kind.must_fit else next(iter(place), first_fit)][x]: 1}
+    def says(training: Training, x: int, i: int) -> Prediction:
+        return [(1, question.by_list(lists.get(question.key(training, x, i), {}), training, x, i))]
 
-    for n, alpha in question.given:
-        require(question.replay(n, says, 1) <= alpha, f"the learner breaks the bound at n = {n}")
-    return question.replay(question.n, says, 1, () if kind.must_fit else lists)
+    return question.replay_all(says, lambda _: () if question.kind.must_fit else lists)
 
 
 @GUARANTEES.add("lotteries", when=lambda q: q.setting.fractional)
 def lotteries(question: Learner, denominator: Any, table: Any) -> Fraction:
-    """The learner draws a listed hypothesis. One that it may not pick yields to the first fit."""
-    kind, unit = question.kind, positive(denominator, "the denominator")
-    draws = {}
+    """The learner draws one of several lists. A list of one may be written as that one."""
+    unit, draws = positive(denominator, "the denominator"), {}
     for key, (drawn, shares) in question.table(table, 3).items():
-        require(sum(weighting(shares, len(drawn))) == unit, "a lottery is no distribution")
-        draws[key] = list(zip(drawn, shares, strict=True))
+        lists = [each if isinstance(each, list) else [each] for each in listed(drawn, "a lottery")]
+        require(sum(weighting(shares, len(lists))) == unit, "a lottery is no distribution")
+        draws[key] = list(zip(shares, map(question.places, lists), strict=True))
 
-    def says(training: Training, x: int) -> dict[int, int]:
-        said, first, fit = Counter[int](), training.fit[0], set(training.fit)
-        for h, share in draws.get(kind.key(training, x), [(first, unit)]):
-            said[question.rows[h if h in fit or not kind.must_fit else first][x]] += share
-        return said
+    def says(training: Training, x: int, i: int) -> Prediction:
+        drawn = draws.get(question.key(training, x, i), [(unit, {})])
+        return [(share, question.by_list(place, training, x, i)) for share, place in drawn]
 
-    return question.replay(question.n, says, unit, () if kind.must_fit else draws)
+    return question.replay(question.n, says, unit, () if question.kind.must_fit else draws)
+
+
+class Regularizer:
+    """A label's score is the least mean training loss plus psi of the rows that give it."""
+
+    def __init__(self, on: Predicting, rows: list[Labels], denominator: Any, table: Any) -> None:
+        self.on, self.rows, self.psi = on, rows, dict[Labels, list[int]]()
+        self.unit, points = positive(denominator, "the denominator"), len(on.hypotheses.points)
+        for entry in listed(table, "the table"):
+            require(len(listed(entry, "an entry")) == 2, "an entry has the wrong length")
+            self.psi[tuple(indices(entry[0], "a key", points))] = indices(entry[1], "psi", 10**4000)
+        self.is_local = () not in self.psi
+        keys = [(x,) for x in range(points)] if self.is_local else [()]
+        whole = len(table) == len(keys) and all(len(self.psi.get(k, ())) == len(rows) for k in keys)
+        require(whole, "psi does not have one value for each hypothesis under each key")
+        self.largest = max(map(max, self.psi.values()))
+        self.losses = lru_cache(1)(partial(on.losses, rows=rows))
+
+    def only_breaks_ties(self, size: int) -> bool:
+        """If psi stays below the loss of one mistake, no row that errs beats the truth."""
+        return self.on.fit_is_best and self.largest * size < self.unit
+
+    def says(self, training: Training, x: int, _position: int) -> Prediction:
+        psi, size = self.psi[(x,) if self.is_local else ()], max(len(training.points), 1)
+        losses: Iterable[tuple[int, int]] = dict.fromkeys(training.fit, 0).items()
+        if not (training.fit and self.only_breaks_ties(size)):
+            losses = enumerate(self.losses(training.points, training.labels))
+        over, under = self.on.setting.step.as_integer_ratio()
+        totals = ((loss * over * self.unit + psi[h] * size * under, h) for h, loss in losses)
+        return [(1, self.on.by_scores((total, self.rows[h][x]) for total, h in totals))]
 
 
 @GUARANTEES.add("psi", when=lambda q: q.kind.soft)
 def loss_plus_psi(question: Learner, denominator: Any, table: Any) -> Fraction:
-    """The learner is right only if every minimizer of the mean training loss plus psi is."""
-    unit, rows, psi = positive(denominator, "the denominator"), question.rows, {}
-    for entry in listed(table, "the table"):
-        require(len(listed(entry, "an entry")) == 2, "an entry has the wrong length")
-        key = tuple(indices(entry[0], "a key", len(question.hypotheses.points)))
-        psi[key] = indices(entry[1], "psi", 10**100)
-    keys = {question.kind.key(Training((), (), []), x) for x in range(len(rows[0]))}
-    whole = len(table) == len(keys) and all(len(psi.get(key, ())) == len(rows) for key in keys)
-    require(whole, "psi does not have one value for each hypothesis under each key")
-    losses, largest = lru_cache(1)(question.losses), max(map(max, psi.values()))
-
-    def says(training: Training, x: int) -> dict[int, int]:
-        own, size = psi[question.kind.key(training, x)], max(len(training.points), 1)
-        # If psi stays below the loss of one mistake, every minimizer fits.
-        rivals = (
-            dict.fromkeys(training.fit, 0).items()
-            if largest * size < unit
-            else enumerate(losses(*training[:2]))
-        )
-        totals = [(loss * unit + own[h] * size, rows[h][x]) for h, loss in rivals]
-        least = min(totals)[0]
-        labels = {y for total, y in totals if total == least}
-        return dict.fromkeys(labels, int(len(labels) == 1))
-
-    def replay(n: int) -> Fraction:
-        return question.replay(n, says, 1, () if largest * (n - 1) < unit else None)
-
-    for n, alpha in question.given:
-        require(replay(n) <= alpha, f"the learner breaks the bound at n = {n}")
-    return replay(question.n)
+    psi = Regularizer(question, question.rows, denominator, table)
+    require(psi.is_local == question.kind.sees_x, "psi does not have the keys of that kind")
+    return question.replay_all(psi.says, lambda n: () if psi.only_breaks_ties(n - 1) else None)
 
 
 @GUARANTEES.add("every choice", when=lambda q: not chooses(q))
 def every_choice(question: Learner) -> Fraction:
-    """Any consistent learner is right wherever the hypotheses that fit agree."""
+    """Any row of least training loss may be picked. A list has as many of them as it can hold."""
 
-    def says(training: Training, x: int) -> dict[int, int]:
-        labels = {question.rows[h][x] for h in training.fit}
-        return dict.fromkeys(labels, int(len(labels) == 1))
+    def says(training: Training, x: int, _position: int) -> Prediction:
+        labels, size = [question.rows[h][x] for h in question.best(training)], question.setting.size
+        if size == 1:
+            return [(1, set(labels))]
+        return [(1, {y for y in labels if len(labels) - labels.count(y) < min(size, len(labels))})]
 
-    return question.replay(question.n, says, 1)
+    return question.replay(question.n, says)
+
+
+def open_to(question: Learner, training: Training, x: int) -> list[Labels]:
+    """Rows that between them give all that the learner can predict at one choice, the test x."""
+    rows, kind, setting = question.rows, question.kind, question.setting
+    if kind.orients and not question.is_plain:
+        return [(y,) * len(rows[0]) for y in setting.labels]
+    if not kind.must_fit:
+        return rows
+    if kind.key == "training" or question.one_pick:
+        return [rows[h] for h in question.best(training)]
+    losses = {
+        h: loss for h, loss in question.contenders(training).items() if rows[h][x] != setting.mark
+    }
+    least = min(losses.values(), default=0)
+    return [rows[h] for h, loss in losses.items() if loss == least] or rows
 
 
 @REFUTATIONS.add("weights", when=chooses)
 def weighted_cases(question: Learner, cases: Any, weights: Any) -> Fraction:
-    """Some case gets the weighted mean of mistakes, and each pick costs at least the cheapest."""
-    rows, asked, lost = question.rows, question.tests(cases, question.kind.sees_x), 0
-    weights = weighting(weights, len(cases))
+    """Some case pays the weighted mean, and each choice costs at least its cheapest option."""
+    cases, kind, size = question.cases(cases, [question.n]), question.kind, question.setting.size
+    sees_x = kind.sees_x or (kind.key == "nothing" and not question.one_pick)
+    asked, weights = question.tests(cases, sees_x), weighting(weights, len(cases))
+    lost = -sum(
+        weight * question.credit(*case) for case, weight in zip(cases, weights, strict=True)
+    )
     for (points, labels, _), tests in asked.items():
-        picks = question.fitting(points)[labels] if question.kind.must_fit else range(len(rows))
-        spend(len(picks) * len(tests))
-        lost += min(sum(weights[case] for case, x, y in tests if rows[h][x] != y) for h in picks)
+        if size > 1 and sees_x:
+            # At best the list has the heaviest labels.
+            by_label = Counter[int]()
+            for case, _, y in tests:
+                by_label[y] += weights[case]
+            lost += sum(sorted(by_label.values())[:-size])
+            continue
+        fit = question.fitting(points)[labels] if question.fit_is_best else []
+        rows = open_to(question, Training(points, labels, fit), tests[0][1])
+        spend(len(rows) * len(tests))
+        costs = {
+            tuple([weights[c] * question.loss(row[x], y) for c, x, y in tests]) for row in rows
+        }
+        spend(math.comb(len(costs), min(size, len(costs))) * len(tests) * size, briefly=True)
+        options = combinations(costs, min(size, len(costs)))
+        lost += min(sum(map(min, zip(*option, strict=True))) for option in options)
     return question.setting.rounded(Fraction(lost, sum(weights)))
 
 
-@REFUTATIONS.add("core", when=lambda q: q.name in ("acyclic", "global"))
+def has_one_order(question: Learner) -> bool:
+    """Whether the learner follows one order of each sample's cases, which are its vertices."""
+    are_vertices = question.by_position or not (question.setting.agnostic and question.repeats)
+    return question.name in ("acyclic", "global") and are_vertices and not question.setting.loss
+
+
+@REFUTATIONS.add("core", when=has_one_order)
 def core_of_cases(question: Learner, cases: Any) -> Fraction:
-    """On each sample, the last case in the order loses every edge that it shares."""
+    """On each sample, the last case in the order loses every edge that the others can fill."""
+    cases = question.cases(cases, [question.n])
     edges = question.tests(cases, sees_x=True).values()
-    shared = Counter(case for tests in edges if len(set(tests)) > 1 for case, _, _ in tests)
-    return Fraction(min(shared[case] for case in range(len(cases))))
+    full = (tests for tests in edges if len(set(tests)) > question.setting.size)
+    lost = Counter(case for tests in full for case, _, _ in tests)
+    return Fraction(min(lost[i] - question.credit(*case) for i, case in enumerate(cases)))
 
 
-@REFUTATIONS.add("hollow", when=lambda q: q.name == "global")
+@REFUTATIONS.add("hollow", when=lambda q: q.name == "global" and q.is_plain)
 def hollow(question: Learner, points: Any, labels: Any) -> Fraction:
     """No hypothesis fits all these labels, but any n of them are fitted.
 
@@ -1166,7 +1373,7 @@ class Slot(NamedTuple):
     opponents: dict[int, int]
 
 
-@REFUTATIONS.add("clashes", when=lambda q: q.kind.spans_sizes)
+@REFUTATIONS.add("clashes", when=lambda q: q.kind.key == "nothing" and q.is_plain)
 def counted_clashes(question: Learner, cases: Any, clashes: Any, weights: Any) -> Fraction:
     """Each clash holds a wrong slot, and each case weighs as much as its most loaded slot.
 
@@ -1182,7 +1389,7 @@ def counted_clashes(question: Learner, cases: Any, clashes: Any, weights: Any) -
     @cache
     def contenders(points: Labels, labels: Labels) -> dict[int, int]:
         if kind.soft or not points:
-            return dict(enumerate(question.losses(points, labels)))
+            return dict(enumerate(question.losses(points, labels, rows)))
         fits = (giving[pair] for pair in zip(points, labels, strict=True))
         return dict.fromkeys(set.intersection(*fits), 0)
 
@@ -1195,7 +1402,7 @@ def counted_clashes(question: Learner, cases: Any, clashes: Any, weights: Any) -
         for h, loss in contenders(*training).items():
             side = supporters if rows[h][x] == y else opponents
             side[h] = loss
-        key = kind.key(Training(*training, []), x)
+        key = question.key(Training(*training, []), x, i)
         return Slot(key, (*training, x), y, supporters, opponents)
 
     mistakes, load = 0, [0] * (n * len(cases))
@@ -1255,6 +1462,98 @@ def defeats_weights(slots: list[Slot], count: int) -> bool:
             for h in raised:
                 level[h] += 1
     return True
+
+
+def by_answers(
+    hypotheses: Class, setting: Setting, table: Any
+) -> Callable[..., dict[int, Fraction]]:
+    """For each sample with one label hidden, the chance of each label to be predicted."""
+    answers, labels = {}, len(hypotheses.labels)
+    for entry in listed(table, "the table"):
+        require(len(listed(entry, "an entry")) == 5, "an entry has the wrong length")
+        sample, seen = (
+            tuple(hypotheses.sample(entry[0])),
+            tuple(indices(entry[2], "labels", labels)),
+        )
+        said, chances = ranks(entry[3], "labels", labels), listed(entry[4], "chances")
+        chances = [number(chance, "a chance") for chance in chances]
+        is_full = sum(chances) == 1 if setting.size == 1 else sum(chances) <= setting.size
+        require(
+            len(said) == len(chances) and is_full and max([0, *chances]) <= 1, "chances are wrong"
+        )
+        answers[sample, index(entry[1], "a position", len(sample)), seen] = dict(
+            zip(said, chances, strict=True)
+        )
+    require(len(answers) == len(table), "the table has a repeat")
+
+    def answer(*key: Any) -> dict[int, Fraction]:
+        require(key in answers, "the learner has no answer for some training set")
+        return answers[key]
+
+    return answer
+
+
+def audited(hypotheses: Class, statement: Json) -> str:
+    """The error of one given learner, which may see the order of a sample."""
+    fields(statement, "a statement", "question claim alpha learner")
+    question, points = statement["question"], range(len(hypotheses.points))
+    keys = (
+        "sample"
+        if isinstance(question, dict) and "sample" in question
+        else "n distinct every_order"
+    )
+    fields(question, "the question", f"kind {keys}", f"agnostic {EXTENSIONS}")
+    require(question["kind"] == "audit", "the question is of no known kind")
+    on, learner = Predicting(hypotheses, question), statement["learner"]
+    setting = on.setting
+    samples: Iterable[Labels]
+    if "sample" in question:
+        samples = [tuple(hypotheses.sample(question["sample"]))]
+        scope = f"the sample {json.dumps([hypotheses.points[x] for x in question['sample']])}"
+    else:
+        n, distinct = positive(question["n"], "n"), boolean(question["distinct"], "distinct")
+        spend(n)
+        scope = f"{n} {'distinct points' if distinct else 'points with repeats'}"
+        if boolean(question["every_order"], "every_order"):
+            samples = permutations(points, n) if distinct else product(points, repeat=n)
+            scope += ", in every order"
+        else:
+            samples = (combinations if distinct else multisets)(points, n)
+            scope += ", in the order of the class"
+
+    if type_of(learner) == "psi":
+        fields(learner, "the learner", "type denominator table rows")
+        rows = [
+            tuple(indices(r, "a row", len(hypotheses.labels)))
+            for r in listed(learner["rows"], "rows")
+        ]
+        require(all(len(row) == len(points) for row in rows), "a row has the wrong length")
+        psi = Regularizer(on, on.rows + rows, learner["denominator"], learner["table"])
+    else:
+        require(type_of(learner) == "answers", "that type of learner proves nothing here")
+        answer = by_answers(
+            hypotheses, setting, fields(learner, "the learner", "type table")["table"]
+        )
+
+    def cost(sample: Labels, labels: Labels, i: int) -> Fraction | int:
+        seen = labels[:i] + labels[i + 1 :]
+        if learner["type"] == "psi":
+            ((_, said),) = psi.says(Training(sample[:i] + sample[i + 1 :], seen, []), sample[i], i)
+            return on.cost(said, labels[i])
+        chances = answer(sample, i, seen)
+        if setting.size > 1:
+            return 1 - chances.get(labels[i], 0)
+        return sum(chance * on.loss(said, labels[i]) for said, chance in chances.items())
+
+    worst: Fraction | int = 0
+    for sample in samples:
+        for labels in hypotheses.graph(list(sample), setting).vertices:
+            paid = sum(cost(sample, labels, i) for i in range(len(sample)))
+            worst = max(worst, paid - on.credit(sample, labels))
+    alpha, error = number(statement["alpha"]), worst * setting.step
+    require(error == alpha, f"the learner's error is {shown(error)}, not {alpha}")
+    mode = f"{'agnostic' if setting.agnostic else 'realizable'}{setting.words}"
+    return f"the error of the stored learner ({mode}) on {scope} is exactly {alpha}"
 
 
 # ==== 6. Every class on some points and labels ====
@@ -1653,6 +1952,8 @@ ADDED_IN = {
     "sample.undefined, sample.loss, hall.list_size, hall.undefined, hall.loss",
     3: "weighted-global, weighted-local, psi, clashes, learner.repeats, layers, sparse peeling, "
     "prefix, halves, ds, extremal.within, extremal.invariant, comparison",
+    4: "audit, learner.agnostic, learner.list_size, learner.undefined, learner.loss, "
+    "proof.learner, proof.given",
 }
 VERSION = max(ADDED_IN)
 
@@ -1662,8 +1963,7 @@ def terms_of(part: Json) -> Iterator[str]:
     if part.get("trees"):
         yield "tree"
     for key, value in part.items():
-        if "kind" in part:
-            yield f"{part['kind']}.{key}"
+        yield f"{part.get('kind', part.get('type'))}.{key}"
         if key in ("type", "kind", "learner"):
             yield str(value)
         # These two hold the user's own words.
@@ -1870,6 +2170,7 @@ def spend(cells: int, briefly: bool = False) -> None:
 QUESTIONS: dict[str, type[OneSample | EverySample | Learner]]
 QUESTIONS = {"sample": OneSample, "hall": EverySample, "learner": Learner}
 STATEMENTS = {**dict.fromkeys(CLAIMS, about_alpha), "found": a_class, "none": no_class}
+STATEMENTS["errs"] = audited
 
 
 def read_question(hypotheses: Class, question: Any) -> OneSample | EverySample | Learner:

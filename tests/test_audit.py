@@ -6,9 +6,12 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 import brute
+import brute_problem
+import numpy as np
 import pandas as pd
 import pytest
 from leave_one_out import cases, errors, minimizers, names, psi_errors, text
+from test_problem import SETTINGS, tiny
 
 import oigsat
 
@@ -119,6 +122,92 @@ def test_a_table_is_minimized_with_ties_against_it(soft):
         assert audit.errors() == psi_errors(lambda _, psi=psi: psi, rows, sample, labels)
 
 
+def test_a_function_is_tried_in_every_order_by_default():
+    def by_order(train, _at):
+        return train[0][1] if train == sorted(train) else 1 - int(train[0][1])
+
+    assert oigsat.audit(["000", "111"], by_order, n=3).error == 3
+    assert oigsat.audit(["000", "111"], by_order, n=3, every_order=False).error == 0
+    with pytest.raises(oigsat.LimitError, match="every_order=False"):
+        oigsat.audit("thresholds:30", by_order, n=12)
+
+
+def test_two_readings_of_a_psi_that_differ_are_refused():
+    rows, psi = ["00", "11"], {"00": 0, "11": 5}
+    with pytest.raises(oigsat.InputError, match=r"is 0 if .*soft=False.* 2 if .*soft=True"):
+        oigsat.audit(rows, psi, n=2)
+    hard, soft = (oigsat.audit(rows, psi, n=2, soft=each) for each in (False, True))
+    assert (hard.error, soft.error) == (0, 2)
+    assert "rule: ψ only chooses" in str(hard) and "rule: ψ is added" in str(soft)
+    assert "same error" in str(oigsat.audit(rows, {"00": 0, "11": "1/2"}, n=2))
+    assert [oigsat.audit(rows, psi, n=2, factor=f).error for f in ("1/6", "1/5")] == [0, 2]
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_psi_in_every_setting_and_its_certificate(setting, tmp_path):
+    for seed, is_local, soft in product((2, 3), (False, True), (False, True)):
+        (world, n), path = tiny(setting, seed, most_rows=5), tmp_path / "c.json"
+
+        def psi(row, at="x1", seed=seed):
+            return random.Random(repr((seed, row, at))).randrange(5)
+
+        def expected(size, world=world, is_local=is_local, soft=soft):
+            def cost(train, x, y):
+                values = [[psi(tuple(row), f"x{x + 1 if is_local else 1}")] for row in world.rows]
+                scale = max(size - 1, 1), 3 if soft else 100
+                return brute_problem.by_psi(
+                    world, np.array(values) * scale[0], scale[1], train, x, y
+                )[0]
+
+            loads = (
+                sum(cost(case[:i] + case[i + 1 :], *case[i]) for i in range(size)) - credit
+                for case, credit in world.cases(size).items()
+            )
+            return max([0, *loads])
+
+        given = (lambda row, at: psi(row, at)) if is_local else (lambda row: psi(row))
+        asked = {"soft": soft, "factor": "1/3", "distinct": not world.repeats, "certificate": path}
+        audit = oigsat.audit(world.rows, psi=given, n=f"1..{n}", **asked, **world.options)
+        assert [each.error for each in audit.results] == list(map(expected, range(1, n + 1)))
+        assert audit.error == max(each.error for each in audit.results) and str(audit)
+        assert all(each.distance >= 0 for each in audit.results)
+        assert_certified_exactly(path, audit.results[-1].error)
+
+
+def assert_certified_exactly(path, error):
+    assert oigsat.verify(path).claims[-1].endswith(f"is exactly {error}")
+    stored = json.loads(path.read_text())
+    for wrong in (error + 1, error - 1):
+        stored["statements"][-1]["alpha"] = str(wrong)
+        assert not oigsat.verify(stored)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_function_in_every_setting_and_its_certificate(setting, tmp_path):
+    for seed in (2, 3, 4):
+        (world, n), path = tiny(setting, seed), tmp_path / "c.json"
+
+        def chances(train, at, _=None, world=world):
+            first, *rest = random.Random(repr((train, at))).sample(world.labels, world.size + 1)
+            return {first: Fraction(1, 3), rest[0]: Fraction(2, 3)} | dict.fromkeys(rest[1:], 1)
+
+        asked = {"n": n, "distinct": not world.repeats, "every_order": False, "certificate": path}
+        audit = oigsat.audit(world.rows, chances, **asked, **world.options)
+        assert audit.error == brute_problem.error(world, n, chances)
+        assert_certified_exactly(path, audit.error)
+
+
+def test_a_certificate_needs_every_answer_and_no_floats(tmp_path):
+    path = tmp_path / "c.json"
+    oigsat.audit("cube:2,3", lambda *_: ["0", "1"], list_size=2, n=2, certificate=path)
+    stored = json.loads(path.read_text())
+    assert "in every order is exactly 2" in oigsat.verify(stored).claims[1]
+    stored["statements"][0]["learner"]["table"].pop()
+    assert "no answer" in oigsat.verify(stored).reason
+    with pytest.raises(oigsat.InputError, match="exact probabilities"):
+        oigsat.audit("cube:2", lambda *_: {0: 0.5, 1: 0.5}, certificate=path)
+
+
 def test_a_constant_regularizer_loses_every_edge():
     audit = oigsat.audit("ball:3,1", dict.fromkeys(["000", "100", "010", "001"], 0))
     assert (audit.error, audit.labelling, audit.distance) == (3, ("0", "0", "0"), 2)
@@ -163,6 +252,9 @@ def test_a_time_out_gives_the_error_so_far(monkeypatch):
     ("subject", "options", "message"),
     [
         (3, {}, "cannot audit"),
+        (None, {}, "a learner or psi="),
+        (lambda row: 0, {}, "as psi="),
+        (lambda *_: [0, 1, "1"], {"list_size": 2}, "at most 2 labels"),
         (lambda *_: None, {}, "answer at x1 after .*unknown label 'None'"),
         (lambda *_: {0: 0.7}, {}, "sum to 0.7"),
         (lambda *_: {0: 2, 1: -1}, {}, "not a probability"),

@@ -17,10 +17,12 @@ from test_weighted import KNOWN, PARITY, rows_of, tiny
 import oigsat
 from oigsat import checker
 from oigsat.model.constraints import Groups
-from oigsat.questions.synthesis import counting, counting_kernels, job
-from oigsat.questions.synthesis.enumeration import build_cases
-from oigsat.questions.synthesis.kinds import kind_named
+from oigsat.problem import contest, pools
+from oigsat.problem.kinds import kind_named
+from oigsat.problem.scoring import Scoring
+from oigsat.questions.synthesis import counting, job
 from oigsat.questions.synthesis.orbits import Orbits
+from oigsat.questions.synthesis.question import Questions
 from oigsat.support.deadline import NEVER
 
 COUNTED = ("global", "local", *WEIGHTED)
@@ -28,8 +30,7 @@ ORDERS_FAIL = SEPARATIONS / "weighted-local-below-local.csv"
 
 
 def cases_of(source, n, kind, repeats=False, floor=0):
-    kind = kind_named(kind)
-    return build_cases(oigsat.load(source), n, NEVER, repeats, kind.soft, floor).for_kind(kind)
+    return Questions(Scoring(oigsat.load(source)), repeats).about(kind_named(kind), n, floor).cases
 
 
 def counted(source, n, kind, alpha, repeats=False):
@@ -71,18 +72,18 @@ def test_slots_clash_exactly_if_no_learner_gets_them_right(kind, kernel_mode, tm
     rng, outcomes, most = random.Random(kind), Counter(), 30 if kind in WEIGHTED else 5
     for rows in (PARITY, *map(tiny, range(4))):
         cases = cases_of(rows, 3, kind, repeats=True)
-        cases = cases.widened(2 * (kind in WEIGHTED))
+        cases = pools.by_score(cases, 2 if kind in WEIGHTED else 0)
         shell = document(rows, kind, 3, 0, None, tmp_path / "c", repeats=True)
-        for x in rng.choices(np.unique(cases.point).tolist(), k=12) if len(cases) else ():
-            pool = np.flatnonzero((cases.point == x) | ("global" in kind)).tolist()
+        for x in rng.choices(np.unique(cases.slots.point).tolist(), k=12) if len(cases) else ():
+            pool = np.flatnonzero((cases.slots.point == x) | ("global" in kind)).tolist()
             slots = np.array(sorted(rng.sample(pool, min(len(pool), rng.randint(2, most)))))
-            if len(set(zip(cases.training[slots], cases.test[slots], strict=True))) < 2:
+            if len(set(zip(cases.slots.training[slots], cases.slots.test[slots], strict=True))) < 2:
                 continue
             truth = no_learner_serves(rows, kind, cases, slots)
-            test = counting_kernels.defeats_weights if kind in WEIGHTED else stuck_somewhere
-            assert test(cases.options, slots, np.zeros(len(rows), np.int64)) == truth
+            test = contest.defeats_weights if kind in WEIGHTED else stuck_somewhere
+            assert test(contest.Contest.of(cases), slots, np.zeros(len(rows), np.int64)) == truth
             one = Groups.of([slots.tolist()]), np.ones(1, np.int64)
-            evidence = counting.Count(kind_named(kind), cases, *one).to_json()
+            evidence = counting.Count(cases, kind_named(kind), *one).to_json()
             shell["statements"][0]["lower"] = evidence
             assert oigsat.verify(shell).valid == truth
             outcomes[truth] += 1
@@ -91,15 +92,15 @@ def test_slots_clash_exactly_if_no_learner_gets_them_right(kind, kernel_mode, tm
 
 def stuck_somewhere(options, slots, scratch):
     parts = (part for size in range(len(slots)) for part in combinations(slots, size + 1))
-    return any(counting_kernels.defeats_orders(options, np.array(p), scratch) for p in parts)
+    return any(contest.defeats_orders(options, np.array(p), scratch) for p in parts)
 
 
 def no_learner_serves(rows, kind, cases, slots):
     tests = []
     for slot in slots:
-        training = cases.trainings[cases.training[slot]]
-        labels = map(int, cases.hypotheses.spell([*training.labels, cases.label[slot]]))
-        *train, test = zip((*training.points, cases.point[slot]), labels, strict=True)
+        points, seen = (each[cases.slots.training[slot]].tolist() for each in cases.trainings)
+        labels = map(int, cases.hypotheses.spell([*seen, cases.slots.label[slot]]))
+        *train, test = zip((*points, cases.slots.point[slot]), labels, strict=True)
         tests.append((slot, tuple(train), *test))
     return () not in outcomes_of(rows, kind, tests)
 
@@ -171,7 +172,7 @@ def test_mutants(kind, tmp_path):
 def test_a_floor_leaves_out_only_cases_that_it_serves(source, repeats, floor):
     def binding(cases):
         cases = cases.binding(floor)
-        return sorted(zip(cases.names(), cases.slot_count.tolist(), strict=True))
+        return sorted(zip(cases.names(), cases.worst_loads.tolist(), strict=True))
 
     whole, lazy = (cases_of(source, 3, "local", repeats, each) for each in (0, floor))
     assert binding(whole) == binding(lazy) and len(lazy) < len(whole)

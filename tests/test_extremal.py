@@ -18,6 +18,7 @@ from distributed import Client, LocalCluster
 
 import oigsat
 from oigsat import checker
+from oigsat.problem.kinds import KINDS
 from oigsat.questions.extremal import clauses, deciding, encoding
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition
@@ -26,7 +27,6 @@ from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.quantities import QUANTITIES, Quantity
 from oigsat.questions.extremal.question import Example, Existence
 from oigsat.questions.extremal.symmetry import exchanges, fronts
-from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime

@@ -58,7 +58,7 @@ def test_where_no_rationals_are_found_the_bounds_are_true(tmp_path, monkeypatch)
     found = oigsat.solve("random:4,5,300,1", **options)
     assert found.status == "unknown" and found.exit_status == 3
     assert least - Fraction(1, 10**5) < found.lower <= least <= found.upper < least + 1e-5
-    assert len(oigsat.verify(tmp_path / "c.json").claims) == 3
+    assert len(oigsat.verify(tmp_path / "new-c.json").claims) == 3
 
 
 @pytest.mark.parametrize("fractional", [False, True])
@@ -104,7 +104,7 @@ def test_a_randomized_learner_is_decided_at_each_size(tmp_path):
     options = {"fractional": True, "certificate": tmp_path / "c.json"}
     found = oigsat.synthesize("cantor:4", "2..3", "proper", alpha="0.88,3", **options)
     assert [row.status for row in found.rows] == ["fails", "holds"] and found.learner is None
-    assert len(oigsat.verify(tmp_path / "c.json").claims) == 3
+    assert len(oigsat.verify(tmp_path / "new-c.json").claims) == 3
     assert oigsat.synthesize("cantor:4", 2, "proper", alpha="8/9", **options).status == "holds"
 
 

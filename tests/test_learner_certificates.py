@@ -171,6 +171,6 @@ def test_the_predict_command_replays_a_stored_learner(command, tmp_path):
             printed = command(*asked, "--at", at, "--learner", kind).out
             assert printed.strip() == learners[kind].predict({"x1": "*", "x2": "*"}, at)
     assert "several kinds" in command(*asked, "--at", "x3").error
-    assert "--agnostic" in command(*asked, "--at", "x3", "--agnostic").error
+    assert "--agnostic" in command(*asked, "--at", "x3", "--learner", "erm", "--agnostic").error
     other = command("predict", "cube:2", "--stored", path, "--at", "x1", "--learner", "erm")
     assert "another class" in other.error

@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import oigsat
-from oigsat.drawing.plot import draw_series
+from oigsat.drawing.plot import draw_curves
 
 FIGURE_1 = ["000", "100", "010"]
 AWKWARD = ["a_b", "<b>", "[red]", "=1+1", "$x$", "50%&"]
@@ -105,8 +105,8 @@ def test_the_cube_in_networkx():
 
 def test_the_plot_shows_error_rates_and_keeps_bounds_apart(command, tmp_path):
     axes = Figure(layout="constrained").add_subplot()
-    one, two = Fraction(1), Fraction(2)
-    draw_series(axes, [(1, one, one), (2, one, one), (4, one, two)])
+    half = Fraction(1, 2)
+    draw_curves(axes, {"": [(1, 1, 1), (2, half, half), (4, half / 2, half)]})
     drawn = {line.get_label(): str(line.get_ydata().tolist()) for line in axes.lines}
     assert drawn == {"exact": "[1.0, 0.5, nan]", "upper bound": "[0.5]", "lower bound": "[0.25]"}
     assert command("hall", "cube:2,3", "-n", "1..4", "--plot", tmp_path / "p.svg").status == 0

@@ -2,7 +2,7 @@
 
 import random
 import re
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import pytest
 from brute_learners import (
@@ -18,7 +18,7 @@ from brute_learners import (
 
 import oigsat
 from oigsat.classes.canonical import canonical
-from oigsat.questions.synthesis.small_classes import grown
+from oigsat.questions.synthesis.small_classes import Naming, grown
 from oigsat.support.deadline import Deadline
 
 RULED_OUT = {(a, b) for chain in HIERARCHY for i, a in enumerate(chain) for b in chain[i:]}
@@ -39,9 +39,52 @@ def up_to_renaming(points, labels, size):
 def test_the_list_has_each_class_once(points, labels, most):
     level = [((0,) * points,)]
     for size in range(2, most + 1):
-        level = list(grown(level, labels, Deadline()))
+        level = list(grown(level, Naming(points, labels), Deadline()))
         found = sorted(min(renamings(rows, labels)) for rows in level)
         assert found == sorted(up_to_renaming(points, labels, size))
+
+
+@pytest.mark.parametrize(
+    "naming", [Naming(2, 2, has_mark=True), Naming(2, 3, labels_are_alike=False)]
+)
+def test_a_mark_or_a_loss_allows_fewer_renamings(naming):
+    def least_image(rows):
+        names = permutations(range(naming.labels)) if naming.labels_are_alike else [range(3)]
+        images = product(permutations(range(2)), *[[(*each, 2) for each in names]] * 2)
+        return min(tuple(sorted((a[row[x]], b[row[y]]) for row in rows)) for (x, y), a, b in images)
+
+    level = naming.single_rows()
+    for size in range(1, 6):
+        assert sorted(map(least_image, level)) == sorted(
+            set(map(least_image, every_class(2, 3, size)))
+        )
+        level = list(grown(level, naming, Deadline()))
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"agnostic": True},
+        {"undefined": "*"},
+        {"loss": "absolute"},
+        {"list_size": 2, "agnostic": True},
+    ],
+    ids=str,
+)
+def test_a_search_in_another_setting(setting, tmp_path):
+    labels = 3 if setting.keys() & {"loss", "list_size"} else 2
+    files = {"output": tmp_path / "gap.csv", "certificate": tmp_path / "c.json"}
+    found = oigsat.search(points=2, labels=labels, gap="global,optimal", n=2, **files, **setting)
+    assert oigsat.load(files["output"]) == found.hypotheses and oigsat.verify(files["certificate"])
+
+    def alphas(rows):
+        asked = setting | {"labels": range(labels)}
+        return tuple(oigsat.synthesize(rows, 2, kind, **asked).alpha for kind in found.gap)
+
+    assert found.alphas == alphas(found.hypotheses) and found.alphas[0] > found.alphas[1]
+    cells = "01*" if "undefined" in setting else "012"[:labels]
+    for rows in combinations(product(cells, repeat=2), len(found.hypotheses) - 1):
+        assert len(set(alphas(list(map(list, rows))))) == 1
 
 
 def cycles(*lengths):

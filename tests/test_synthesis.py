@@ -11,10 +11,12 @@ from brute_learners import HIERARCHY, KINDS, SEPARATIONS, least, rows_in, serves
 from outside_tools import drup_accepts, run_tool
 
 import oigsat
-from oigsat.questions.synthesis import clashes, heuristics, turns
-from oigsat.questions.synthesis.choices import choices_of
-from oigsat.questions.synthesis.enumeration import build_cases
-from oigsat.questions.synthesis.kinds import kind_named, ordered, uncoupled
+from oigsat.problem import clashes
+from oigsat.problem.choices import choices_of
+from oigsat.problem.kinds import kind_named
+from oigsat.problem.scoring import Scoring
+from oigsat.questions.synthesis import search, turns
+from oigsat.questions.synthesis.question import Questions
 from oigsat.questions.synthesis.walk import Walk
 from oigsat.support.deadline import Deadline, OutOfTime
 
@@ -263,21 +265,21 @@ def test_a_learner_refuses_a_size_that_it_was_not_made_for():
 @pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
 def test_the_walk_achieves_what_it_says(kind, kernel_mode):
     for rows, n in product(map(tiny, range(6)), (2, 3)):
-        cases = build_cases(oigsat.load(rows), n, Deadline()).for_kind(kind_named(kind))
+        cases = Questions(Scoring(oigsat.load(rows)), False).about(kind_named(kind), n).cases
         if best := least(rows, kind, n):
-            walk = Walk(choices_of(kind_named(kind), cases, Deadline()))
+            walk = Walk(choices_of(kind_named(kind).layout, cases, Deadline()))
             assert not walk.reach(best - 1, 500, Deadline())
             assert walk.reach(best, 100_000, Deadline())
-            assert walk.rule().mistakes(cases) == best
+            assert kind_named(kind).rule_of(walk.choices, walk.values).worst_load(cases) == best
 
 
 def unaided(monkeypatch):
     """Leave every gap to the solver."""
     monkeypatch.setattr(Walk, "reach", lambda *_: False)
-    monkeypatch.setattr(ordered, "_popular_orders", lambda *_: ())
-    monkeypatch.setattr(uncoupled.AllGraphs, "witness", lambda _: None)
-    monkeypatch.setattr(heuristics, "best_weights", lambda *_: None)
-    monkeypatch.setattr(ordered, "find_hollow", lambda *_: None)
+    monkeypatch.setattr(search, "_popular_orders", lambda *_: ())
+    monkeypatch.setattr(search.AllGraphs, "witness", lambda _: None)
+    monkeypatch.setattr(search, "best_weights", lambda *_: None)
+    monkeypatch.setattr(search, "find_hollow", lambda *_: None)
 
 
 @pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
@@ -331,7 +333,7 @@ def test_a_proof_is_only_as_good_as_its_clashes(tmp_path):
         assert reason in oigsat.verify(stored).reason
     statement["lower"] |= {"clashes": [], "cases": []}
     assert "proof fails" in oigsat.verify(stored).reason
-    statement["question"]["learner"] = "optimal"
+    statement["question"]["learner"] = statement["lower"]["learner"] = "optimal"
     statement |= {"claim": "at least"}
     del statement["upper"]
     assert "not for optimal learners" in oigsat.verify(stored).reason
@@ -345,7 +347,7 @@ def test_a_hard_row_leaves_the_others_their_walks(monkeypatch):
 
     walked = oigsat.synthesize("random:7,2,20,1", 5, "erm", engine="flow")
     monkeypatch.setattr(turns.Prover, "solve", undecided)
-    monkeypatch.setattr(heuristics.Heuristics, "descend", lambda _: None)
+    monkeypatch.setattr(search.Search, "_descend", lambda _: None)
     rows = oigsat.synthesize("random:7,2,20,1", "4..5", "erm").rows
     assert (rows[0].status, rows[1].upper) == ("unknown", walked.upper)
 
@@ -357,7 +359,7 @@ def test_the_size_of_a_piece_changes_no_formula(monkeypatch, tmp_path):
             yield (tmp_path / "f.cnf").read_bytes()
 
     whole = list(exported())
-    for module in ("support.ragged", "questions.synthesis.enumeration"):
+    for module in ("support.ragged", "problem.samples"):
         monkeypatch.setattr(f"oigsat.{module}.PIECE", 7)
     assert list(exported()) == whole
 

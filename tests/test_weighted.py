@@ -129,7 +129,7 @@ def test_a_stored_psi_predicts_by_its_minimizer(command, tmp_path):
 def test_a_tie_counts_against_a_stored_psi(tmp_path):
     oigsat.synthesize("thresholds:3", 2, "weighted-global", certificate=tmp_path / "c")
     stored = json.loads((tmp_path / "c").read_text())
-    assert stored["version"] == 3 and oigsat.verify(stored)
+    assert oigsat.verify(stored)
     stored["statements"][0]["upper"]["table"] = [[[], [0] * 4]]
     assert not oigsat.verify(stored)
 

@@ -6,8 +6,8 @@ import click
 
 import oigsat
 from oigsat.cli import shared
+from oigsat.cli.plotting import plotting
 from oigsat.cli.progress import progress_line
-from oigsat.support.finishing import accompanied
 from oigsat.support.result import Result
 
 
@@ -31,17 +31,11 @@ from oigsat.support.result import Result
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the samples over a Dask cluster.")
 def hall(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any) -> Result:
     """Hall complexity, error rate and a worst sample."""
-    if plot is not None:
-        from oigsat.drawing.plot import plot_error_rate, require_plot_path
 
-        require_plot_path(plot)
+    def curves(table: "oigsat.HallTable") -> dict[str, Any]:
+        return {"": [(row.n, row.lower, row.upper) for row in table.results]}
 
-    def write_plot(table: "oigsat.HallTable") -> None:
-        series = [(row.n, row.lower, row.upper) for row in table.results]
-        if plot is not None and series:
-            plot_error_rate(series, plot, title=table._scope)
-
-    with progress_line() as show, accompanied(write_plot):
+    with progress_line() as show, plotting(plot, curves):
 
         def progress(n: int, closed: Any) -> None:
             if show:

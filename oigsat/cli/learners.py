@@ -87,16 +87,8 @@ def predict(
     pairs = [_example(hypotheses, text) for text in train or ()]
     learner: oigsat.Learner
     if stored is not None:
-        if given := [
-            name for name, value in options.items() if value is not None and value is not False
-        ]:
-            option = given[0].replace("_", "-")
-            raise InputError(f"--stored clashes with --{option}: that learner is already made")
         learner = synthesized = oigsat.learner_from_certificate(stored, kind)
-        if learner.hypotheses.digest != hypotheses.digest:
-            raise InputError(
-                f"{stored} is about another class, or has its columns in another order"
-            )
+        prediction.require_as_stored(learner, stored, hypotheses, options)
         kind = synthesized.kind
     else:
         kind = "optimal" if kind is None else kind

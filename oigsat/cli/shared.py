@@ -51,8 +51,11 @@ def output_option(*names: str, help: str, required: bool = False) -> Decorator:
 
 
 sample = list_option("--sample", "P,Q,…", "Points by name; they may repeat. [default: all, once]")
+agnostic = flag(
+    "--agnostic", "Allow every labelling, and count mistakes beyond the best hypothesis."
+)
 setting = stack(
-    flag("--agnostic", "Allow every labelling, and count mistakes beyond the best hypothesis."),
+    agnostic,
     list_option("--labels", "L,…", "The label set. [default: the labels in the class]"),
 )
 lists = stack(

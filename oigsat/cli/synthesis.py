@@ -7,6 +7,7 @@ import click
 
 import oigsat
 from oigsat.cli import shared
+from oigsat.cli.plotting import plotting
 from oigsat.support.result import Result
 
 
@@ -18,7 +19,7 @@ class _Kinds(click.Choice[str]):
 
     @cached_property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        from oigsat.questions.synthesis.kinds import KINDS
+        from oigsat.problem.kinds import KINDS
 
         return (*KINDS, "all")
 
@@ -36,10 +37,13 @@ class _Kinds(click.Choice[str]):
     "--size-based", "Let a local, global or weighted regularizer change with the sample size."
 )
 @shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
-@shared.stack(shared.fractional, shared.engine, shared.certificate, shared.proof)
-def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
+@shared.stack(shared.whole_setting, shared.fractional, shared.engine)
+@shared.stack(shared.certificate, shared.proof)
+@shared.output_option("--plot", help="Draw each kind's error rate against n.")
+def synthesize(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any) -> Result:
     """The best learner of a restricted kind."""
-    return oigsat.synthesize(hypotheses, **options)
+    with plotting(plot, oigsat.Synthesis._series):
+        return oigsat.synthesize(hypotheses, **options)
 
 
 @click.command()
@@ -48,7 +52,7 @@ def synthesize(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
 @click.option("--labels", type=int, metavar="K", required=True, help="The most labels at a point.")
 @click.option("--gap", metavar="KIND,KIND", required=True, help="The worse kind, then the better.")
 @click.option("-n", metavar="N", required=True, help="The sample size.")
-@shared.repeats
+@shared.stack(shared.repeats, shared.agnostic, shared.lists, shared.loss)
 @click.option("--max-hypotheses", type=int, metavar="M", help="Stop after classes of this size.")
 @shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
 @shared.stack(shared.engine, shared.certificate)

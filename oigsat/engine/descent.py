@@ -1,5 +1,6 @@
 """One solver's way down to the least α, or to the answer for one α."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -20,6 +21,17 @@ Solved = TypeVar("Solved", bound=Valued)
 # A "no" is a pigeonhole argument that SAT may never finish. Where a witness already gives it,
 # ``all`` allows SAT this many seconds to agree.
 _REFUTATION_PATIENCE = 2.0
+
+
+def descend(first: int, last: int, attempt: Callable[[int], int | None]) -> None:
+    """The search between two bounds: try ``first``, then each time just below what was reached.
+
+    ``attempt`` returns a value that it has reached, at most the one asked, or None if it has not.
+    A "no" is the costly answer, and this asks for one at most.
+    """
+    asked = first
+    while asked >= last and (reached := attempt(asked)) is not None:
+        asked = reached - 1
 
 
 class Descent(Generic[Solved]):
@@ -58,21 +70,23 @@ class Descent(Generic[Solved]):
             # Under auto the kernels' learner may stand; otherwise the solver finds its own.
             if run.engine == "auto":
                 alpha -= 1
-        while alpha >= 0:
-            witnessed = alpha * question.step < known.lower and run.proof is None
+
+        def attempt(asked: int) -> int | None:
+            witnessed = asked * question.step < known.lower and run.proof is None
             deadline = run.deadline
             if witnessed and run.engine == "all":
                 deadline = deadline.sooner(_REFUTATION_PATIENCE)
             elif witnessed and (goal is None or run.engine == "auto"):
-                return
-            values = solver.decide(question.model(), alpha, deadline)
-            if values is None:
-                if not witnessed:
-                    self._prove(alpha)
-                self._stated = Fraction(alpha + 1) * question.step
-                return
-            found = self._found(question.read(values), alpha)
-            alpha = found - 1 if goal is None else -1
+                return None
+            values = solver.decide(question.model(), asked, deadline)
+            if values is not None:
+                return self._found(question.read(values), asked)
+            if not witnessed:
+                self._prove(asked)
+            self._stated = Fraction(asked + 1) * question.step
+            return None
+
+        descend(alpha, 0 if goal is None else max(alpha, 0), attempt)
 
     def by_ilp(self, need_evidence: bool) -> None:
         question, deadline = self._question, self._run.deadline

@@ -11,6 +11,7 @@ from oigsat.classes.load import Source
 from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
+from oigsat.problem.scoring import Scoring
 from oigsat.questions.extremal.conditions import Classes
 from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.groups import Generator
@@ -129,10 +130,8 @@ def export(
 
     if n is None or learner is None:
         raise InputError("-n and --learner go together; --learner optimal allows any learner")
-    setting.refuse("--learner", *setting.extensions)
-    changed = {name: value or None for name, value in setting.to_json().items()}
-    refuse_with("--learner", sample=sample, require=require, forbid=forbid, **changed)
-    asked = learner_question(loaded, learner, n, alpha, repeats)
+    refuse_with("--learner", sample=sample, require=require, forbid=forbid, acyclic=acyclic or None)
+    asked = learner_question(Scoring(loaded, setting), learner, n, alpha, repeats)
     return _write(FormulaFile(*asked, form, encoding, opb_2024), output)
 
 

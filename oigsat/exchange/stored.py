@@ -11,15 +11,17 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
+from oigsat.problem.clashes import BY_CLASHES
+from oigsat.problem.formula import BY_PICKS
+from oigsat.problem.scoring import Scoring
 from oigsat.questions.extremal.first_encoder import BY_ENCODER
 from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
-from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.questions.synthesis.question import restored_question
 
 _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
-    "learner": {encoder for kind in KINDS.values() for encoder in kind.encoders},
+    "learner": (BY_PICKS, BY_CLASHES),
     "extremal": BY_ENCODER,
 }
 
@@ -33,6 +35,14 @@ def stored_class(stored: dict[str, Any]) -> HypothesisClass:
     return hypotheses
 
 
+def stored_setting(question: dict[str, Any]) -> Setting:
+    setting = Setting.of(question)
+    if setting.undefined != question.get("undefined"):
+        # The checker takes the mark as written, so this would be another question.
+        raise InputError("the stored undefined mark is not in canonical form")
+    return setting
+
+
 def stored_question(
     hypotheses: HypothesisClass, stored: dict[str, Any], encoder: Any
 ) -> StoredQuestion:
@@ -44,12 +54,9 @@ def stored_question(
         raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
     if kind == "extremal":
         return BY_ENCODER[encoder].restored(hypotheses, stored)
+    setting = stored_setting(stored)
     if kind == "learner":
-        return replace(restored_question(hypotheses, stored), encoder=encoder)
-    setting = Setting.of(stored)
-    if setting.undefined != stored.get("undefined"):
-        # The checker takes the mark as written, so the formula would be another question's.
-        raise InputError("the stored undefined mark is not in canonical form")
+        return replace(restored_question(Scoring(hypotheses, setting), stored), encoder=encoder)
     require, forbid = (
         tuple(Prediction(*pair) for pair in stored.get(key, ())) for key in ("require", "forbid")
     )

@@ -2,18 +2,36 @@
 
 import logging
 from dataclasses import replace
+from typing import Any
 
 from oigsat import checker
 from oigsat.errors import InputError, LimitError
-from oigsat.exchange.stored import stored_class
-from oigsat.questions.synthesis.evidence import Rule
-from oigsat.questions.synthesis.kinds import KINDS, kind_named
+from oigsat.exchange.stored import stored_class, stored_setting
+from oigsat.problem.kinds import KINDS, kind_named
+from oigsat.problem.layout import Layout
+from oigsat.problem.psi import Psi
+from oigsat.problem.rules import Lotteries, Preferences, Rule
+from oigsat.problem.scoring import Scoring
 from oigsat.questions.synthesis.learner import SynthesizedLearner, learner_of
-from oigsat.questions.synthesis.psi import stored_rule
 from oigsat.support.files import PathLike, file_behind, read_bytes
 from oigsat.support.limits import limit
 
 _log = logging.getLogger("oigsat")
+
+
+def _stored_rule(layout: Layout, evidence: dict[str, Any]) -> Rule:
+    """Evidence that is no learner gives the rule that has no preferences."""
+    entries = {tuple(key): rest for key, *rest in evidence.get("table", ())}
+    table = {key: rest[0] for key, rest in entries.items()}
+    if evidence.get("type") == "psi":
+        return Psi(layout, table, denominator=evidence["denominator"])
+    if evidence.get("type") != "lotteries":
+        return Preferences(layout, table)
+    lots = {
+        key: ([each if isinstance(each, list) else [each] for each in drawn], shares)
+        for key, (drawn, shares) in entries.items()
+    }
+    return Lotteries(layout, {}, lots=lots, unit=evidence["denominator"])
 
 
 def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
@@ -39,13 +57,18 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
         question = statement["question"]
         own = KINDS[question["learner"]]
         # Where the learner is the lower bound, any other learner keeps the upper bound too.
-        if "upper" in statement or own.stored_side in statement:
+        side = "lower" if own.adversarial else "upper"
+        if "upper" in statement or side in statement:
             sizes = [question["n"], *(size for size, _ in question["given"])]
-            rules |= dict.fromkeys(sizes, stored_rule(own, statement.get(own.stored_side) or {}))
+            rules |= dict.fromkeys(sizes, _stored_rule(own.layout, statement.get(side) or {}))
     if not rules:
         raise InputError(f"{path} holds no {kind or 'synthesized'} learner")
     if len(set(rules.values())) > 1 and any(each["question"]["given"] for each in statements):
         _log.warning("%s has no one learner for all its sizes, so this one is size-based", path)
-    repeats = any(statement["question"].get("repeats") for statement in statements)
+    question = statements[-1]["question"]
+    if len({repr(each["question"] | {"n": 0, "given": 0}) for each in statements}) > 1:
+        raise InputError(f"{path} has such learners for several settings")
     hypotheses = replace(stored_class(document["class"]), _origin=file_behind(path))
-    return learner_of(hypotheses, rules, repeats)
+    return learner_of(
+        Scoring(hypotheses, stored_setting(question)), own, rules, question.get("repeats", False)
+    )

@@ -127,6 +127,11 @@ class Setting:
         flags = ("agnostic", "fractional", "acyclic")
         return {name: bool(getattr(self, name)) for name in flags} | self.extensions
 
+    @property
+    def in_use(self) -> dict[str, Any]:
+        """The same, without what is at its default."""
+        return {name: value for name, value in self.to_json().items() if value is not False}
+
     def __str__(self) -> str:
         learners = "fractional" if self.fractional else "acyclic" if self.acyclic else "integer"
         return f"{'agnostic' if self.agnostic else 'realizable'}, {learners}{self.extensions_text}"
@@ -173,6 +178,25 @@ class SettingOptions(OptimumOptions, LossOptions, total=False):
 
 class ListAndEngineOptions(ListOptions, EngineOptions, total=False):
     """For a function that chooses the optimum itself."""
+
+
+class LossAndEngineOptions(LossOptions, EngineOptions, total=False):
+    """The same, with a loss."""
+
+
+class SearchOptions(EngineOptions, total=False):
+    """For a function that makes its own classes, and so has its own ``labels``."""
+
+    agnostic: bool
+    undefined: str | None
+    list_size: int
+    loss: "LossSource | None"
+
+
+class LearnerOptions(LossAndEngineOptions, total=False):
+    """For a function whose kind of learner says whether it follows an order."""
+
+    fractional: bool
 
 
 class Options(SettingOptions, EngineOptions, total=False):

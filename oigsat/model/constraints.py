@@ -43,6 +43,11 @@ class Groups:
         """One list per row of a two-dimensional array."""
         return cls(np.arange(len(table) + 1) * table.shape[1], table.ravel())
 
+    @classmethod
+    def of_nonzero(cls, table: Ints) -> "Groups":
+        """The same, without the entries that are 0."""
+        return cls(offsets(np.count_nonzero(table, axis=1)), table[table != 0])
+
     @property
     def sizes(self) -> Ints:
         return self.start[1:] - self.start[:-1]

@@ -18,7 +18,7 @@ def code_type(count: int) -> np.dtype[Any]:
     return np.min_scalar_type(max(count - 1, 0))
 
 
-def offsets(sizes: Ints) -> Ints:
+def offsets(sizes: Ints | Bools) -> Ints:
     """Where each of consecutive groups starts, then where the last one ends."""
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from oigsat.support.arrays import Bools, Ints
+from oigsat.support.arrays import Bools, Ints, lexicographic_keys
 
 # Numbers in the arrays of one step: enough to hide Python's overhead, few enough for the cache.
 PIECE = 1 << 17
@@ -52,3 +52,12 @@ def pieces(costs: Ints) -> Iterator[slice]:
     """Consecutive items that cost about ``PIECE`` together."""
     cuts = opens((costs.cumsum() - costs) // PIECE).nonzero()[0]
     return (slice(*ends) for ends in pairwise(cuts.tolist()))
+
+
+def by_first_appearance(rows: Ints) -> tuple[Ints, Ints]:
+    """The distinct rows, and the number of each row among them."""
+    if not len(rows):
+        return rows, np.empty(0, np.int64)
+    first, numbers = distinct(lexicographic_keys(rows.T))
+    order = first.argsort()
+    return rows[first[order]], order.argsort()[numbers]

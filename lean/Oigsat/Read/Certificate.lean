@@ -74,6 +74,7 @@ def demand (json : Json) : Attempt Demand := do
 
 def statement (json : Json) : Attempt Statement := do
   if (← json.at_ "claim" name) ∈ ["found", "none"] then return .unspecified "the kind extremal"
+  if (← json.at_ "claim" name) = "errs" then return .unspecified "the kind audit"
   let (relation, sides) ← json.at_ "claim" <| oneOf [("optimal", (Relation.exactly, ["lower", "upper"])),
     ("holds", (.atMost, ["upper"])), ("fails", (.moreThan, ["lower"])), ("at least", (.atLeast, ["lower"]))]
   json.shaped (["question", "claim", "alpha"] ++ sides)
@@ -93,6 +94,8 @@ def statement (json : Json) : Attempt Statement := do
     ensure (lower.all (·.sample.length ≤ n)) "the worst sample has more than n points"
     return .hall s (← samples H s question) relation α lower (← side "upper" (cover H))
   | "learner" =>
+    if ("agnostic" :: extensions).any (question.at_ · pure |>.toOption.isSome) then
+      return .unspecified "a learner outside the plain setting"
     let demand ← demand H question
     return .learner demand relation α (← side "lower" (refutation H demand)) (← side "upper" (guarantee H))
   | _ => invalid "the question is of no known kind"

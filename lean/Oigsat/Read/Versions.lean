@@ -7,7 +7,8 @@ def addedIn : List (Nat × List String) := [
   (2, ["tree", "packed", "lotteries", "extremal", "hall.up_to", "learner.fractional", "sample.list_size",
        "sample.undefined", "sample.loss", "hall.list_size", "hall.undefined", "hall.loss"]),
   (3, ["weighted-global", "weighted-local", "psi", "clashes", "learner.repeats", "layers", "sparse peeling",
-       "prefix", "halves", "ds", "extremal.within", "extremal.invariant"])]
+       "prefix", "halves", "ds", "extremal.within", "extremal.invariant"]),
+  (4, ["audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss"])]
 
 def latest : Nat := addedIn.length + 1
 

@@ -1,198 +1,260 @@
 """``audit``: the exact transductive error of a user's learner or regularizer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, permutations, product
-from typing import Any, Literal, Unpack
+from itertools import combinations, combinations_with_replacement, islice, permutations, product
+from math import perm
+from typing import Any, Unpack
 
-from oigsat.classes.core import HypothesisClass, Labelling, shown_as
-from oigsat.classes.load import Source
+import numpy as np
+
+from oigsat.classes.load import Source, load
+from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError
-from oigsat.graphs import flow
-from oigsat.graphs.one_inclusion import build_graph
-from oigsat.graphs.setting import GraphOptions, Setting, takes_options
+from oigsat.graphs.setting import LossOptions, Setting, takes_options
+from oigsat.problem.cases import Cases, Key
+from oigsat.problem.samples import cases_on, sample_count
+from oigsat.problem.scoring import Scoring
 from oigsat.questions.hall.job import hall
-from oigsat.questions.learners.base import Chance
-from oigsat.questions.learners.replay import Replay, replay
-from oigsat.questions.learners.rules import Subject, rule_of
+from oigsat.questions.learners.audit_result import Audit
+from oigsat.questions.learners.base import Learner
+from oigsat.questions.learners.representation import Representation
+from oigsat.questions.learners.subjects import Asked, Play, PsiTable, Regularized, Subject, asking
+from oigsat.questions.sample.job import solve
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.finishing import (
-    job,
-)
-from oigsat.support.notation import sample_sizes
-from oigsat.support.result import Exactness, Provenance, Result
-from oigsat.support.table import Table
+from oigsat.support.files import PathLike
+from oigsat.support.finishing import job, saving, so_far
+from oigsat.support.limits import capped_power, require_within
+from oigsat.support.notation import Exact, exact_number, sample_sizes
+from oigsat.support.ragged import PIECE
+from oigsat.support.result import Exactness, Provenance
+from oigsat.support.run import start_run
+
+_TIES_ONLY = "ψ only chooses among the rows of least training loss"
+_ADDED = "ψ is added to the mean training loss"
 
 
-@dataclass(frozen=True)
-class Audit(Result):
-    """The most (expected) leave-one-out mistakes beyond the credit, and where they are made.
+@dataclass
+class _Tally:
+    """How one subject has fared on the samples of one size so far."""
 
-    ``optimum`` is the least that any learner achieves: any deterministic one, unless the audited
-    one is ``randomized``. After a time-out ``error`` is the most so far, or None.
-    """
+    subject: Subject
+    rule: str | None = None
+    audited: int = 0
+    is_numerical: bool = False
+    most: Any = None
+    worst: tuple[Cases, Play, int] | None = None
 
-    status: Literal["complete", "unknown"]
-    samples_audited: int
-    error: Chance | None = None
-    optimum: Fraction | None = None
-    randomized: bool = False
-    sample: tuple[str, ...] = ()
-    labelling: Labelling = ()
-    _worst: Replay | None = field(default=None, repr=False)
-
-    @property
-    def error_rate(self) -> Chance | None:
-        return None if self.error is None else self.error / len(self.sample)
-
-    @property
-    def distance(self) -> Chance | None:
-        """``error`` less ``optimum``."""
-        return None if self.error is None or self.optimum is None else self.error - self.optimum
+    def add(self, cases: Cases, count: int, deadline: Deadline) -> None:
+        play = self.subject.play(cases, deadline)
+        self.audited += count
+        self.is_numerical |= any(isinstance(load, float) for load in play.loads)
+        if play.loads and (self.most is None or max(play.loads) > self.most):
+            self.most = max(play.loads)
+            self.worst = cases, play, cases.sample[play.loads.index(self.most)]
 
     @property
-    def obstacle(self) -> str | None:
-        """Why the choices on the worst sample are no orientation; then there is no ψ or cycle."""
-        return None if self._worst is None else self._worst.obstacle
-
-    def errors(self) -> dict[Labelling, Chance]:
-        """The error on each labelling of the worst sample."""
-        if self._worst is None:
-            return {}
-        return dict(zip(self._worst.graph.labellings(), self._worst.errors, strict=True))
-
-    def psi(self) -> dict[Labelling, Fraction] | None:
-        """One ψ in [0, 1/n) for all test points that makes the same choices on the worst sample."""
-        return None if self._worst is None else self._worst.psi()
-
-    def cycle(self) -> tuple[Labelling, ...] | None:
-        """Labellings that rule out such a ψ: each is preferred to the next, round a circle."""
-        return None if self._worst is None else self._worst.cycle()
-
-    def _json_fields(self) -> dict[str, Any]:
-        numbers = {name: getattr(self, name) for name in ("error", "optimum", "distance")}
-        psi, cycle = self.psi(), self.cycle()
-        return {
-            "status": self.status,
-            **{name: str(x) if isinstance(x, Fraction) else x for name, x in numbers.items()},
-            "randomized": self.randomized,
-            "samples_audited": self.samples_audited,
-            "sample": list(self.sample),
-            "labelling": list(self.labelling),
-            "psi": psi and [{"labels": list(v), "value": str(value)} for v, value in psi.items()],
-            "cycle": cycle and list(map(list, cycle)),
-            "obstacle": self.obstacle,
-        }
-
-    def _summary(self) -> list[str]:
-        if self.error is None:
-            return ["unknown: the time ran out on the first sample"]
-        sign = "=" if self.status == "complete" else "≥"
-        numerical = " (numerical)" if isinstance(self.error, float) else ""
-        lines = [
-            f"{self.status}: error {sign} {self.error}{numerical}, rate {sign} {self.error_rate} "
-            f"(n = {len(self.sample)}, samples audited: {self.samples_audited:,})",
-            f"worst: the sample {shown_as(self.sample)} labelled {shown_as(self.labelling)}",
-        ]
-        if self.optimum is not None:
-            learners = "randomized" if self.randomized else "deterministic"
-            lines.append(f"best {learners} learner: {self.optimum}, distance {self.distance}")
-        if self.obstacle is not None:
-            return [*lines, f"no ψ below 1/n represents it on that sample: {self.obstacle}"]
-        if cycle := self.cycle():
-            circle = " < ".join(map(shown_as, (*cycle, cycle[0])))
-            return [*lines, f"no symmetric ψ represents it on that sample; it would need {circle}"]
-        return [*lines, "a symmetric ψ represents it on that sample"]
-
-    def table(self) -> Table:
-        psi = self.psi() or {}
-        rows = ((*labels, error, psi.get(labels)) for labels, error in self.errors().items())
-        return Table((*self.sample, "error", "psi"), tuple(rows))
+    def error(self) -> Any:
+        """In steps. As α is, it is never below 0."""
+        return max(self.most or 0, 0)
 
 
-def _samples(
-    hypotheses: HypothesisClass, n: int, distinct: bool, every_order: bool
-) -> Iterator[tuple[int, ...]]:
-    points = range(len(hypotheses.points))
-    if not distinct:
-        return (
-            product(points, repeat=n) if every_order else combinations_with_replacement(points, n)
+def _samples(points: int, n: int, distinct: bool, every_order: bool) -> tuple[Iterator[Key], int]:
+    """They, and their number."""
+    every = range(points)
+    if distinct and n > points:
+        raise InputError(f"no sample has {n} distinct points: the class has {points}")
+    if not every_order:
+        in_order = combinations if distinct else combinations_with_replacement
+        return in_order(every, n), sample_count(points, n, not distinct)
+    if distinct:
+        return permutations(every, n), perm(points, n)
+    return product(every, repeat=n), capped_power(points, n)
+
+
+def _tallies(
+    scoring: Scoring,
+    learner: object,
+    psi: object,
+    soft: bool | None,
+    factor: Exact | None,
+    kept: bool,
+) -> list[_Tally]:
+    """One for each reading of what is audited."""
+    if (learner is None) == (psi is None):
+        raise InputError("audit takes a learner or psi=, and not both")
+    if psi is None and not hasattr(learner, "items"):
+        if soft or factor is not None:
+            raise InputError(f"{'soft' if soft else 'factor'} is for a regularizer, not a learner")
+        return [_Tally(Asked(asking(learner, scoring), kept))]
+    scale = Fraction(1) if factor is None else exact_number(factor, "factor")
+    table = PsiTable(learner if psi is None else psi, scoring, scale)
+    # A factor changes nothing where ψ only breaks ties.
+    readings = [bool(soft)] if soft is not None else [True] if factor is not None else [False, True]
+    return [
+        _Tally(Regularized(table, scoring, each), _ADDED if each else _TIES_ONLY)
+        for each in readings
+    ]
+
+
+def _play(
+    scoring: Scoring, tallies: list[_Tally], samples: Iterator[Key], n: int, deadline: Deadline
+) -> bool:
+    """Whether all samples were played in time."""
+    labellings = capped_power(len(scoring.labels), n) if scoring.setting.agnostic else 1
+    batch = max(PIECE // (n * n * len(scoring.hypotheses) * labellings), 1)
+    if deadline.remaining is not None and isinstance(tallies[0].subject, Asked):
+        # The user's function may be slow, and a batch that is cut off counts for nothing.
+        batch = 1
+    with suppress(OutOfTime):
+        while some := list(islice(samples, batch)):
+            cases = cases_on(scoring, np.array(some, np.int32), deadline)
+            for tally in tallies:
+                tally.add(cases, len(some), deadline)
+        return True
+    return False
+
+
+def _one_reading(tallies: list[_Tally], step: Fraction | int, is_complete: bool) -> _Tally:
+    if len(tallies) == 1:
+        return tallies[0]
+    hard, soft = tallies
+    if not is_complete:
+        return replace(min(tallies, key=lambda each: each.error), rule="either reading of ψ")
+    if hard.error != soft.error:
+        raise InputError(
+            f"ψ has two readings here: the error is {hard.error * step} if {_TIES_ONLY} "
+            f"(soft=False), and {soft.error * step} if {_ADDED} (soft=True)"
         )
-    if n > len(points):
-        raise InputError(f"no sample has {n} distinct points: the class has {len(points)}")
-    return permutations(points, n) if every_order else combinations(points, n)
+    return replace(hard, rule=f"{_TIES_ONLY}; added to that loss, it has the same error")
+
+
+def _audit_of(scoring: Scoring, tally: _Tally, is_complete: bool, asked: dict[str, Any]) -> Audit:
+    exactness: Exactness = "numerical" if tally.is_numerical else "exact"
+    provenance = Provenance.of(scoring.hypotheses, exactness if is_complete else "bound", **asked)
+    status: Any = "complete" if is_complete else "unknown"
+    audit = Audit(status, tally.audited, rule=tally.rule, provenance=provenance)
+    number = float if tally.is_numerical else Fraction
+    if tally.audited:
+        audit = replace(audit, error=number(tally.error * scoring.step))
+    if tally.worst is None:
+        return audit
+    every, play, sample = tally.worst
+    cases, hypotheses = every.only(every.sample == sample), scoring.hypotheses
+    points, labels = cases.labelled()
+    loads = (play.loads[case] for case in every.places(cases))
+    by_labels = sorted(zip(labels.tolist(), loads, strict=True))
+    errors = {hypotheses.spell(row): number(load * scoring.step) for row, load in by_labels}
+    return replace(
+        audit,
+        randomized=tally.subject.is_randomized,
+        sample=tuple(hypotheses.points[x] for x in points[0]),
+        labelling=max(errors, key=errors.__getitem__),
+        _errors=errors,
+        _worst=Representation(cases, play.answers()),
+    )
+
+
+def _with_optimum(audit: Audit, scoring: Scoring, points: Key | None, deadline: Deadline) -> Audit:
+    hypotheses, asked = scoring.hypotheses, audit.provenance.conventions
+    options = vars(replace(scoring.setting, fractional=audit.randomized))
+    options["time_limit"] = deadline.remaining
+    if points is not None:
+        found = solve(hypotheses, sample=[hypotheses.points[x] for x in points], **options)
+        return replace(audit, optimum=found.alpha)
+    table = hall(hypotheses, asked["n"], distinct=asked["distinct"], **options)
+    return replace(audit, optimum=table.results[0].alpha)
+
+
+def _all_sizes(audits: list[Audit], size_count: int) -> Audit:
+    if size_count == 1:
+        return audits[0]
+    worst = max(audits, key=lambda each: -1 if each.error is None else each.error)
+    if len(audits) < size_count or any(each.status == "unknown" for each in audits):
+        unfinished = replace(worst.provenance, exactness="bound")
+        worst = replace(worst, status="unknown", provenance=unfinished)
+    return replace(worst, results=tuple(audits))
 
 
 @takes_options
 @job
 def audit(
     hypotheses: Source,
-    learner: Subject,
+    learner: Learner
+    | Callable[[list[tuple[str, str]], str], Any]
+    | Mapping[Any, Any]
+    | None = None,
     *,
+    psi: Callable[..., Any] | Mapping[Any, Any] | None = None,
     sample: Iterable[object] | None = None,
-    n: int | None = None,
+    n: int | str | Iterable[int] | None = None,
     distinct: bool = False,
-    every_order: bool = False,
-    soft: bool = False,
+    every_order: bool | None = None,
+    soft: bool | None = None,
+    factor: Exact | None = None,
+    certificate: PathLike | None = None,
     time_limit: float | None = None,
-    **options: Unpack[GraphOptions],
+    **options: Unpack[LossOptions],
 ) -> Audit:
-    """The transductive error of ``learner`` on one sample, or on all samples of size ``n``.
+    """The transductive error of ``learner`` on one sample, or on all samples of each size ``n``.
 
     ``learner`` is a ``Learner``; or a function of ``(train, at)`` that returns a label, or labels
     with their probabilities; or a table from hypotheses to ψ, perhaps one for each test point.
-    Samples list their points in the class's order, unless ``every_order``.
+    ``psi`` gives ψ as a function of a row, or of a row and a test point; ``factor`` multiplies it.
 
     >>> audit("ball:3,1", lambda train, at: "1").error
     Fraction(3, 1)
+    >>> audit("ball:3,1", psi=lambda row: row.count("1"), factor="1/10", n="1..3").error
+    Fraction(1, 1)
     """
-    deadline, setting = Deadline.after(time_limit), Setting.of(options)
-    loaded = setting.load(hypotheses)
-    rule = rule_of(learner, loaded, setting, soft)
-    conventions: dict[str, Any] = {"agnostic": setting.agnostic, "soft": soft}
+    run, setting = start_run({"time_limit": time_limit}, certificate), Setting.of(options)
+    scoring = Scoring(setting.load(hypotheses), setting)
+    if isinstance(learner, Learner):
+        # This keeps the file that the learner came from safe from the certificate.
+        load(learner.hypotheses)
+    subjects = _tallies(scoring, learner, psi, soft, factor, certificate is not None)
+    questions: list[tuple[dict[str, Any], Iterator[Key], Key | None]] = []
     if n is None:
         if distinct or every_order:
             raise InputError(f"{'distinct' if distinct else 'every_order'} needs n")
-        samples: Iterable[tuple[int, ...]] = [loaded.sample_indices(sample)]
-    else:
-        size, *others = sample_sizes(n)
-        if others or sample is not None:
-            raise InputError("an audit is about one sample, or about one size n")
-        samples = _samples(loaded, size, distinct, every_order)
-        conventions |= {"n": size, "distinct": distinct, "every_order": every_order}
+        points = scoring.hypotheses.sample_indices(sample)
+        questions.append(({"sample": list(points)}, iter([points]), points))
+    elif sample is not None:
+        raise InputError("an audit is about one sample, or about all of size n")
+    if every_order is None:
+        # Only a user's function can tell the orders of a sample apart.
+        every_order = callable(learner) and not hasattr(learner, "items")
+    for size in () if n is None else sample_sizes(n):
+        samples, count = _samples(len(scoring.hypotheses.points), size, distinct, every_order)
+        if time_limit is None:
+            what = "the set of all samples" + (", unless every_order=False," if every_order else "")
+            require_within("max_graph_size", count * size * len(scoring.hypotheses), what)
+        asked: dict[str, Any] = {
+            "n": size,
+            "distinct": bool(distinct),
+            "every_order": bool(every_order),
+        }
+        questions.append((asked, samples, None))
 
-    worst, audited, randomized, is_float, complete = None, 0, False, False, False
-    with suppress(OutOfTime):
-        for points in samples:
-            played = replay(build_graph(loaded, points, setting, deadline), rule, deadline)
-            audited, randomized = audited + 1, randomized or played.randomized
-            is_float = is_float or any(isinstance(error, float) for error in played.errors)
-            if worst is None or max(played.errors) > max(worst.errors):
-                worst = played
-        complete = True
-    exactness: Exactness = "bound" if not complete else "numerical" if is_float else "exact"
-    provenance = Provenance.of(loaded, exactness, **conventions)
-    if worst is None:
-        return Audit("unknown", 0, provenance=provenance)
-
-    optimum, best = None, replace(setting, fractional=randomized)
-    if complete and n is None:
-        bounds = flow.optimize(worst.graph, best, deadline)
-        optimum = bounds.upper if bounds.closed else None
-    elif complete:
-        table = hall(loaded, n, distinct=distinct, time_limit=deadline.remaining, **vars(best))
-        optimum = table.results[0].alpha
-    error = max(worst.errors)
-    return Audit(
-        "complete" if complete else "unknown",
-        audited,
-        float(error) if is_float else error,
-        optimum,
-        randomized,
-        worst.graph.point_names,
-        worst.graph.labelling(worst.errors.index(error)),
-        worst,
-        provenance=provenance,
-    )
+    audits, statements = list[Audit](), []
+    for asked, samples, one in questions:
+        size, tallies = asked.get("n") or len(asked["sample"]), [replace(each) for each in subjects]
+        is_complete = _play(scoring, tallies, samples, size, run.deadline)
+        tally = _one_reading(tallies, scoring.step, is_complete)
+        conventions = asked | {"agnostic": setting.agnostic, "soft": tally.rule == _ADDED}
+        audits.append(_audit_of(scoring, tally, is_complete, conventions | setting.extensions))
+        so_far(_all_sizes(audits, len(questions)))
+        if is_complete and certificate is not None:
+            question = {"kind": "audit", **asked, **setting.in_use}
+            claim = {"claim": "errs", "alpha": str(audits[-1].error)}
+            statements.append(
+                {"question": question, **claim, "learner": tally.subject.to_json(size)}
+            )
+        if is_complete:
+            audits[-1] = _with_optimum(audits[-1], scoring, one, run.deadline)
+    so_far(result := _all_sizes(audits, len(questions)))
+    with saving():
+        write_certificate(run, scoring.hypotheses, statements)
+    return result

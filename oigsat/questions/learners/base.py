@@ -54,6 +54,14 @@ class Query:
         """All the points in increasing order, which is the same whichever is held out."""
         return tuple(sorted([self.at, *(point for point, _ in self.train)]))
 
+    def require_position(self) -> None:
+        """For an agnostic learner that orients the graph of the sample as a sequence."""
+        if len(set(self.sample)) < len(self.sample) and not self.ordered:
+            raise InputError(
+                "a point repeats, and this agnostic learner then depends on which position is "
+                "hidden: list the training set in the sample's order and give --position"
+            )
+
     def consistent(self, hypotheses: HypothesisClass) -> Ints:
         """The hypotheses that fit the training set, in increasing order."""
         fits = np.ones(len(hypotheses), np.bool_)

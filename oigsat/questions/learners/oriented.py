@@ -27,7 +27,7 @@ KINDS = ("optimal", "acyclic", "entropy")
 _GRAPHS_KEPT = 8
 
 
-class _GraphLearner(Learner):
+class GraphLearner(Learner):
     """Its choice depends only on the sorted sample, so all positions see one orientation."""
 
     def __init__(
@@ -50,13 +50,8 @@ class _GraphLearner(Learner):
         if not self.agnostic:
             query = _without_third_copies(query)
         sample = query.sample
-        repeats = len(set(sample)) < len(sample)
-        if self._kind == "optimal" and self.agnostic and repeats and not query.ordered:
-            raise InputError(
-                "a point repeats, and the agnostic optimum then depends on which position is "
-                "hidden: list the training set in the sample's order and give --position, "
-                "or use the acyclic or the entropy learner"
-            )
+        if self._kind == "optimal" and self.agnostic:
+            query.require_position()
         solved = self._kept.pop(sample, None) or self._solve(sample, deadline)
         self._kept = dict([*self._kept.items(), (sample, solved)][-_GRAPHS_KEPT:])
         shown = [label for _, label in query.train]
@@ -151,4 +146,4 @@ def learner(
     )
     if kind == "entropy":
         setting.refuse("the entropy learner", "loss")
-    return _GraphLearner(setting.load(hypotheses), kind, setting, wanted)
+    return GraphLearner(setting.load(hypotheses), kind, setting, wanted)

@@ -1,10 +1,12 @@
 """One prediction as a result, for the ``predict`` command."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from oigsat.errors import TimeLimitError
+from oigsat.classes.core import HypothesisClass
+from oigsat.errors import InputError, TimeLimitError
+from oigsat.graphs.setting import Setting
 from oigsat.questions.learners.base import Chance, Learner, Training
 from oigsat.support.finishing import job, so_far
 from oigsat.support.notation import join_list
@@ -53,6 +55,24 @@ class PredictedLabel(Result):
 
     def _details(self) -> Table | None:
         return self.table() if self._is_random else None
+
+
+def require_as_stored(
+    learner: Learner, path: str, hypotheses: HypothesisClass, options: dict[str, Any]
+) -> None:
+    """A stored learner is already made, so the class and the options may only repeat its own."""
+    own, asked = learner._setting, Setting.of(options)
+    labels = learner.hypotheses.labels
+    if asked.labels is not None or not set(hypotheses.labels) <= set(labels):
+        labels = replace(asked, undefined=own.undefined, loss=None).load(hypotheses).labels
+    if hypotheses.with_labels(labels).digest != learner.hypotheses.digest:
+        raise InputError(f"{path} is about another class, other labels or another order of columns")
+    differing = [name for name, value in asked.in_use.items() if own.in_use.get(name) != value]
+    if options["alpha"] is not None:
+        differing.append("alpha")
+    if differing:
+        option = differing[0].replace("_", "-")
+        raise InputError(f"--stored clashes with --{option}: that learner is already made ({own})")
 
 
 @job

@@ -17,10 +17,12 @@ import numpy as np
 
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups
+from oigsat.problem import pools
+from oigsat.problem.cases import CaseName, Cases, Key
+from oigsat.problem.contest import Contest, all_clash, defeats_weights
+from oigsat.problem.kind import Kind
 from oigsat.questions.synthesis import counting_kernels as kernels
-from oigsat.questions.synthesis.cases import CaseName, Cases
-from oigsat.questions.synthesis.evidence import stored_names
-from oigsat.questions.synthesis.kind import Key, Kind
+from oigsat.questions.synthesis.evidence import OnCases, stored_names
 from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.ragged import distinct, lengths, owners, ranges
@@ -32,28 +34,33 @@ _MOST_NEW, _MOST_NEW_SOFT, _ROUNDS = 2000, 60, 40
 _FEW_SLOTS, _MOST_ORBITS = 2000, 30_000
 
 
+def _keys(kind: Kind, cases: Cases) -> Ints:
+    """By slot, a number for its key."""
+    point = cases.slots.point.astype(np.int64)
+    return point if kind.layout.sees_test_point else np.zeros_like(point)
+
+
 def _errors(cases: Cases, clashes: Groups) -> Ints:
     """The least mistakes in each. All but one of the slots of an edge are wrong."""
-    edge = owners(lengths(cases.starts(by_point=True)))[clashes.literals]
+    edge = owners(lengths(cases.edge_start))[clashes.literals]
     first = clashes.start[:-1]
     is_edge = np.minimum.reduceat(edge, first) == np.maximum.reduceat(edge, first)
     return np.where(is_edge, clashes.sizes - 1, 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Count:
+class Count(OnCases):
     """Clashes among the slots of ``cases``, with their weights."""
 
     kind: Kind
-    cases: Cases
     clashes: Groups
     weights: Ints
 
     @cached_property
     def case_weights(self) -> Ints:
-        load, most = np.zeros(len(self.cases.case), np.int64), np.zeros(len(self.cases), np.int64)
+        load, most = np.zeros(self.cases.slot_count, np.int64), np.zeros(len(self.cases), np.int64)
         np.add.at(load, self.clashes.literals, self.weights.repeat(self.clashes.sizes))
-        np.maximum.at(most, self.cases.case, load)
+        np.maximum.at(most, self.cases.slots.case, load)
         return most
 
     @cached_property
@@ -64,18 +71,13 @@ class Count:
     @cached_property
     def value(self) -> Fraction:
         cases, start, slots = self.cases, self.clashes.start, self.clashes.literals
-        key = cases.point[slots] * self.kind.sees_test_point
-        scratch, steps = np.zeros(len(cases.hypotheses), np.int64), len(slots) * self._width
-        confirm = kernels.all_clash.sized(steps)
-        if (key != key[start[:-1]].repeat(self.clashes.sizes)).any() or not confirm(
-            cases.options, start, slots, self.kind.soft, scratch
-        ):
+        key, soft = _keys(self.kind, cases)[slots], self.kind.soft
+        scratch, passes = np.zeros(len(cases.hypotheses), np.int64), 30 if soft else 3
+        confirm = all_clash.sized(passes * int(cases.pool_size[cases.slots.pool[slots]].sum()))
+        has_one_key = (key == key[start[:-1]].repeat(self.clashes.sizes)).all()
+        if not (has_one_key and confirm(Contest.of(cases), start, slots, soft, scratch)):
             raise EngineError("slots that were found to clash do not")
         return Fraction(ceil(Fraction(*self.totals)))
-
-    @property
-    def _width(self) -> int:
-        return (30 if self.kind.soft else 3) * self.cases.option_count // len(self.cases.case)
 
     def names(self) -> list[CaseName]:
         return self.cases.only(self.case_weights > 0).names()
@@ -83,17 +85,15 @@ class Count:
     def example(self) -> Ints:
         """The slots of a short clash, if possible of one that is no edge."""
         slots, first = self.clashes.literals, self.clashes.start[:-1]
-        training = self.cases.training[slots]
+        training = self.cases.slots.training[slots]
         is_edge = np.minimum.reduceat(training, first) == np.maximum.reduceat(training, first)
         best = np.lexsort((self.clashes.sizes, is_edge))[0]
         return slots[first[best] : self.clashes.start[best + 1]]
 
     def to_json(self) -> dict[str, Any]:
         cases = self.cases
-        earlier = (cases.samples[cases.sample[cases.case]] < cases.point[:, None]).sum(axis=1)
-        stored = (
-            ((self.case_weights > 0).cumsum() - 1)[cases.case] * cases.n + earlier + cases.copies
-        )
+        listed_case = ((self.case_weights > 0).cumsum() - 1)[cases.slots.case]
+        stored = listed_case * cases.n + cases.slots.position
         slots = stored[self.clashes.literals].tolist()
         return {
             "type": "clashes",
@@ -112,7 +112,7 @@ class _Finder:
 
     def __init__(self, kind: Kind, cases: Cases, deadline: Deadline) -> None:
         self._kind, self._cases, self._deadline = kind, cases, deadline
-        self._key = cases.point.astype(np.int64) * kind.sees_test_point
+        self._key, self._contest = _keys(kind, cases), Contest.of(cases)
         self._scratch = np.zeros(len(cases.hypotheses), np.int64)
         self._rng = np.random.default_rng(0)
 
@@ -122,13 +122,10 @@ class _Finder:
 
     @cached_property
     def _opposers(self) -> kernels.Opposers:
-        cases, trainings = self._cases, self._cases.trainings
-        sizes, count = trainings.size[cases.training], len(cases.hypotheses)
-        slot, member = (
-            owners(sizes),
-            trainings.members[ranges(trainings.start[cases.training], sizes)],
-        )
-        errs = cases.hypotheses.columns[cases.point[slot], member] != cases.label[slot]
+        cases, contest = self._cases, self._contest
+        sizes, count = cases.pool_size[contest.pool], len(cases.hypotheses)
+        slot, member = owners(sizes), contest.members[ranges(contest.start[contest.pool], sizes)]
+        errs = contest.says[contest.point[slot], member] != contest.label[slot]
         supporters, slot = np.bincount(slot[~errs]), slot[errs]
         lists = self._key[slot] * count + member[errs]
         start = offsets(np.bincount(lists, minlength=(self._key.max() + 1) * count))
@@ -137,19 +134,18 @@ class _Finder:
         return kernels.Opposers(self._key, start, slot[order])
 
     def _for_orders(self, cost: Floats, seeds: Ints) -> Iterator[Key]:
-        options = self._cases.options
         for first in range(0, min(len(seeds), _MOST_NEW), 100):
             self._deadline.check()
             found = seeds[first : first + 100, None].repeat(2 * _LONGEST, axis=1)
             search = kernels.cheap_clashes.sized(len(found) * _TRIES)
-            search(options, self._opposers, cost, found, self._scratch, _TRIES)
+            search(self._contest, self._opposers, cost, found, self._scratch, _TRIES)
             rows = found[found[:, 0] >= 0, :_LONGEST].tolist()
             yield from (tuple(sorted(slot for slot in row if slot >= 0)) for row in rows)
 
     def _defeats(self, slots: Ints) -> bool:
         self._deadline.check()
-        test = kernels.defeats_weights.sized(10 * len(slots) * len(self._scratch))
-        return test(self._cases.options, slots, self._scratch)
+        test = defeats_weights.sized(10 * len(slots) * len(self._scratch))
+        return test(self._contest, slots, self._scratch)
 
     def _for_weights(self, cost: Floats, seeds: Ints) -> Iterator[Key]:
         """Of the slots in the order of their cost, keep each that first completes a clash."""
@@ -174,15 +170,15 @@ class _Finder:
 
 
 def find_count(kind: Kind, cases: Cases, alpha: int, deadline: Deadline) -> Count | None:
-    """A count that refutes α, if the LP finds one."""
-    cases = cases.widened(cases.n - 1 if kind.soft else 0).binding(alpha)
+    """A count that refutes α, if the LP finds one. The setting must be plain."""
+    cases = pools.by_score(cases, cases.n - 1 if kind.soft else 0, deadline).binding(alpha)
     if not len(cases):
         return None
-    edge_start = cases.starts(by_point=True)
-    sizes, cost = lengths(edge_start), alpha / cases.slot_count[cases.case]
+    edge_start = cases.edge_start
+    sizes, cost = lengths(edge_start), alpha / cases.worst_loads[cases.slots.case]
     # A clash has two slots at least, so half a mistake on each would do for all but wide edges.
     wide = sizes.repeat(sizes)
-    if np.bincount(cases.case, np.maximum(1 - 1 / wide, 1 / 2)).max() <= alpha + 1e-9:
+    if np.bincount(cases.slots.case, np.maximum(1 - 1 / wide, 1 / 2)).max() <= alpha + 1e-9:
         return None
 
     # SciPy and HiGHS are slow to import.
@@ -194,9 +190,10 @@ def find_count(kind: Kind, cases: Cases, alpha: int, deadline: Deadline) -> Coun
     if orbits.count > _MOST_ORBITS:
         return None
     orbit, seeds = orbits.orbit, distinct(orbits.orbit)[0]
-    by_case, case_start = cases.case.argsort(kind="stable"), offsets(cases.slot_count)
+    by_case, case_start = cases.slots_by_case.literals, cases.slots_by_case.start
     loads = [
-        orbit[by_case[case_start[c] : case_start[c + 1]]] for c in np.unique(cases.case[seeds])
+        orbit[by_case[case_start[c] : case_start[c + 1]]]
+        for c in np.unique(cases.slots.case[seeds])
     ]
     program, finder = Covering(orbits.count, loads, deadline), _Finder(kind, cases, deadline)
     edges = np.unique(owners(sizes)[seeds])
@@ -230,7 +227,7 @@ def _rounded(
         counts = list(map(len, kept))
         start = offsets(np.repeat([rows.shape[1] for rows in kept], counts))
         clashes = Groups(start, np.concatenate([rows.ravel() for rows in kept]))
-        count = Count(kind, cases, clashes, weights[weights > 0].repeat(counts))
+        count = Count(cases, kind, clashes, weights[weights > 0].repeat(counts))
         if Fraction(*count.totals) > alpha:
             return count
     return None

@@ -4,10 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from oigsat.errors import EngineError
-from oigsat.questions.synthesis.cases import CaseName
+from oigsat.problem.cases import CaseName
 from oigsat.questions.synthesis.counting import Count
-from oigsat.questions.synthesis.evidence import Core, Hollow, Refuted, Weights
+from oigsat.questions.synthesis.evidence import OnCases
+from oigsat.questions.synthesis.explanation import Counting, Explanation
 from oigsat.questions.synthesis.question import LearnerQuestion
+from oigsat.questions.synthesis.steps import Step
 from oigsat.solvers.proofs import refute
 from oigsat.solvers.sat import SatSolver
 from oigsat.support.bounds import Bound, Evidence
@@ -15,9 +17,12 @@ from oigsat.support.deadline import OutOfTime
 from oigsat.support.run import Run
 from oigsat.support.shrinking import shrink
 
+# A count on more cases than this is its own explanation.
+_MOST_SHRUNK = 300
+
 
 @dataclass(frozen=True)
-class Obstruction:
+class _Obstruction:
     """``below`` refutes α on these cases. Only a time limit makes ``minimal`` False."""
 
     names: list[CaseName]
@@ -25,18 +30,35 @@ class Obstruction:
     minimal: bool = False
 
 
-def _resting_on(below: Bound[Evidence], question: LearnerQuestion, alpha: int) -> Obstruction:
+def explained(step: Step, run: Run) -> tuple[Step, Explanation | None]:
+    """The step, with its "no" resting on the explanation's cases only."""
+    question, bounds = step.question, step.answer
+    if question is None or bounds.refutation is None:
+        return step, None
+    alpha = bounds.lower - question.step if step.asked is None else step.asked
+    if not 0 <= alpha < bounds.lower:
+        return step, None
+    counting = Counting.of(bounds.refutation) if isinstance(bounds.refutation, Count) else None
+    if counting and counting.samples > _MOST_SHRUNK:
+        return step, Explanation.of(question.cases, alpha, [], None, counting)
+    found = _obstruction(question, int(alpha // question.step), bounds.below, run)
+    if found.below.value >= bounds.lower and not counting:
+        step = replace(step, answer=replace(bounds, below=found.below))
+    return step, Explanation.of(question.cases, alpha, found.names, found.minimal, counting)
+
+
+def _resting_on(below: Bound[Evidence], question: LearnerQuestion, alpha: int) -> _Obstruction:
     names = [name for part in question.from_alpha(alpha).parts for name in part.names()]
-    if isinstance(below.evidence, Weights | Core | Hollow | Refuted | Count):
+    if isinstance(below.evidence, OnCases):
         used = set(below.evidence.names())
         names = [name for name in names if name in used]
-    return Obstruction(names, below)
+    return _Obstruction(names, below)
 
 
-def obstruction(
+def _obstruction(
     question: LearnerQuestion, alpha: int, below: Bound[Evidence], run: Run
-) -> Obstruction:
-    """Drop cases while α still fails."""
+) -> _Obstruction:
+    """Drop cases while α, in steps, still fails."""
     proved = _resting_on(below, question, alpha)
     # The other half of the time is for the proof of what is left.
     question, deadline = question.within(proved.names), run.deadline.share(1 / 2)
@@ -46,15 +68,13 @@ def obstruction(
         deadline.check()
         smaller = question.within(names)
         bounds = smaller.kernel_bounds(deadline)
-        if bounds.lower > alpha:
+        verdict = bounds.verdict(alpha * question.step)
+        if verdict == "fails":
             proved = _resting_on(bounds.below, smaller, alpha)
             return proved.names
-        served = bounds.verdict(alpha) == "holds"
-        return (
-            names
-            if not served and solver.decide(smaller.model(), alpha, deadline) is None
-            else None
-        )
+        if verdict == "unknown" and solver.decide(smaller.model(), alpha, deadline) is None:
+            return names
+        return None
 
     with SatSolver(run) as solver:
         kept, minimal = shrink(proved.names, failing_part)
@@ -63,7 +83,7 @@ def obstruction(
             smallest = question.within(kept)
             proof = refute(smallest.model(), alpha, run)
             if proof is None:
-                raise EngineError(f"the solvers disagree on whether α = {alpha} suffices")
-            proved = Obstruction(kept, Bound("sat", Refuted(proof, smallest.parts)))
+                raise EngineError("the solvers disagree on whether some cases can be served")
+            proved = _Obstruction(kept, Bound("sat", smallest.refuted_by(proof)))
         return replace(proved, minimal=minimal)
     return proved

@@ -1,19 +1,21 @@
 """What ``--explain`` says of a "no", in the user's points and labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
+from oigsat.problem.cases import CaseName, Cases
+from oigsat.problem.kind import Kind
 from oigsat.questions.synthesis.counting import Count
-from oigsat.questions.synthesis.kind import Kind
-from oigsat.questions.synthesis.learner import copies_in, labelled, pairs_text
+from oigsat.questions.synthesis.learner import Examples, pairs_text
 
 
 @dataclass(frozen=True)
 class Slot:
     """After ``train``, whose points may have several ``copies``, the truth ``at`` a point."""
 
-    train: dict[str, str]
+    train: dict[str, Any]
     copies: dict[str, int]
     at: str
     label: str
@@ -34,13 +36,12 @@ class Counting:
 
     @classmethod
     def of(cls, count: Count) -> Self:
-        cases, hypotheses = count.cases, count.cases.hypotheses
+        cases, slots, hypotheses = count.cases, count.cases.slots, count.cases.hypotheses
 
         def spelled(slot: int) -> Slot:
-            training, point = cases.trainings[cases.training[slot]], cases.point[slot]
-            train = labelled(hypotheses, training.points, training.labels)
-            truth = hypotheses.points[point], hypotheses.labels[cases.label[slot]]
-            return Slot(train, copies_in(hypotheses, training.points), *truth)
+            train = Examples.of(hypotheses, *(a[slots.training[slot]] for a in cases.trainings))
+            truth = hypotheses.points[slots.point[slot]], hypotheses.labels[slots.label[slot]]
+            return Slot(*train, *truth)
 
         sizes = len(count.clashes), int((count.case_weights > 0).sum())
         return cls(*sizes, *count.totals, tuple(map(spelled, count.example().tolist())))
@@ -54,11 +55,27 @@ class Explanation:
     says how often each has its points. A ``counting`` on many samples comes without them.
     """
 
-    alpha: int
-    cases: tuple[dict[str, str], ...]
+    alpha: Fraction
+    cases: tuple[dict[str, Any], ...]
     minimal: bool | None
     copies: tuple[dict[str, int], ...] | None = None
     counting: Counting | None = None
+
+    @classmethod
+    def of(
+        cls,
+        cases: Cases,
+        alpha: Fraction,
+        names: Iterable[CaseName],
+        minimal: bool | None,
+        counting: Counting | None,
+    ) -> Self:
+        hypotheses, spelled = cases.hypotheses, []
+        for sample, truth in sorted(names, key=lambda name: (len(name[0]), name)):
+            labels = truth if isinstance(truth, tuple) else hypotheses.columns[sample, truth]
+            spelled.append(Examples.of(hypotheses, sample, labels))
+        copies = tuple(each.copies for each in spelled) if cases.samples.repeats else None
+        return cls(alpha, tuple(each.labels for each in spelled), minimal, copies, counting)
 
     def lines(self, kind: Kind, where: str) -> list[str]:
         lines = []
@@ -74,7 +91,7 @@ class Explanation:
             )
         if self.minimal is not None:
             size = "none can be left out" if self.minimal else "time ran out"
-            subject = kind.no_words.format(kind.name)
+            subject = "some ERM fails" if kind.adversarial else f"no {kind.name} learner serves"
             lines.append(f"{subject} these with α = {self.alpha} {where} ({size}):")
             copies = self.copies or [None] * len(self.cases)
             lines += [f"  {pairs_text(*case)}" for case in zip(self.cases, copies, strict=True)]

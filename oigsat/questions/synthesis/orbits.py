@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 from oigsat.classes.symmetry import random_symmetries, renamed_columns
-from oigsat.questions.synthesis.cases import Cases
+from oigsat.problem.cases import Cases
 from oigsat.support.arrays import Ints, lexicographic_keys
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
+from oigsat.support.orbits import orbit_numbers
 from oigsat.support.ragged import distinct
 
 # Random elements in a row that may join no orbits, before the group counts as found.
@@ -21,15 +21,16 @@ _PASSES = 3000
 def _slot_maps(cases: Cases, deadline: Deadline) -> Iterator[Ints]:
     """Where symmetries take each slot. One that does not keep the slots is passed over."""
     columns, n = cases.hypotheses.columns, cases.n
-    points, copy = cases.samples[cases.sample], cases.copies
-    own = (cases.case.astype(np.int64) * len(columns) + cases.point) * n + copy
+    points, case, point = cases.labelled()[0], cases.slots.case, cases.slots.point
+    copy = cases.slots.position - (points[case] < point[:, None]).sum(axis=1)
+    own = (case.astype(np.int64) * len(columns) + point) * n + copy
     order = own.argsort()
     for on_points, on_rows in random_symmetries(renamed_columns(columns), _PASSES, deadline):
         both = np.vstack((points, np.sort(on_points[points])))
         labels = columns[both, np.concatenate((cases.truth, on_rows[cases.truth]))[:, None]]
         first, number = distinct(lexicographic_keys(np.hstack((both, labels)).T))
         if len(first) == len(cases):
-            image = first[number[len(cases) :]][cases.case] * len(columns) + on_points[cases.point]
+            image = first[number[len(cases) :]][case] * len(columns) + on_points[point]
             moved = order[own.searchsorted(image * n + copy, sorter=order) % len(own)]
             if np.array_equal(own[moved], image * n + copy):
                 yield moved.astype(np.int32)
@@ -40,18 +41,18 @@ class Orbits:
 
     def __init__(self, cases: Cases, searching: Deadline, deadline: Deadline) -> None:
         self._maps: list[Ints] = []
-        self._deadline, self.count = deadline, len(cases.case)
+        self._deadline, self.count = deadline, cases.slot_count
         self.orbit: Ints = np.arange(self.count)
         fruitless = 0
         for moved in _slot_maps(cases, searching):
-            links = np.ones(len(moved)), (self.orbit, self.orbit[moved])
-            count, joined = csgraph.connected_components(csr_array(links, (self.count, self.count)))
+            orbit = orbit_numbers(len(moved), [*self._maps, moved])
+            count = int(orbit.max()) + 1
             fruitless = fruitless + 1 if count == self.count else 0
             if fruitless == _FRUITLESS:
                 break
             # Even one that joins no slots may be needed to reach all images of a clash.
             self._maps.append(moved)
-            self.count, self.orbit = count, joined[self.orbit]
+            self.count, self.orbit = count, orbit
 
     def images(self, slots: Ints) -> Ints:
         """All images of a set of slots, a row each."""

@@ -6,16 +6,17 @@ from fractions import Fraction
 from textwrap import shorten
 from typing import Any, Self
 
+from oigsat.classes.core import shown_as
 from oigsat.errors import InputError
+from oigsat.graphs.setting import Setting
+from oigsat.problem.kinds import KINDS
 from oigsat.questions.learners.base import Learner
 from oigsat.questions.synthesis.explanation import Explanation
-from oigsat.questions.synthesis.kinds import KINDS
 from oigsat.questions.synthesis.learner import (
     Draw,
     Preference,
     SynthesizedLearner,
     Weighing,
-    WeightedLearner,
     pairs_text,
 )
 from oigsat.support.bounds import Bounded
@@ -68,7 +69,8 @@ def _preference_json(each: Preference) -> dict[str, Any]:
         {"probabilities": list(map(exact, each.probabilities))} if isinstance(each, Draw) else {}
     )
     psi = {"psi": list(map(exact, each.psi))} if isinstance(each, Weighing) else {}
-    return vars(each) | drawn | psi
+    rare = {"labels", "position"}
+    return {k: v for k, v in vars(each).items() if v is not None or k not in rare} | drawn | psi
 
 
 @dataclass(frozen=True)
@@ -110,14 +112,21 @@ class Synthesis(Result):
         return self.learners.get(self._kinds[0])
 
     @property
-    def _fractional(self) -> str:
-        return ", fractional" * ("fractional" in self.provenance.conventions)
+    def _setting(self) -> str:
+        """What is not at its default, each after a comma."""
+        asked = self.provenance.conventions
+        flags = "".join(f", {flag}" for flag in ("agnostic", "fractional") if flag in asked)
+        return flags + Setting.of(asked).extensions_text
 
     @property
     def _points(self) -> str:
         return (
             "distinct points" if self.provenance.conventions["distinct"] else "points with repeats"
         )
+
+    @property
+    def _scope(self) -> str:
+        return f"samples of n {self._points}{self._setting}"
 
     @property
     def _kinds(self) -> list[str]:
@@ -147,6 +156,14 @@ class Synthesis(Result):
         lines = ((n, *(column.get(n) for column in columns.values())) for n in sizes)
         return Table(("n", *columns), tuple(lines))
 
+    def _series(self) -> dict[str, list[tuple[int, Fraction, Fraction]]]:
+        """For a plot: by kind, each size with its two bounds."""
+        series: dict[str, list[tuple[int, Fraction, Fraction]]] = {}
+        for row in self.rows:
+            if row.upper is not None:
+                series.setdefault(row.learner, []).append((row.n, row.lower, row.upper))
+        return series
+
     def _first_rows(self, count: int) -> Self:
         """A part of a learner is no learner."""
         return replace(self, learners={})
@@ -159,24 +176,27 @@ class Synthesis(Result):
         lines = self._one_row(first) if len(self.rows) == 1 else self._many_rows()
         for row in self.rows:
             if explanation := row.explanation:
-                earlier = ", and the bounds before it" * (bool(row.size_based) and row.n > first.n)
+                has_duties = row.size_based and row.n > first.n
+                earlier = ", and the bounds before it" if has_duties else ""
                 lines += explanation.lines(KINDS[row.learner], f"at n = {row.n}{earlier}")
         return lines
 
     def _many_rows(self) -> list[str]:
         optimizing = all(row.alpha is None or row.status == "optimal" for row in self.rows)
         asked = "the least α" if optimizing else "whether α suffices"
-        lines = [f"{self.status}: {asked}{self._fractional}, over samples of n {self._points}"]
+        lines = [f"{self.status}: {asked}{self._setting}, over samples of n {self._points}"]
         if shared := dict.fromkeys(row.learner for row in self.rows if row.size_based):
-            least = "; the bounds are lexicographically least, smallest n first" * optimizing
-            serves = KINDS[next(iter(shared))].table_words
+            least = (
+                "; the bounds are lexicographically least, smallest n first" if optimizing else ""
+            )
+            serves = "ψ serves" if KINDS[next(iter(shared))].soft else "orders serve"
             lines.append(f"{' and '.join(shared)}: the same {serves} every size{least}")
             lines.append(f"size-based: the {serves.split()[0]} may change with n")
         by_sources: dict[str, dict[str, list[str]]] = {}
         named = [(row.learner, row) for row in self.rows]
         named += [(f"size-based {kind}", row.size_based) for kind, row in named if row.size_based]
         for kind, row in named:
-            evidence = f" ({row.lower_evidence})" * (row.lower_from in ("sat", "ilp"))
+            evidence = f" ({row.lower_evidence})" if row.lower_from in ("sat", "ilp") else ""
             kinds = by_sources.setdefault(row._sources_text() + evidence, {})
             kinds.setdefault(kind, []).append(str(row.n))
         for sources, kinds in by_sources.items():
@@ -192,10 +212,10 @@ class Synthesis(Result):
             value = f"{row.lower} ≤ α ≤ {row.upper}"
         else:
             value = f"α = {row.alpha} {verb[row.status]}"
-        where = f"{row.learner}{self._fractional}, n = {row.n} {self._points}"
+        where = f"{row.learner}{self._setting}, n = {row.n} {self._points}"
         lines = [f"{row.status}: {value} ({where})"]
         if row.lower > 0:
-            lines.append(f"α ≥ {min(row.lower, row.n)}: {row.lower_evidence}")
+            lines.append(f"α ≥ {row.lower}: {row.lower_evidence}")
         lines.append(f"engine: {row.engine}; {row._sources_text()}")
         if isinstance(learner := self.learner, SynthesizedLearner):
             lines += _learner_lines(learner, row.upper)
@@ -206,36 +226,50 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
     hypotheses, preferences = learner.hypotheses, learner.preferences()
     names = {row: name for name, row in reversed(list(hypotheses.names.items()))}
 
+    def row_text(row: int | tuple[int, ...]) -> str:
+        if isinstance(row, tuple):
+            return " and ".join(map(row_text, row))
+        return names.get(row) or shown_as(hypotheses.row(row))
+
     def line(each: Preference) -> str:
-        where = [
-            *(
-                [f"after {{{pairs_text(each.train, each.copies)}}}"]
-                if each.train is not None
-                else []
-            ),
-            *([f"at {each.at}"] if each.at is not None else []),
-            *([f"on {','.join(each.sample)}"] if each.sample else []),
-        ]
-        rows = (names.get(h) or f"({','.join(hypotheses.row(h))})" for h in each.hypotheses[:99])
+        where = []
+        if each.train is not None:
+            where.append(f"after {{{pairs_text(each.train, each.copies)}}}")
+        if each.at is not None:
+            where.append(f"at {each.at}")
+        if each.position is not None:
+            where.append(f"in position {each.position + 1}")
+        if each.sample:
+            where.append(f"on {','.join(each.sample)}")
+        labels = [y if isinstance(y, str) else shown_as(y) for y in (each.labels or ())[:99]]
+        rows = labels or list(map(row_text, each.hypotheses[:99]))
         if isinstance(each, Draw):
             text = ", ".join(map("{} with {}".format, rows, each.probabilities))
         elif isinstance(each, Weighing):
             text = ", ".join(map("{} {}".format, rows, each.psi))
         else:
-            text = " < ".join(rows)
-        listed = shorten(text, 200, placeholder=" …")
-        return f"  {' '.join(where) or 'everywhere'}: {listed}"
+            text = (" < " if each.train is None else " and ").join(rows)
+        return f"  {' '.join(where) or 'everywhere'}: {shorten(text, 200, placeholder=' …')}"
 
     rest = len(preferences) - _SHOWN
-    subject = "this learner"
+    kind, subject = KINDS[learner.kind], "this learner"
+    default = "picks the first consistent hypothesis"
+    if learner._names_labels or learner._ranks_labellings:
+        default = "names the labels that can be true"
+    elif learner.agnostic:
+        default = "picks the first hypothesis of least training loss"
     if not preferences:
-        subject = "the learner that picks the first consistent hypothesis"
-    elif isinstance(learner, WeightedLearner):
+        subject = f"the learner that {default}"
+    elif kind.soft:
         subject = "the minimizers of the mean training loss plus this ψ"
-    elif not KINDS[learner.kind].spans_sizes:
-        subject += ", which elsewhere picks the first consistent hypothesis"
+    elif not kind.layout.spans_sizes:
+        subject += f", which elsewhere {default}"
+    if kind.adversarial:
+        subject = (
+            f"no {'ERM' if learner.agnostic else 'consistent learner'} does worse than {subject}"
+        )
     return [
-        f"α ≤ {upper}: {KINDS[learner.kind].learner_words.format(subject)}",
+        f"α ≤ {upper}: {subject}",
         *map(line, preferences[:_SHOWN]),
         *([f"  … and {rest:,} more; --json lists them all"] if rest > 0 else []),
     ]

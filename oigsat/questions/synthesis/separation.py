@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Unpack
@@ -12,14 +12,18 @@ import numpy as np
 
 from oigsat.classes.canonical import Rows
 from oigsat.classes.core import HypothesisClass, from_codes
+from oigsat.classes.writing import ClassTable, require_csv_name
 from oigsat.engine.choice import Engine
 from oigsat.errors import InputError, LimitError
-from oigsat.graphs.setting import takes_options
-from oigsat.questions.synthesis.enumeration import require_enumerable
-from oigsat.questions.synthesis.job import certify_steps
-from oigsat.questions.synthesis.kind import Kind
-from oigsat.questions.synthesis.kinds import kind_named, never_worse
-from oigsat.questions.synthesis.small_classes import grown
+from oigsat.graphs.setting import SearchOptions, Setting, takes_options
+from oigsat.problem.kind import Kind
+from oigsat.problem.kinds import kind_named, never_worse
+from oigsat.problem.samples import require_enumerable
+from oigsat.problem.scoring import Scoring
+from oigsat.questions.synthesis.board import certify_steps
+from oigsat.questions.synthesis.question import Questions
+from oigsat.questions.synthesis.search import needs_no_search
+from oigsat.questions.synthesis.small_classes import Naming, grown
 from oigsat.questions.synthesis.steps import Step, Stepper
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import PathLike, require_writable, write_text
@@ -32,7 +36,7 @@ from oigsat.support.finishing import (
 from oigsat.support.limits import capped_power, require_within
 from oigsat.support.notation import sample_sizes, split_list
 from oigsat.support.result import Provenance, Result, exact
-from oigsat.support.run import EngineOptions, start_run
+from oigsat.support.run import start_run
 from oigsat.support.table import Table
 from oigsat.version import __version__
 
@@ -74,7 +78,10 @@ class Separation(Result):
     def _summary(self) -> list[str]:
         worse, better = self.gap
         tried = f"{self.classes_tried:,} classes tried"
-        size = f"n = {self.n}" + " with repeats" * (not self.provenance.conventions["distinct"])
+        asked = self.provenance.conventions
+        size = f"n = {self.n}" if asked["distinct"] else f"n = {self.n} with repeats"
+        if (setting := Setting.of(asked | {"labels": None})).in_use:
+            size += f" ({setting})"
         if self.hypotheses is None or self.alphas is None:
             return [
                 f"{self.status}: {worse} is no worse than {better} at {size} "
@@ -90,39 +97,44 @@ class Separation(Result):
         """The class that was found."""
         if self.hypotheses is None:
             return Table(("status", "exhausted"), ((self.status, self.exhausted),))
-        rows = map(self.hypotheses.row, range(len(self.hypotheses)))
-        return Table(self.hypotheses.points, tuple(rows))
+        return ClassTable.of(self.hypotheses)
 
     def _details(self) -> Table | None:
         return None if self.hypotheses is None else self.table()
 
 
-def _checked_gap(gap: str | Iterable[str]) -> tuple[Kind, Kind]:
+def _checked_gap(gap: str | Iterable[str], setting: Setting) -> tuple[Kind, Kind]:
     names = split_list(gap) if isinstance(gap, str) else list(gap)
     if len(names) != 2:
         raise InputError("--gap takes two kinds, the worse one first, such as local,optimal")
     worse, better = map(kind_named, names)
-    if never_worse(worse, better):
+    if reason := worse.refusal(setting) or better.refusal(setting):
+        raise InputError(reason)
+    if never_worse(worse, better, setting.list_size == 1 and setting.undefined is None):
         raise InputError(f"{worse.name} is never worse than {better.name}, on any class")
     return worse, better
 
 
-def _as_class(rows: Rows) -> HypothesisClass:
+def _scoring(rows: Rows, labels: int, setting: Setting) -> Scoring:
+    """The code after the labels is the mark."""
     codes = np.array(rows)
-    return from_codes(codes, list(map(str, range(codes.max() + 1))))
+    names = list(map(str, range(labels if setting.in_use else codes.max() + 1)))
+    marks = [] if setting.undefined is None else [setting.undefined]
+    return Scoring(from_codes(codes, names + marks), setting)
 
 
-def _separating(steps: Stepper, worse: Kind, better: Kind, n: int) -> tuple[Step, Step] | None:
+def _separating(
+    steps: Stepper, worse: Kind, better: Kind, n: int, is_plain: bool
+) -> tuple[Step, Step] | None:
     """The two optima, if they have the gap. Raises ``OutOfTime`` rather than guess."""
-    question = steps.prepare(worse, n)
-    # Every kind has α = 0 if any has, so a gap needs α ≥ 2.
-    most = question.known.upper if question and question.known else None
-    if most is not None and most <= 1:
+    # In the plain setting every kind has α = 0 if any has, so a gap needs α ≥ 2.
+    most = steps.begin(worse, n).answer.upper
+    if most is not None and most <= (1 if is_plain else 0):
         return None
     low = steps.alone(better, n)
     if not low.answer.closed:
         raise OutOfTime
-    if steps.alone(worse, n, int(low.answer.lower)).status == "holds":
+    if steps.alone(worse, n, low.answer.lower).status == "holds":
         return None
     high = steps.alone(worse, n)
     if not high.answer.closed:
@@ -142,7 +154,7 @@ def search(
     max_hypotheses: int | None = None,
     output: PathLike | None = None,
     certificate: PathLike | None = None,
-    **options: Unpack[EngineOptions],
+    **options: Unpack[SearchOptions],
 ) -> Separation:
     """A class with the fewest hypotheses on which the first kind of ``gap`` is strictly worse.
 
@@ -152,7 +164,8 @@ def search(
     >>> len(found.hypotheses), found.alphas
     (3, (Fraction(2, 1), Fraction(1, 1)))
     """
-    run, (worse, better) = start_run(options, certificate), _checked_gap(gap)
+    run, setting = start_run(options, certificate), Setting.of(options)
+    worse, better = _checked_gap(gap, setting)
     counts = {"points": points, "labels": labels, "max-hypotheses": max_hypotheses}
     for name, count in counts.items():
         optional = count is None and name == "max-hypotheses"
@@ -162,31 +175,38 @@ def search(
     if others:
         raise InputError("search takes one sample size")
     require_within("max_graph_size", points * capped_power(min(labels, 2), points), "the search")
-    level: list[Rows] = [((0,) * points,)]
-    require_enumerable(_as_class(level[0]), size, repeats)
+    names = list(map(str, range(labels if setting.in_use else 1)))
+    if setting.undefined in names:
+        raise InputError(f"--undefined {setting.undefined} is a label here, as they count from 0")
+    if setting.loss is not None:
+        setting = replace(setting, loss=setting.loss.tabulated(tuple(names)))
+    naming = Naming(points, labels, setting.undefined is not None, setting.loss is None)
+    level, first = naming.single_rows(), _scoring(((0,) * points,), labels, setting)
+    require_enumerable(first, size, repeats, worse.orients or better.orients)
+    require_csv_name(output)
     require_writable(output)
-    if run.engine == "flow" and not (worse.uncoupled and better.uncoupled):
+    if run.engine == "flow" and not all(needs_no_search(k, first) for k in (worse, better)):
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")
 
-    most = min(capped_power(labels, points), max_hypotheses or 2**63)
+    most = min(capped_power(naming.codes, points), max_hypotheses or 2**63)
     # One hypothesis leaves nothing to learn.
-    exhausted, tried = 1, 1
-    found: HypothesisClass | None = None
+    exhausted, tried = 1, len(level)
+    found: Scoring | None = None
     pair: tuple[Step, Step] | None = None
 
     def reached() -> Separation:
         status = "found" if found else "none" if exhausted == most else "unknown"
         provenance = Provenance(
-            found.digest if found else "",
+            found.hypotheses.digest if found else "",
             __version__,
-            {"points": int(points), "labels": int(labels), "distinct": not repeats},
+            {"points": int(points), "labels": int(labels), "distinct": not repeats}
+            | setting.in_use,
             "bound" if status == "unknown" else "exact",
         )
         alphas = pair and (pair[0].answer.lower, pair[1].answer.lower)
-        names = worse.name, better.name
-        return Separation(
-            status, names, size, exhausted, tried, found, alphas, provenance=provenance
-        )
+        kinds = worse.name, better.name
+        counts, hypotheses = (size, exhausted, tried), found.hypotheses if found else None
+        return Separation(status, kinds, *counts, hypotheses, alphas, provenance=provenance)
 
     def write_class(result: Separation) -> None:
         if result.hypotheses is not None and output is not None:
@@ -198,14 +218,15 @@ def search(
         try:
             while exhausted < most and not pair:
                 smaller, level = level, []
-                for rows in grown(smaller, labels, run.deadline):
+                for rows in grown(smaller, naming, run.deadline):
                     so_far(reached())
                     level.append(rows)
-                    hypotheses = _as_class(rows)
-                    steps = Stepper(hypotheses, engine, repeats)
-                    pair, tried = _separating(steps, worse, better, size), tried + 1
+                    scoring = _scoring(rows, labels, setting)
+                    steps = Stepper(Questions(scoring, repeats, run.deadline), engine)
+                    pair = _separating(steps, worse, better, size, scoring.is_plain)
+                    tried += 1
                     if pair:
-                        found = hypotheses
+                        found = scoring
                         break
                 else:
                     exhausted += 1

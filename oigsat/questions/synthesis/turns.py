@@ -9,12 +9,16 @@ from contextlib import closing, suppress
 
 import numpy as np
 
+from oigsat.engine.descent import descend
 from oigsat.errors import EngineError, LimitError
 from oigsat.model.constraints import Groups
-from oigsat.questions.synthesis.clashes import ClashModel
-from oigsat.questions.synthesis.encoding import BY_PICKS
-from oigsat.questions.synthesis.evidence import Refuted, Rule
-from oigsat.questions.synthesis.heuristics import Heuristics
+from oigsat.problem.clashes import BY_CLASHES, ClashFormula
+from oigsat.problem.formula import BY_PICKS
+from oigsat.problem.kind import Kind
+from oigsat.problem.kinds import KINDS
+from oigsat.problem.rules import Rule
+from oigsat.questions.synthesis.evidence import Refuted
+from oigsat.questions.synthesis.search import Search
 from oigsat.solvers.backends import Embedded
 from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
@@ -23,11 +27,12 @@ from oigsat.support.run import DEFAULT_SOLVER, Run
 
 _FIRST_CASES, _GROWTH = 96, 3
 _FIRST_CONFLICTS = 2000
-# The LP of a count waits until the question has taken about as long as importing it does.
-_STEPS_BEFORE_COUNTING = 30_000_000
+# A question is slow once the walk has taken this many steps, which is about the time to import an
+# LP solver. Only then are an LP and another kind worth a try.
+_SLOW = 30_000_000
 # The steps that the walk gets for the solver's work: about a fifth of the time.
 _STEPS_PER_LITERAL, _STEPS_PER_CONFLICT = 4, 800
-# After each false solution it gets a step for each slot, per this many clashes found so far.
+# Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
 _CLASHES_PER_PASS = 20
 # Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
 # do not record that eliminated clauses come back, which would slow their check. Of its two modes of
@@ -39,41 +44,84 @@ Turns = Generator[int, None, Rule | Refuted]
 
 
 def close_gap(
-    search: Heuristics,
-    goal: int | None,
-    run: Run,
-    others: Iterable[Heuristics],
-    need_evidence: bool,
+    search: Search, goal: int | None, run: Run, others: Iterable[Search], need_evidence: bool
 ) -> None:
     """Tighten ``search.bounds`` until they meet, or settle ``goal``, or the time is up.
 
     If that takes long, the ``others`` finish their walks, as they may get no time afterwards.
     """
-    with suppress(OutOfTime):
-        while True:
-            alpha = int(search.bounds.upper or 0) - 1 if goal is None else goal
-            if search.bounds.verdict(alpha) != "unknown":
-                break
+    waiting = iter(others)
+
+    def attempt(alpha: int) -> int | None:
+        if not search.settles(alpha):
             run.deadline.check()
             try:
-                _take_turns(search, alpha, run, iter(others))
+                _take_turns(search, alpha, run, waiting)
             except LimitError:
-                if not (search.count(alpha) or search.walk_to(alpha, search.steps_left(alpha))):
+                if not _without_formula(search, alpha, run):
                     raise
-            if search.bounds.verdict(alpha) == "unknown":
-                raise EngineError(f"the solver's learner for α = {alpha} makes more mistakes")
+        if not search.settles(alpha):
+            raise EngineError("the solver's learner is worse than it was asked to be")
+        return search.upper if search.upper <= alpha else None
+
+    with suppress(OutOfTime):
+        if goal is None:
+            descend(search.upper - 1, 0, attempt)
+        else:
+            attempt(goal)
         if need_evidence and search.bounds.below.source == "sat" and run.proof is None:
-            search.count(int(search.bounds.lower) - 1)
+            search.count(search.lower - 1)
 
 
-def _take_turns(search: Heuristics, alpha: int, run: Run, others: Iterator[Heuristics]) -> None:
-    with closing(search.kind.turns(search, alpha, run)) as turns:
+def order_for(kind: Kind) -> Kind | None:
+    """For a kind with a ψ, the one whose orders are its simplest members."""
+    same_table = (each for each in KINDS.values() if each.layout == kind.layout and not each.soft)
+    return next(same_table) if kind.soft else None
+
+
+def _by_an_order(search: Search, alpha: int, run: Run) -> bool:
+    """Whether a short search finds an order for α. Its formulas are far smaller than a ψ's."""
+    if (kind := order_for(search.kind)) is None:
+        return False
+    orders = Search(kind, search.unposed, kind.posed(search.unposed, run.deadline), run.deadline)
+    try:
+        with suppress(LimitError):
+            orders.begin()
+            for _ in _turns(orders, alpha, run):
+                if orders.walked[alpha] > _SLOW:
+                    break
+    finally:
+        if (above := orders.bounds.above) and above.evidence:
+            search.offer(above.source, rule=search.kind.adopted(above.evidence.rule, search.cases))
+    return search.settles(alpha)
+
+
+def _without_formula(search: Search, alpha: int, run: Run) -> bool:
+    if search.count(alpha) or _by_an_order(search, alpha, run):
+        return True
+    return search.walk_to(alpha, search.steps_left(alpha)) is not None
+
+
+def _take_turns(search: Search, alpha: int, run: Run, others: Iterator[Search]) -> None:
+    is_slow = False
+    for _ in _turns(search, alpha, run):
+        if not is_slow and search.walked[alpha] > _SLOW:
+            is_slow = True
+            if search.count(alpha) or _by_an_order(search, alpha, run):
+                return
+        for other in () if search.steps_left(alpha) else others:
+            other.finish_walking()
+
+
+def _turns(search: Search, alpha: int, run: Run) -> Iterator[None]:
+    """Yields after each turn that leaves α open."""
+    if search.settles(alpha):
+        return
+    has_clashes = BY_CLASHES in search.kind.encoders(search.cases.scoring)
+    with closing((_by_clashes if has_clashes else _by_picks)(search, alpha, run)) as solver:
         try:
-            while not search.walk_to(alpha, next(turns)):
-                if search.walked[alpha] > _STEPS_BEFORE_COUNTING and search.count(alpha):
-                    return
-                for other in () if search.steps_left(alpha) else others:
-                    other.finish()
+            while search.walk_to(alpha, next(solver)) is None:
+                yield
         except StopIteration as end:
             if isinstance(end.value, Rule):
                 search.offer("sat", rule=end.value)
@@ -91,35 +139,35 @@ def _solved(prover: Prover) -> Generator[int, None, Ints | Proof]:
     return outcome
 
 
-def by_picks(search: Heuristics, alpha: int, run: Run) -> Turns:
+def _by_picks(search: Search, alpha: int, run: Run) -> Turns:
     """More and more of the hardest cases, until they are refuted or all are served."""
-    cases, count = search.cases.binding(alpha), _FIRST_CASES
+    kind, cases, count = search.kind, search.cases.binding(alpha), _FIRST_CASES
     kept = np.zeros(len(cases), np.bool_)
     while True:
         hardest = (-search.trouble(cases)).argsort(kind="stable")
         kept[hardest[: count if 2 * count < len(cases) else None]] = True
         part = cases.only(kept)
-        encoding = search.kind.encoders[BY_PICKS](search.kind, [(part, None)], run.deadline)
-        with closing(Prover(encoding.model, alpha, run, Embedded(_SPRINTER))) as prover:
+        formula = kind.encoders(part.scoring)[BY_PICKS](kind.layout, [(part, None)], run.deadline)
+        with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
             outcome = yield from _solved(prover)
         if isinstance(outcome, Proof):
-            return Refuted(outcome, (part,))
+            return Refuted(part, outcome, kind.name)
         if kept.all():
-            return encoding.learner(outcome, part).rule
+            return formula.rule(outcome)
         count *= _GROWTH
 
 
-def by_clashes(search: Heuristics, alpha: int, run: Run) -> Turns:
+def _by_clashes(search: Search, alpha: int, run: Run) -> Turns:
     cases = search.cases.binding(alpha)
-    encoding = ClashModel(search.kind, [(cases, None)], run.deadline)
-    clashes: list[Groups] = [encoding.pairs()]
-    with closing(Prover(encoding.model, alpha, run, Embedded(_SPRINTER))) as prover:
+    formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
+    clashes: list[Groups] = [formula.pairs()]
+    with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
         while True:
-            prover.add(encoding.forbidding(clashes[-1]))
+            prover.add(formula.forbidding(clashes[-1]))
             outcome = yield from _solved(prover)
             if isinstance(outcome, Proof):
-                return Refuted(outcome, (cases,), tuple(clashes))
-            clashes.append(encoding.clashes_in(outcome))
+                return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
+            clashes.append(formula.clashes_in(outcome))
             if not len(clashes[-1]):
-                return encoding.learner(outcome, cases).rule
-            yield sum(map(len, clashes[1:])) * len(cases.case) // _CLASHES_PER_PASS
+                return formula.rule(outcome)
+            yield sum(map(len, clashes[1:])) * cases.slot_count // _CLASHES_PER_PASS

@@ -1,8 +1,8 @@
 """Local search for a learner. It only proposes: what it achieves is measured afterwards.
 
 Each key of the learner's table has an *entry* for each hypothesis, with a value ψ, and each choice
-picks the option of least loss + ψ. A move takes a wrong slot of an overloaded case, and one entry
-that is right on it or picked there. It weighs every value that this entry could have, in one sweep.
+picks the option of least loss + ψ. A move takes a costly slot of an overloaded case, and one entry
+that saves on it or is picked there. It weighs every value that this entry could have, in one sweep.
 
 One walker takes the best value, and cases that it cannot mend weigh more and more (Morris's
 breakout method, 1993). On a long search a second draws the value at a fixed temperature, which
@@ -15,12 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oigsat.questions.synthesis.choices import Choices
-from oigsat.questions.synthesis.evidence import Rule
-from oigsat.support.arrays import Bools, Floats, Ints, offsets
+from oigsat.problem.choices import Choices
+from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
-from oigsat.support.ragged import distinct
 
 # Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
 _FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
@@ -44,20 +42,23 @@ class _Lists(NamedTuple):
 
 class _Index(NamedTuple):
     slots: _Lists  # of each case
-    supporters: _Lists  # the options that are right on each slot
+    supporters: _Lists  # the options that save on each slot
     options: _Lists  # of each entry
-    hits: _Lists  # the slots that each option gets right
+    hits: _Lists  # the slots that each option saves on
+    saving: Ints  # by hit
     first_option: Ints  # by choice
     choice_of: Ints  # by option
     entry_of: Ints  # by option
     loss: Ints  # by option
     case_of: Ints  # by slot
+    stake: Ints  # by slot
+    credit: Ints  # by case
 
 
 class _Walker(NamedTuple):
     psi: Floats  # by entry, from 0 to the depth + 1
     pick: Ints  # by choice
-    right: Bools  # by slot
+    saved: Ints  # by slot
     load: Ints  # by case
     weight: Ints  # by case
     overloaded: Ints  # these cases, after their number
@@ -87,24 +88,26 @@ def _worth(index: _Index, walker: _Walker, option: int, alpha: int) -> int:
     for hit in range(index.hits.start[option], index.hits.start[option + 1]):
         slot = index.hits.items[hit]
         case = index.case_of[slot]
-        worth += int(walker.weight[case]) * int(walker.load[case] + walker.right[slot] > alpha)
+        overload = int(walker.load[case]) + int(walker.saved[slot]) - alpha
+        worth += int(walker.weight[case]) * max(min(overload, int(index.saving[hit])), 0)
     return worth
 
 
 @inline_kernel
-def _mark(index: _Index, walker: _Walker, option: int, right: bool, alpha: int) -> None:
-    """Make the option's slots right or wrong, and keep the list of overloaded cases."""
+def _mark(index: _Index, walker: _Walker, option: int, picked: bool, alpha: int) -> None:
+    """Take up the option's savings or give them back, and keep the list of overloaded cases."""
     load, overloaded, place = walker.load, walker.overloaded, walker.place
     for hit in range(index.hits.start[option], index.hits.start[option + 1]):
         slot = index.hits.items[hit]
         case = index.case_of[slot]
-        walker.right[slot] = right
-        load[case] += -1 if right else 1
-        if right and load[case] == alpha:
+        before, saving = int(load[case]), int(index.saving[hit])
+        walker.saved[slot] = saving if picked else 0
+        load[case] = before - saving if picked else before + saving
+        if load[case] <= alpha < before:
             last = overloaded[overloaded[0]]
             overloaded[place[case]], place[last] = last, place[case]
             overloaded[0] -= 1
-        elif not right and load[case] == alpha + 1:
+        elif before <= alpha < load[case]:
             overloaded[0] += 1
             overloaded[overloaded[0]], place[case] = case, overloaded[0]
 
@@ -167,11 +170,16 @@ def _repair(
     psi, luck, slots, supporters = walker.psi, walker.luck, index.slots, index.supporters
     while walker.overloaded[0] and steps > 0:
         case = walker.overloaded[1 + _draw(luck, int(walker.overloaded[0]))]
-        at, skipped = int(slots.start[case]) - 1, _draw(luck, int(walker.load[case]))
+        at = int(slots.start[case]) - 1
+        skipped = _draw(luck, int(walker.load[case] + index.credit[case]))
         while skipped >= 0:
             at += 1
-            skipped -= int(not walker.right[slots.items[at]])
+            skipped -= int(index.stake[slots.items[at]] - walker.saved[slots.items[at]])
         first, end = supporters.start[slots.items[at]], supporters.start[slots.items[at] + 1]
+        if first == end:
+            # No option helps at this slot.
+            steps -= 20
+            continue
         option = int(supporters.items[first + _draw(luck, int(end - first))])
         option = int(walker.pick[index.choice_of[option]]) if _draw(luck, 2) else option
         entry = int(index.entry_of[option])
@@ -201,27 +209,27 @@ def _repair(
 
 
 class Walk:
-    """A learner for the choices that improves on request. ``size`` counts their right answers."""
+    """A learner for the choices that improves on request. ``size`` counts their hits."""
 
     def __init__(self, choices: Choices) -> None:
-        cases, choice, option, slot = choices.cases, choices.choice, choices.option, choices.slot
+        cases, option, slot = choices.cases, choices.option, choices.slot
         self.choices, self.size, self._walked = choices, len(slot), 0
-        # Without orders, each choice has a key of its own.
-        key = cases.keys(choices.kind)[1][choice] if choices.kind.ordered else choice
-        names, entry = distinct(key * len(cases.hypotheses) + choices.hypothesis)
-        self._key, self._hypothesis = key[names], choices.hypothesis[names]
+        (names, entry), slots = choices.entries, cases.slots
         self._index = _Index(
-            _Lists.of(cases.case, np.arange(len(cases.case)), len(cases)),
-            _Lists.of(slot, option, len(cases.case)),
+            _Lists.of(slots.case, np.arange(cases.slot_count), len(cases)),
+            _Lists.of(slot, option, cases.slot_count),
             _Lists.of(entry, np.arange(len(entry)), len(names)),
             _Lists.of(option, slot, len(entry)),
+            (choices.saving * slots.weight[slot]).astype(np.int32),
             choices.start.astype(np.uint32),
-            choice.astype(np.uint32),
+            choices.choice.astype(np.uint32),
             entry.astype(np.uint32),
-            choices.loss.astype(np.int16),
-            cases.case.astype(np.uint32),
+            choices.loss.astype(np.int32),
+            slots.case.astype(np.uint32),
+            (slots.stake * slots.weight).astype(np.int32),
+            cases.credit.astype(np.int32),
         )
-        most, bars = int(np.bincount(entry).max()), len(names) * (2 * cases.depth + 1)
+        most, bars = int(np.bincount(entry).max()), len(names) * (2 * cases.pools.depth + 1)
         rival, listed = np.empty((2, most), np.int64)
         self._sweep = _Sweep(rival, np.zeros(bars, np.int64), listed, np.empty(most))
         # At first, the hypotheses that are right most often come first.
@@ -233,12 +241,13 @@ class Walk:
         total = psi[self._index.entry_of] + choices.loss
         least = np.minimum.reduceat(total, choices.start[:-1])
         pick = np.flatnonzero(total == least[choices.choice]).astype(np.uint32)
-        right = np.zeros(len(cases.case), np.bool_)
-        right[choices.slot[pick[choices.choice[choices.option]] == choices.option]] = True
-        load = np.bincount(cases.case[~right], minlength=len(cases)).astype(np.int32)
+        saved = np.zeros(cases.slot_count, np.int32)
+        is_picked = pick[choices.choice[choices.option]] == choices.option
+        saved[choices.slot[is_picked]] = self._index.saving[is_picked]
+        load = (cases.worst_loads - np.bincount(cases.slots.case, saved)).astype(np.int32)
         overloaded, place = np.empty((2, len(cases) + 1), np.int32)
         luck = np.ones(1, np.int64)
-        return _Walker(psi, pick, right, load, np.ones_like(load), overloaded, place, luck)
+        return _Walker(psi, pick, saved, load, np.ones_like(load), overloaded, place, luck)
 
     @cached_property
     def _warm(self) -> _Walker:
@@ -250,17 +259,18 @@ class Walk:
         return self._cold.weight
 
     @property
-    def mistakes(self) -> int:
-        return int(self._best.load.max())
+    def worst_load(self) -> int:
+        return int(self._best.load.max(initial=0))
 
-    def rule(self) -> Rule:
-        entries = self._key, self._hypothesis, self._best.psi
-        return self.choices.kind.rule_of(self.choices.cases, *entries)
+    @property
+    def values(self) -> Floats:
+        """By entry."""
+        return self._best.psi
 
     def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
-        """Whether no case has more than α mistakes within about that many inner-loop steps."""
+        """Whether every load is down to α within about that many inner-loop steps."""
         length = _FIRST_SLICE
-        while self.mistakes > alpha and steps > 0 and not deadline.expired:
+        while self.worst_load > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
             is_warm = self._walked // _LONGEST_SLICE % 4 == 3
             walker = self._best = self._warm if is_warm else self._cold
@@ -269,10 +279,10 @@ class Walk:
             overloaded = np.flatnonzero(walker.load > alpha)
             walker.overloaded[: len(overloaded) + 1] = len(overloaded), *overloaded.tolist()
             walker.place[overloaded] = np.arange(len(overloaded)) + 1
-            given = self.choices.cases.depth, alpha, _WARM if is_warm else _COLD, length
+            given = self.choices.cases.pools.depth, alpha, _WARM if is_warm else _COLD, length
             taken = length - _repair.sized(length)(self._index, walker, self._sweep, *given)
             steps, self._walked = steps - taken, self._walked + taken
-        return self.mistakes <= alpha
+        return self.worst_load <= alpha
 
 
 def _spread(values: Floats | Ints) -> Floats:

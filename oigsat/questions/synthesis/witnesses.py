@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.choices import Choices
+from oigsat.problem.cases import Cases
+from oigsat.problem.choices import Choices
 from oigsat.questions.synthesis.evidence import Hollow, Weights
 from oigsat.support.arrays import Floats, offsets
 from oigsat.support.deadline import Deadline
@@ -21,31 +21,31 @@ def best_weights(
 ) -> Weights | None:
     """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss.
 
-    None if they prove no more than ``least``.
+    None if they prove no more than ``least`` steps.
     """
     cases, options = choices.cases, len(choices.choice)
-    case = cases.case[choices.slot]
+    case, saving, worst = choices.game.row, -choices.game.cost, cases.worst_loads
     first_hit = offsets(np.bincount(choices.option, minlength=options))
-    hit_count, reverse = lengths(first_hit), np.arange(options)[::-1]
-    best, means = None, [0.0]
+    hit_count, every = lengths(first_hit), np.arange(options)
+    best, means = None, [-np.inf]
     logs: Floats = np.zeros(len(cases))
     weights = np.ones(len(cases), np.int64)
     for done in range(rounds):
-        worth = np.bincount(choices.option, weights[case], options).astype(np.int64)
-        reply = reverse[
-            np.maximum.reduceat(worth * options + reverse, choices.start[:-1]) % options
-        ]
-        hits = case[ranges(first_hit[reply], hit_count[reply])]
-        mistakes = cases.slot_count - np.bincount(hits, minlength=len(cases))
-        missed, total = int(weights @ mistakes), int(weights.sum())
+        worth = np.bincount(choices.option, weights[case] * saving, options).astype(np.int64)
+        is_best = worth == np.maximum.reduceat(worth, choices.start[:-1])[choices.choice]
+        reply = np.minimum.reduceat(np.where(is_best, every, options), choices.start[:-1])
+        hits = ranges(first_hit[reply], hit_count[reply])
+        loads = worst - np.bincount(case[hits], saving[hits], len(cases)).astype(np.int64)
+        missed, total = int(weights @ loads), int(weights.sum())
         if missed > least * total:
-            best, least = Weights(choices, weights), -(-missed // total)
+            best, least = Weights(cases, choices, weights), -(-missed // total)
         means.append(max(means[-1], missed / total))
         # The gain slows down, so give up once its recent pace would not be enough.
-        pace = (means[-1] - means[max(done + 1 - _RECENT, 0)]) / _RECENT
+        earlier = means[done + 1 - _RECENT] if done >= _RECENT else min(means[1] - 1, 0)
+        pace = (means[-1] - earlier) / _RECENT
         if least >= enough or means[-1] + pace * (rounds - done) < least or deadline.expired:
             break
-        logs += _STEP / np.sqrt(done + 1) * mistakes
+        logs += _STEP / np.sqrt(done + 1) * loads / cases.scoring.largest_loss
         weights = (_LARGEST_WEIGHT * np.exp(logs - logs.max())).astype(np.int64)
     return best
 
@@ -54,7 +54,7 @@ def find_hollow(cases: Cases, deadline: Deadline) -> Hollow | None:
     """A depth-first search of bounded effort. Sets of hypotheses are bit masks."""
     columns, n = cases.hypotheses.columns, cases.n
     # Only a case that can get n mistakes plays a part in the argument.
-    full = cases.binding(n - 1)
+    full = cases.binding(n - 1).slots
     fits = {
         (point, label): int.from_bytes(
             np.packbits(columns[point] == label, bitorder="little").tobytes(), "little"
@@ -66,7 +66,7 @@ def find_hollow(cases: Cases, deadline: Deadline) -> Hollow | None:
     # Each entry: the labels so far, who fits them all, who fits k of them for each k < n, and
     # the pairs that may still be added.
     stack = [(dict[int, int](), everyone, [{everyone}] + [set[int]()] * (n - 1), popular)]
-    effort = _HOLLOW_EFFORT * len(cases.case)
+    effort = _HOLLOW_EFFORT * cases.slot_count
     while stack and effort > 0 and not deadline.expired:
         labelled, alive, layers, pairs = stack.pop()
         if not alive:

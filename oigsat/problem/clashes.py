@@ -1,12 +1,11 @@
 """A ``local`` learner as a model with no orders in it, which grows as solutions prove false.
 
-A slot's *supporters* fit its training set and give its label; its *opponents* fit and give
-another. Slots at one test point *clash* if each supporter of any of them opposes one of them:
+A slot's *supporters* are in its pool and give its label; its *opponents* are the rest of the
+pool. Slots at one test point *clash* if each supporter of any of them opposes one of them:
 whichever of those hypotheses comes first is wrong somewhere. A set of slots with no clash in it can
 all be right, by ranking first the hypotheses that oppose none, and so on with the slots left.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
@@ -15,9 +14,10 @@ import numpy as np
 
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import AtMost, Clauses, Groups, Model
-from oigsat.questions.synthesis.cases import Cases
-from oigsat.questions.synthesis.evidence import MeasuredRule, Picks, Rule
-from oigsat.questions.synthesis.kind import Key, Kind
+from oigsat.problem.cases import Key
+from oigsat.problem.formula import PROOF_KEYS, Demands
+from oigsat.problem.layout import Layout
+from oigsat.problem.rules import Preferences, Rule, Table
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import inline_kernel, lean_kernel
@@ -102,42 +102,39 @@ def _small_clashes(
         found[row, 0] = size
 
 
-class ClashModel:
+class ClashFormula:
     """Only the last of the ``demands`` counts, so a refutation is one of them all."""
 
-    def __init__(
-        self, kind: Kind, demands: Sequence[tuple[Cases, int | None]], deadline: Deadline
-    ) -> None:
+    def __init__(self, layout: Layout, demands: Demands, deadline: Deadline) -> None:
         self._cases = cases = demands[-1][0]
-        self._kind = kind
-        self._deadline, hypotheses, trainings = deadline, cases.hypotheses, cases.trainings
-        sizes, width = trainings.size[cases.training], -(-len(hypotheses) // _BITS)
+        self._layout, self._deadline, slots, pools = layout, deadline, cases.slots, cases.pools
+        sizes, width = cases.pool_size[slots.pool], -(-len(cases.hypotheses) // _BITS)
         cells = int(sizes.sum()) + 2 * len(sizes) * width
         require_within("max_graph_size", cells, "the table of the learner's options")
-        slot, member = owners(sizes), ranges(trainings.start[cases.training], sizes)
-        member = trainings.members[member]
-        errs = hypotheses.columns[cases.point[slot], member] != cases.label[slot]
+        slot, member = owners(sizes), pools.members[ranges(pools.start[slots.pool], sizes)]
+        errs = pools.says[slots.point[slot], member] != slots.label[slot]
         sets = np.zeros((2, len(sizes), width), np.int64)
-        cell = (errs * len(sizes) + slot) * width + member // _BITS
+        cell = np.where(errs, slot + len(sizes), slot) * width + member // _BITS
         np.add.at(sets.reshape(-1), cell, 1 << member % _BITS)
         self._supporters, self._opponents = sets
         # Slots with few supporters come first, as they start the smallest clashes.
-        order = np.lexsort((np.bincount(slot[~errs], minlength=len(sizes)), cases.point))
-        ends = pairwise(offsets(np.bincount(cases.point)).tolist())
+        order = np.lexsort((np.bincount(slot[~errs], minlength=len(sizes)), slots.point))
+        ends = pairwise(offsets(np.bincount(slots.point)).tolist())
         self._at = {point: order[a:b] for point, (a, b) in enumerate(ends) if a < b}
 
         # Where an edge has just two labels, one of its slots is right exactly if the other is not.
         is_second = np.zeros(len(sizes), np.bool_)
-        edge_start = cases.starts(by_point=True)
+        edge_start = cases.edge_start
         pair = edge_start[:-1][lengths(edge_start) == 2]
         is_second[pair + 1] = (sets[0, pair + 1] == sets[1, pair]).all(axis=1)
-        self._right = ((~is_second).cumsum() * (1 - 2 * is_second)).astype(np.int32)
+        variable = (~is_second).cumsum(dtype=np.int32)
+        self._right = np.where(is_second, -variable, variable)
         self.model = model = Model(
-            encoder=BY_CLASHES, proof_keys=("cases", "clashes"), completed=self._completed
+            encoder=BY_CLASHES, proof_keys=(*PROOF_KEYS, "clashes"), completed=self._completed
         )
         model.add_variables("right", int((~is_second).sum()), lambda i: f"choice {i + 1}")
-        wrong = Groups(offsets(cases.slot_count), -self._right[cases.case.argsort(kind="stable")])
-        model.constraints.append(AtMost(wrong, np.zeros(len(cases), np.int64), True, direct=True))
+        wrong = Groups(cases.slots_by_case.start, -self._right[cases.slots_by_case.literals])
+        model.constraints.append(AtMost(wrong, cases.credit, plus_alpha=True, direct=True))
 
     def forbidding(self, clashes: Groups) -> Clauses:
         if not self._all_clash(clashes):
@@ -184,14 +181,14 @@ class ClashModel:
                 clashes.update(tuple(sorted(slots[:size])) for size, *slots in rows)
         return Groups.of(sorted(clashes))
 
-    def learner(self, values: Ints, cases: Cases) -> MeasuredRule:
+    def rule(self, values: Ints) -> Rule:
         peeled = self._peeled(values)
         if any(len(stuck) for stuck, _ in peeled.values()):
             raise EngineError("no orders make the solver's predictions")
-        table: Picks = {
+        table: Table = {
             (x,): rank.argsort(kind="stable").tolist() for x, (_, rank) in peeled.items()
         }
-        return MeasuredRule(Rule(self._kind, table), cases)
+        return Preferences(self._layout, table)
 
     def _completed(self, stored: dict[str, Any]) -> Model:
         """The model with the clashes that a stored proof lists, each of which is checked."""
@@ -212,7 +209,7 @@ class ClashModel:
 
     def _all_clash(self, clashes: Groups) -> bool:
         slots, first = clashes.literals, clashes.start[:-1]
-        point = self._cases.point[slots]
+        point = self._cases.slots.point[slots]
         backed = np.bitwise_or.reduceat(self._supporters[slots], first)
         opposed = np.bitwise_or.reduceat(self._opponents[slots], first)
         return not (
