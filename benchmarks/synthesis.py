@@ -1,6 +1,5 @@
 """Restricted learners, against the plain CNF and a plain CP-SAT model."""
 
-import logging
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import oigsat
-from benchmarks import plain_psi
+from benchmarks import plain_learner
 from benchmarks.harness import agree, capped, timed
 from benchmarks.plain_cnf import Rows, least_alpha
 from benchmarks.report import Speedup, Table, seconds
@@ -44,6 +43,29 @@ WEIGHTED = (
     ("random:7,3,9,1", "weighted-local", 3),
     ("random:8,2,12,1", "weighted-local", 2),
 )
+SETTINGS = {
+    "agnostic": {"agnostic": True},
+    "lists of 2": {"list_size": 2},
+    "partial": {"undefined": "2"},
+    "absolute loss": {"loss": "absolute"},
+}
+# The peer needs over a second for each.
+IN_SETTINGS = (
+    ("random:8,2,16,1", "agnostic", "proper", 4),
+    ("random:10,2,24,1", "agnostic", "erm", 5),
+    ("random:8,2,16,1", "agnostic", "local", 5),
+    ("random:6,2,10,1", "agnostic", "weighted-global", 3),
+    ("random:8,2,12,1", "agnostic", "weighted-local", 3),
+    ("random:7,4,100,1", "lists of 2", "erm", 4),
+    ("random:6,4,40,1", "lists of 2", "proper", 3),
+    ("random:6,4,40,1", "lists of 2", "local", 3),
+    ("random:10,3,150,1", "partial", "erm", 5),
+    ("random:8,3,60,1", "partial", "global", 4),
+    ("random:9,3,80,1", "partial", "local", 4),
+    ("random:7,4,40,1", "absolute loss", "proper", 3),
+    ("random:9,3,50,1", "absolute loss", "erm", 4),
+    ("random:7,3,30,1", "absolute loss", "local", 3),
+)
 # Small ones, on which witnesses and local search leave a gap.
 NEED_SAT = (
     ("acyclic-below-local.csv", "local", 2),
@@ -77,7 +99,7 @@ def _compared(
     case: str, rows: Rows, n: int, kind: str, alpha: object, cap: float = SHORT_CAP
 ) -> tuple[float, float, bool]:
     """Our time, the peer's, and whether it was stopped. The two take turns for about a second."""
-    plain = plain_psi.least_alpha if KINDS[kind].soft else least_alpha
+    plain = plain_learner.least_alpha if KINDS[kind].soft else least_alpha
     sides = (partial(oigsat.synthesize, rows, n, kind), partial(plain, rows, n, kind))
     peer, theirs = capped(sides[1], cap)
     if theirs is not None:
@@ -89,7 +111,11 @@ def _compared(
 
 
 def _cells(ours: float, peer: float, stopped: bool) -> tuple[object, ...]:
-    return seconds(ours), "≥ " * stopped + seconds(peer), Speedup(peer / ours, stopped)
+    return (
+        seconds(ours),
+        f"≥ {seconds(peer)}" if stopped else seconds(peer),
+        Speedup(peer / ours, stopped),
+    )
 
 
 def hard(questions: tuple[tuple[str, str, int], ...], peer: str) -> Table:
@@ -99,6 +125,23 @@ def hard(questions: tuple[tuple[str, str, int], ...], peer: str) -> Table:
         (row,) = oigsat.synthesize(rows, n, kind).rows
         times = _cells(*_compared(f"{source}, {kind}", rows, n, kind, row.alpha, CAP))
         table.add(f"`{source}`", f"`{kind}`", n, row.alpha, row.lower_from, row.upper_from, *times)
+    return table
+
+
+def settings() -> Table:
+    table = Table(
+        "Class", "Setting", "Kind", "n", "α", "“No” by", "oigsat", "Plain CP-SAT", "Ratio"
+    )
+    for source, setting, kind, n in IN_SETTINGS:
+        rows, options = rows_of(source), SETTINGS[setting]
+        ours, result = timed(partial(oigsat.synthesize, rows, n, kind, **options))
+        peer, theirs = capped(partial(plain_learner.least_alpha, rows, n, kind, **options), CAP)
+        if theirs is not None:
+            agree(f"{source}, {setting}, {kind}", result.alpha, theirs)
+        found = result.alpha, result.rows[0].lower_from
+        table.add(
+            f"`{source}`", setting, f"`{kind}`", n, *found, *_cells(ours, peer, theirs is None)
+        )
     return table
 
 
@@ -161,7 +204,5 @@ def reach() -> Table:
 
 
 def run() -> Iterator[Table]:
-    # In rows, the Cantor class's * draws a warning.
-    logging.getLogger("oigsat").setLevel(logging.ERROR)
-    yield from (hard(HARD, "Plain CNF"), hard(WEIGHTED, "Plain CP-SAT"))
+    yield from (hard(HARD, "Plain CNF"), hard(WEIGHTED, "Plain CP-SAT"), settings())
     yield from (by_sat(), first_and_later(), without_sat(), reach())

@@ -54,7 +54,9 @@ class Layout:
             numbers: Ints = np.arange(len(rows))
             if self.ranks:
                 rows, numbers = by_first_appearance(rows)
-            cases.derived[self] = list(map(tuple, rows.tolist())), numbers
+            # By columns, which makes no list for each row.
+            keys = list(zip(*rows.T.tolist(), strict=True)) if rows.shape[1] else [()] * len(rows)
+            cases.derived[self] = keys, numbers
         found: tuple[list[Key], Ints] = cases.derived[self]
         return found
 

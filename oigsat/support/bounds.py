@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from oigsat.support.result import exact
@@ -39,7 +40,7 @@ class Bound(Generic[Found]):
     evidence: Found | None = None
     stated: Fraction | None = None
 
-    @property
+    @cached_property
     def value(self) -> Fraction:
         if self.stated is not None:
             return self.stated

@@ -30,7 +30,7 @@ def certify_steps(run: Run, scoring: Scoring, steps: Iterable[Step]) -> None:
     write_certificate(run, scoring.hypotheses, statements, model_of)
 
 
-def _row(step: Step, run: Run) -> Row:
+def _row(run: Run, step: Step, alone: Step | None = None, why: Explanation | None = None) -> Row:
     answer, fields = step.answer, Bounded.fields_of(step.bounds)
     least = answer.lower if step.is_least else None
     # Where rules and heuristics gave both bounds, no engine may take the credit.
@@ -43,6 +43,8 @@ def _row(step: Step, run: Run) -> Row:
         alpha=least if step.goal is None else step.goal,
         engine=idle if unaided else answer.engine,
         lower_evidence=answer.lower_evidence,
+        size_based=_row(run, alone) if alone else None,
+        explanation=why,
         **fields,
     )
 
@@ -65,7 +67,7 @@ class Board:
         self._questions, self._run, self._unfinished = questions, run, unfinished
         self._first_size = unfinished.conventions["n"][0]
         # The row's step, and where one learner serves all sizes also that of its size alone.
-        self._entries: dict[tuple[Kind, int], tuple[Row, Step, Step | None]] = {}
+        self._entries: dict[tuple[Kind, int], tuple[Step, Step | None, Explanation | None]] = {}
 
     def shares(self, kind: Kind) -> bool:
         """Whether one learner of the kind must serve several sizes."""
@@ -73,9 +75,7 @@ class Board:
         return kind.layout.spans_sizes and len(asked["n"]) > 1 and not asked["size_based"]
 
     def put(self, step: Step, alone: Step | None = None, why: Explanation | None = None) -> None:
-        separate = _row(alone, self._run) if alone else None
-        row = replace(_row(step, self._run), size_based=separate, explanation=why)
-        self._entries[step.kind, step.n] = row, step, alone
+        self._entries[step.kind, step.n] = step, alone, why
 
     def put_alone(self, step: Step) -> None:
         """A learner for one size says nothing of one that also serves the smaller."""
@@ -91,13 +91,13 @@ class Board:
 
     @property
     def steps(self) -> list[tuple[Step, Step | None]]:
-        return [(step, alone) for _, step, alone in list(self._entries.values())]
+        return [(step, alone) for step, alone, _ in list(self._entries.values())]
 
     def result(self) -> Synthesis:
         entries, learners = list(self._entries.values()), {}
-        rows = tuple(row for row, _, _ in entries)
-        for kind in dict.fromkeys(step.kind for _, step, _ in entries):
-            own = [step for _, step, _ in entries if step.kind is kind]
+        rows = tuple(_row(self._run, *entry) for entry in entries)
+        for kind in dict.fromkeys(step.kind for step, _, _ in entries):
+            own = [step for step, _, _ in entries if step.kind is kind]
             if rules := _rules(own, self.shares(kind)):
                 scoring, repeats = self._questions.scoring, self._questions.repeats
                 learners[kind.name] = learner_of(scoring, kind, rules, repeats)

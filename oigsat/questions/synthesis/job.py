@@ -124,7 +124,7 @@ def _by_table(
         return searched if searched and own.provenance.exactness == "bound" else own
 
     def certify() -> None:
-        if result() is not searched:
+        if run.certificate is not None and result() is not searched:
             board.certify()
 
     def write_proof() -> None:
@@ -171,6 +171,7 @@ def _settle(
     # Cheap bounds for every row come first, so that one hard row cannot take all the time.
     for n, kind in product(goals, kinds):
         stepper.begin(kind, n, goals[n], _floor(questions, kind, n, goals[n], run))
+    stepper.try_quickly()
     for kind, n in product(kinds, goals):
         board.put_alone(stepper.alone(kind, n, goals[n]))
     stepper.share()

@@ -59,6 +59,7 @@ class Search:
         self.kind, self.unposed, self.cases, self.deadline = kind, unposed, cases, deadline
         self.bounds = Bounds[MeasuredRule]()
         self.watch: Callable[[], object] = lambda: None
+        self._has_tried = False
         self.walked: Counter[int] = Counter()
         self._scoring, self._made, self._counted = cases.scoring, list[Walk](), set[int]()
 
@@ -94,31 +95,39 @@ class Search:
         return not self.bounds.closed
 
     def begin(self) -> None:
-        """The quick steps. The walks go on when they are asked to."""
+        """A first learner, and what the samples' graphs show."""
         kind, cases, scoring = self.kind, self.cases, self._scoring
         if kind.adversarial:
             worst = kind.first_rule(cases)
-            return self.offer("worst choice", MeasuredRule(worst, cases), worst)
-        if kind.orients and not scoring.costs:
+            self.offer("worst choice", MeasuredRule(worst, cases), worst)
+        elif kind.orients and not scoring.costs:
             graphs = AllGraphs.of(self.unposed, kind.layout.ranks, self.deadline)
-            return self.offer("flow", graphs.witness(), graphs.rule(kind.layout))
-        self.offer("first fit", rule=kind.first_rule(cases))
-        is_one_order = self._is_at_least("acyclic")
-        if self.is_open and not scoring.costs:
+            self.offer("flow", graphs.witness(), graphs.rule(kind.layout))
+        else:
+            self.offer("first fit", rule=kind.first_rule(cases))
+        if not (self.bounds.closed or scoring.costs or kind.orients):
             # A core needs the copies of a point told apart, if they can differ.
-            acyclic = is_one_order and not (scoring.setting.agnostic and cases.samples.repeats)
+            copies_differ = scoring.setting.agnostic and cases.samples.repeats
+            acyclic = self._is_at_least("acyclic") and not copies_differ
             self.offer("flow", AllGraphs.of(self.unposed, acyclic, self.deadline).witness())
+
+    def try_quickly(self) -> None:
+        """Heuristics and witnesses, once. The walks go on when they are asked to."""
+        kind, cases, scoring = self.kind, self.cases, self._scoring
+        if self._has_tried or needs_no_search(kind, scoring):
+            return
+        self._has_tried = True
         if self.is_open and kind.layout.spans_sizes and not kind.soft:
             for rule in _popular_orders(kind, cases.pools.says):
                 if self.is_open:
                     self.offer("popular order", rule=rule)
-        is_worst = self.upper == cases.n
-        if self.is_open and is_one_order and is_worst and scoring.is_plain and cases.whole:
+        may_be_hollow = scoring.is_plain and cases.whole and self._is_at_least("acyclic")
+        if self.is_open and may_be_hollow and self.upper == cases.n:
             self.offer("hollow labelling", find_hollow(cases, self.deadline))
         if not kind.soft:
             self._weigh(1)
         self._descend()
-        return self._weigh(_WEIGHT_ROUNDS)
+        self._weigh(_WEIGHT_ROUNDS)
 
     def _is_at_least(self, name: str) -> bool:
         return never_worse(KINDS[name], self.kind, self._scoring.one_pick_answers_all)
@@ -202,10 +211,12 @@ class Search:
 
     def finish_walking(self) -> None:
         with suppress(OutOfTime):
+            self.deadline.check()
             descend(self.upper - 1, self.least, lambda a: self.walk_to(a, self.steps_left(a)))
 
     def go_on(self) -> None:
         """All that can be done without a SAT solver."""
+        self.try_quickly()
         self.finish_walking()
         while self.cases.whole and self.is_open and self.count(self.lower):
             pass

@@ -128,6 +128,8 @@ def _separating(
 ) -> tuple[Step, Step] | None:
     """The two optima, if they have the gap. Raises ``OutOfTime`` rather than guess."""
     # In the plain setting every kind has α = 0 if any has, so a gap needs α ≥ 2.
+    steps.begin(worse, n)
+    steps.try_quickly()
     most = steps.begin(worse, n).answer.upper
     if most is not None and most <= (1 if is_plain else 0):
         return None

@@ -80,7 +80,7 @@ class Stepper:
         return replace(step, answer=Answer(engine="ilp"))
 
     def begin(self, kind: Kind, n: int, goal: Fraction | None = None, floor: int = 0) -> Step:
-        """The cheap bounds at one size. No α below ``floor`` is to be asked there."""
+        """The first bounds at one size. No α below ``floor`` is to be asked there."""
         if (kind, n) not in self._begun:
             with suppress(OutOfTime):
                 self._deadline.check()
@@ -88,9 +88,13 @@ class Stepper:
                 self._begun[kind, n] = question, (search := question.search(self._deadline))
                 search.watch = lambda: self._watch(self._so_far(kind, n, goal))
                 search.begin()
-                if not self._is_auto:
-                    search.go_on()
         return self._so_far(kind, n, goal)
+
+    def try_quickly(self) -> None:
+        """The cheap steps of every row that has begun."""
+        with suppress(OutOfTime):
+            for _, search in self._begun.values():
+                search.try_quickly()
 
     def _so_far(self, kind: Kind, n: int, goal: Fraction | None) -> Step:
         if (kind, n) not in self._begun:
@@ -107,6 +111,8 @@ class Stepper:
             return step
         search = self._begun[kind, n][1]
         if not self._is_auto:
+            with suppress(OutOfTime):
+                search.go_on()
             return self._ask(step, replace(step.question, known=search.bounds))
         if not needs_no_search(kind, self._scoring):
             self._borrow(kind, n)

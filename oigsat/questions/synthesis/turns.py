@@ -65,6 +65,7 @@ def close_gap(
         return search.upper if search.upper <= alpha else None
 
     with suppress(OutOfTime):
+        search.try_quickly()
         if goal is None:
             descend(search.upper - 1, 0, attempt)
         else:
@@ -87,6 +88,7 @@ def _by_an_order(search: Search, alpha: int, run: Run) -> bool:
     try:
         with suppress(LimitError):
             orders.begin()
+            orders.try_quickly()
             for _ in _turns(orders, alpha, run):
                 if orders.walked[alpha] > _SLOW:
                     break

@@ -46,11 +46,11 @@ class _Index(NamedTuple):
     options: _Lists  # of each entry
     hits: _Lists  # the slots that each option saves on
     saving: Ints  # by hit
+    case_of: Ints  # by hit
     first_option: Ints  # by choice
     choice_of: Ints  # by option
     entry_of: Ints  # by option
     loss: Ints  # by option
-    case_of: Ints  # by slot
     stake: Ints  # by slot
     credit: Ints  # by case
 
@@ -87,7 +87,7 @@ def _worth(index: _Index, walker: _Walker, option: int, alpha: int) -> int:
     worth = 0
     for hit in range(index.hits.start[option], index.hits.start[option + 1]):
         slot = index.hits.items[hit]
-        case = index.case_of[slot]
+        case = index.case_of[hit]
         overload = int(walker.load[case]) + int(walker.saved[slot]) - alpha
         worth += int(walker.weight[case]) * max(min(overload, int(index.saving[hit])), 0)
     return worth
@@ -99,7 +99,7 @@ def _mark(index: _Index, walker: _Walker, option: int, picked: bool, alpha: int)
     load, overloaded, place = walker.load, walker.overloaded, walker.place
     for hit in range(index.hits.start[option], index.hits.start[option + 1]):
         slot = index.hits.items[hit]
-        case = index.case_of[slot]
+        case = index.case_of[hit]
         before, saving = int(load[case]), int(index.saving[hit])
         walker.saved[slot] = saving if picked else 0
         load[case] = before - saving if picked else before + saving
@@ -174,7 +174,7 @@ def _repair(
         skipped = _draw(luck, int(walker.load[case] + index.credit[case]))
         while skipped >= 0:
             at += 1
-            skipped -= int(index.stake[slots.items[at]] - walker.saved[slots.items[at]])
+            skipped -= int(index.stake[slots.items[at]]) - int(walker.saved[slots.items[at]])
         first, end = supporters.start[slots.items[at]], supporters.start[slots.items[at] + 1]
         if first == end:
             # No option helps at this slot.
@@ -215,18 +215,21 @@ class Walk:
         cases, option, slot = choices.cases, choices.option, choices.slot
         self.choices, self.size, self._walked = choices, len(slot), 0
         (names, entry), slots = choices.entries, cases.slots
+        stake = slots.stake.astype(np.int64) * slots.weight
+        # The walk waits on memory, so the usual small costs get a small type.
+        cost_type = np.uint8 if stake.max() < 256 else np.int32
         self._index = _Index(
             _Lists.of(slots.case, np.arange(cases.slot_count), len(cases)),
             _Lists.of(slot, option, cases.slot_count),
             _Lists.of(entry, np.arange(len(entry)), len(names)),
             _Lists.of(option, slot, len(entry)),
-            (choices.saving * slots.weight[slot]).astype(np.int32),
+            (choices.saving * slots.weight[slot]).astype(cost_type),
+            slots.case[slot].astype(np.uint32),
             choices.start.astype(np.uint32),
             choices.choice.astype(np.uint32),
             entry.astype(np.uint32),
             choices.loss.astype(np.int32),
-            slots.case.astype(np.uint32),
-            (slots.stake * slots.weight).astype(np.int32),
+            stake.astype(cost_type),
             cases.credit.astype(np.int32),
         )
         most, bars = int(np.bincount(entry).max()), len(names) * (2 * cases.pools.depth + 1)
@@ -241,7 +244,7 @@ class Walk:
         total = psi[self._index.entry_of] + choices.loss
         least = np.minimum.reduceat(total, choices.start[:-1])
         pick = np.flatnonzero(total == least[choices.choice]).astype(np.uint32)
-        saved = np.zeros(cases.slot_count, np.int32)
+        saved = np.zeros_like(self._index.stake)
         is_picked = pick[choices.choice[choices.option]] == choices.option
         saved[choices.slot[is_picked]] = self._index.saving[is_picked]
         load = (cases.worst_loads - np.bincount(cases.slots.case, saved)).astype(np.int32)
