@@ -132,3 +132,11 @@ def test_a_list_with_room_for_all_that_the_class_says_never_fails(optimum):
     options = {"list_size": 2, "labels": "012"} | optimum
     table = oigsat.hall("cube:2", epsilon="1e-9", agnostic=True, **options)
     assert table.sample_complexity.value == 1 and complexity("cube:2", 3, options) == 0
+
+
+def test_what_a_checkpoint_or_a_row_has_settled_counts(tmp_path):
+    question = {"epsilon": "1/4", "agnostic": True}
+    for limit in (None, 0):
+        table = oigsat.hall("thresholds:3", **question, checkpoint=tmp_path / "c", time_limit=limit)
+        assert table.sample_complexity.value == 9
+    assert oigsat.hall("thresholds:3", "11..12", **question).sample_complexity.value == 9

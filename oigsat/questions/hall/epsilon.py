@@ -29,7 +29,6 @@ RowOf = Callable[[int], HallRow]
 class Threshold(ABC):
     def __init__(self, ledger: Ledger, epsilon: Fraction) -> None:
         self._ledger, self._epsilon = ledger, epsilon
-        self.searched: set[int] = set()
 
     @abstractmethod
     def settle(self, search: Search) -> None: ...
@@ -42,8 +41,9 @@ class Threshold(ABC):
     def needed(self) -> Sequence[int]:
         """The sizes on whose upper bounds in the ledger the result may rest."""
 
+    @abstractmethod
     def shown(self) -> Sequence[int]:
-        return sorted(self.searched)
+        """The sizes that get a row."""
 
     def _may_fail(self, n: int) -> bool:
         return self._ledger.upper(REPEATS, n).claim.alpha >= self._epsilon * n
@@ -55,13 +55,20 @@ class Threshold(ABC):
 class RealizableThreshold(Threshold):
     """π is constant from one more than the number of points on."""
 
+    def __init__(self, ledger: Ledger, epsilon: Fraction) -> None:
+        super().__init__(ledger, epsilon)
+        self._settled: list[int] = []
+
+    def shown(self) -> Sequence[int]:
+        return sorted(self._settled)
+
     def needed(self) -> Sequence[int]:
         return range(1, len(self._ledger.space) + 2)
 
     def settle(self, search: Search) -> None:
         for n in reversed(self.needed()):
             if self._may_fail(n):
-                self.searched.add(n)
+                self._settled.append(n)
                 search.settle(n)
                 if self._fails(n):
                     return
@@ -100,7 +107,7 @@ class AgnosticThreshold(Threshold):
     def shown(self) -> Sequence[int]:
         """Sizes below one that fails say nothing."""
         failing = self._last_failure()
-        return [n for n in sorted(self.searched) if n >= failing]
+        return [n for n in sorted(self._searched()) if n >= failing]
 
     def settle(self, search: Search) -> None:
         """First look for failures from below, where sizes are cheap. Then decide from the top."""
@@ -110,19 +117,19 @@ class AgnosticThreshold(Threshold):
             if space.cells(n) > most_cells or not self._is_feasible(n):
                 break
             if self._may_fail(n):
-                self.searched.add(n)
                 search.glance(n, self._just_below(n))
         while (n := self._last_doubt(self._may_fail)) > self._last_failure():
             if not self._is_feasible(n):
                 return
-            self.searched.add(n)
             search.settle(n, self._just_below(n))
             if self._may_fail(n) and not self._fails(n):
                 search.settle(n)
 
     def result(self, row_of: RowOf) -> SampleComplexity:
+        searched = self._searched()
+
         def upper_of(n: int) -> tuple[Fraction, tuple[str, ...]]:
-            if n in self.searched:
+            if n in searched:
                 return row_of(n).upper, row_of(n).upper_rests_on
             proved = self._ledger.root_bounds.of(n)
             return proved.claim.alpha, proved.rules
@@ -136,8 +143,13 @@ class AgnosticThreshold(Threshold):
         rests_on = (*dict.fromkeys(rules), REGRET)
         return SampleComplexity(self._epsilon, failing + 1, doubtful + 1, rests_on, source)
 
+    def _searched(self) -> set[int]:
+        """The sizes of which the ledger knows something, perhaps from a checkpoint or a row."""
+        with_a_sample = {size for size, _ in tuple(self._ledger.samples)}
+        return with_a_sample | {each.claim.n for each in self._ledger.proved}
+
     def _last_failure(self) -> int:
-        return max([self._bottom, *filter(self._fails, tuple(self.searched))])
+        return max([self._bottom, *filter(self._fails, self._searched())])
 
     def _last_doubt(self, may_fail: Callable[[int], bool]) -> int:
         if self._top > _MOST_SCANNED:
