@@ -23,6 +23,13 @@ from hypothesis import strategies as st
 
 import oigsat
 from oigsat import checker
+from oigsat.checks.alpha import ALPHA_CLAIMS
+from oigsat.checks.graphs import Setting, credits_of, edges_of
+from oigsat.checks.hall import FILLER
+from oigsat.checks.leaves import cell_graph, layer_losses, least_credits, shatters
+from oigsat.checks.packed import numerals
+from oigsat.checks.trees import Leaf, distinct_rows, split_off
+from oigsat.checks.work import TWINS
 
 PENDANT = [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)]
 STAR = [(0, 0, 0), (0, 1, 0), (1, 0, 0), (1, 1, 1)]
@@ -38,6 +45,8 @@ QUESTIONS = {
     "hall, agnostic": (oigsat.hall, STAR[:3], {"n": 2, "agnostic": True}),
     "hall, yes": (oigsat.check, STAR, {"n": 2, "alpha": 2, "acyclic": True}),
 }
+
+PARTS_FOLDER = Path(checker.__file__).parent / "checks"
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +92,8 @@ def mutate(document, rng):
         case 0:
             statement["alpha"] = str(Fraction(rng.randrange(5), rng.choice([1, 1, 2, 3])))
         case 1:
-            claim = statement["claim"] = rng.choice(list(checker.CLAIMS))
-            for side in {"lower", "upper"} - set(checker.CLAIMS[claim][0].split()):
+            claim = statement["claim"] = rng.choice(list(ALPHA_CLAIMS))
+            for side in {"lower", "upper"} - set(ALPHA_CLAIMS[claim][0].split()):
                 statement.pop(side, None)
         case 2:
             # Credits are not stored: they change with the setting and the rows.
@@ -165,6 +174,7 @@ def test_a_file_that_is_no_certificate_is_invalid(content, command, tmp_path):
 
 def test_the_checker_runs_alone(certificates, tmp_path):
     script = shutil.copy(checker.__file__, tmp_path)
+    shutil.copytree(PARTS_FOLDER, tmp_path / "checks")
 
     def run(document):
         (tmp_path / "c.json").write_text(json.dumps(document))
@@ -200,7 +210,7 @@ def test_each_quicker_twin_returns_what_its_definition_does(seed):
     rows = sorted(row[seed % n :] + row[: seed % n] for row in rows)
     some, marked = rng.sample(range(n), rng.randint(0, n)), k > 1 and seed % 3 == 1
     loss = [[rng.randrange(5) * (p != y) for y in range(k)] for p in range(k)]
-    setting = checker.Setting(True, False, False, list(range(marked, k)))
+    setting = Setting(True, False, False, list(range(marked, k)))
     setting.mark, setting.loss = 0 if marked else None, loss if seed % 3 == 2 else None
     grid, short = list(product(setting.labels, repeat=min(n, 4))), {row[:4] for row in rows}
 
@@ -209,12 +219,12 @@ def test_each_quicker_twin_returns_what_its_definition_does(seed):
 
     def tree(rows):
         made = SimpleNamespace(rows=rows, copies=range(n), setting=setting)
-        made.bits = checker.Bits(made)
+        made.once = lambda function: function(made)
         return made
 
     taken = rng.choices(range(n), k=rng.randrange(4))
     leaf = SimpleNamespace(tree=tree(rows), setting=setting, taken=taken, candidates=some)
-    leaf.rows_by_cell = partial(checker.Leaf.rows_by_cell, leaf)
+    leaf.rows_by_cell = partial(Leaf.rows_by_cell, leaf)
     most, size = rng.choices(range(1, 5), k=6), setting.size
     edges = [sorted(rng.sample(range(6), rng.randint(size + 1, 5))) for _ in range(4)]
     layers = [sum(most[c] > layer for c in edge) for edge in edges for layer in range(4)]
@@ -223,25 +233,29 @@ def test_each_quicker_twin_returns_what_its_definition_does(seed):
     half = (rng.randrange(n), rng.random() < 0.5) if seed % 2 else None
     binary = [tuple(y % 2 for y in row) for row in rows]
     arguments = {
-        checker.edges_of: ((rows,), lambda found: list(map(list, found))),
-        checker.credits_of: ((grid, short, setting), list),
-        checker.distinct_rows: ((tree(rows), some), list),
-        checker.numerals: (("".join(rng.choices("09az", k=12)), 1 + seed % 4), list),
-        checker.cell_graph: ((leaf,), list),
-        checker.layer_losses: ((most, edges, size, 3, shares), list),
-        checker.split_off: ((tree(rows), cell), list),
-        checker.shatters: ((tree(binary), rng.randint(1, 3), half), bool),
-        checker.least_credits: ((Counter(row[:2] for row in rows), k, min(n, 2), seed % 4), int),
+        edges_of: ((rows,), lambda found: list(map(list, found))),
+        credits_of: ((grid, short, setting), list),
+        distinct_rows: ((tree(rows), some), list),
+        numerals: (("".join(rng.choices("09az", k=12)), 1 + seed % 4), list),
+        cell_graph: ((leaf,), list),
+        layer_losses: ((most, edges, size, 3, shares), list),
+        split_off: ((tree(rows), cell), list),
+        shatters: ((tree(binary), rng.randint(1, 3), half), bool),
+        least_credits: ((Counter(row[:2] for row in rows), k, min(n, 2), seed % 4), int),
     }
     with checker.Work():
-        for definition, twin in checker.TWINS.items():
-            given, plain = arguments[definition]
-            assert plain(twin(*given)) == plain(definition(*given)), definition
+        assert {definition.__name__ for definition in arguments} == set(TWINS)
+        for definition, (inputs, plain) in arguments.items():
+            twin = TWINS[definition.__name__]
+            assert plain(twin(*inputs)) == plain(definition(*inputs)), definition
 
 
 def test_the_checker_has_no_assert_and_imports_the_standard_library_only():
-    nodes = list(ast.walk(ast.parse(Path(checker.__file__).read_text())))
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    sources = [path.read_text() for path in PARTS_FOLDER.glob("*.py")]
+    nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    assert max(node.level for node in imports) == 1
+    modules = {node.module for node in imports if not node.level}
     modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
     assert {module.split(".")[0] for module in modules} <= sys.stdlib_module_names
     assert not any(isinstance(node, ast.Assert) for node in nodes)
@@ -258,7 +272,7 @@ def test_a_hall_certificate_past_the_limit_holds_the_lower_bound_only(command, t
     assert "lower bound only for n = 6" in command(*asked, "--max-certificate-size", 2000).err
     claims = command("verify", path, "--class", "random:12,2,40,1").out.splitlines()[2:]
     assert [claim.partition(" at n = ")[2] for claim in claims] == [
-        f"2 is exactly 1; the upper bound relies on the label-count bound and {checker.FILLER}",
+        f"2 is exactly 1; the upper bound relies on the label-count bound and {FILLER}",
         f"6 is at least {alpha} (a lower bound only)",
     ]
 

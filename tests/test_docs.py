@@ -36,6 +36,7 @@ def test_the_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "instances", tmp_path / "instances", ignore=lambda *_: ["large"])
     (tmp_path / "oigsat").mkdir()
     shutil.copy(ROOT / "oigsat/checker.py", tmp_path / "oigsat")
+    shutil.copytree(ROOT / "oigsat/checks", tmp_path / "oigsat/checks")
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, block in BLOCK.findall(page.read_text()):

@@ -17,7 +17,8 @@ from brute_extremal import labellings, measured, orbits, renamings
 from distributed import Client, LocalCluster
 
 import oigsat
-from oigsat import checker
+from oigsat.checks.extremal import QUANTITIES as CHECKED_QUANTITIES
+from oigsat.checks.learners import KINDS as CHECKED_KINDS
 from oigsat.problem.kinds import KINDS
 from oigsat.questions.extremal import clauses, deciding, encoding
 from oigsat.questions.extremal.climb import large_class
@@ -234,7 +235,7 @@ def test_a_quantity_without_its_encodings_cannot_be_made():
 
 
 def test_the_checker_knows_every_quantity_and_kind():
-    assert (set(checker.QUANTITIES), set(checker.KINDS)) == (set(QUANTITIES), set(KINDS))
+    assert (set(CHECKED_QUANTITIES), set(CHECKED_KINDS)) == (set(QUANTITIES), set(KINDS))
 
 
 def test_a_class_that_breaks_a_condition_is_never_shown(monkeypatch):

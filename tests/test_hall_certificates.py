@@ -13,6 +13,7 @@ from test_hall import KINDS, eager_pruning, enumerated, shuffled, varied_rows  #
 
 import oigsat
 from oigsat import checker
+from oigsat.checks.twins import prefixes
 
 SCOPES = [{}, {"distinct": True}, {"agnostic": True}, {"agnostic": True, "distinct": True}]
 pytestmark = pytest.mark.usefixtures("eager_pruning")
@@ -179,4 +180,4 @@ def test_verify_has_a_time_limit(certified, tmp_path, command):
 
 def test_the_checker_s_numbers_stay_small_on_many_points():
     columns = [(0, 1, 1)] * 1000
-    assert max(map(max, checker.prefixes(columns))) < 3**17
+    assert max(map(max, prefixes(columns))) < 3**17

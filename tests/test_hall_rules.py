@@ -13,6 +13,7 @@ from test_hall import KINDS, eager_pruning, enumerated, shuffled, varied_rows  #
 
 import oigsat
 from oigsat import checker
+from oigsat.checks.trees import LEAVES, Leaf, Tree
 from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
 from oigsat.graphs.setting import Setting
@@ -87,10 +88,10 @@ def checker_accepts(space, claim, moves, leaf, plain=False):
     head = TreeWriter(space, Proved(claim, ()), Engine(Run())).head()
     path = [(space.twins[max(move, ~move)][0], move >= 0) for move in moves]
     with pytest.MonkeyPatch.context() as patch, checker.Work(plain=plain):
-        patch.setattr(checker.Tree, "walk", lambda *_: None)
-        tree = checker.Tree(checker.Class(space.hypotheses.to_json()), head | {"nodes": []})
+        patch.setattr(Tree, "walk", lambda *_: None)
+        tree = Tree(checker.Class(space.hypotheses.to_json()), head | {"nodes": []})
         try:
-            return checker.LEAVES.apply(checker.Leaf(tree, path), leaf)
+            return LEAVES.apply(Leaf(tree, path), leaf)
         except checker.Invalid:
             return False
 

@@ -16,6 +16,8 @@ from documents import claim_is_true, damage_evidence
 
 import oigsat
 from oigsat import checker
+from oigsat.checks.alpha import ALPHA_CLAIMS
+from oigsat.checks.learners import Learner
 
 # Between them these separate every two kinds, so evidence that holds for one fails for another.
 NAMES = ("square", "parity3", "acyclic_beats_erm", "local_beats_proper", "hall_beats_local")
@@ -41,8 +43,8 @@ def mutate(document, rng):
         case 1:
             statement["alpha"] = str(rng.randrange(4))
         case 2:
-            claim = statement["claim"] = rng.choice(list(checker.CLAIMS))
-            for side in {"lower", "upper"} - set(checker.CLAIMS[claim][0].split()):
+            claim = statement["claim"] = rng.choice(list(ALPHA_CLAIMS))
+            for side in {"lower", "upper"} - set(ALPHA_CLAIMS[claim][0].split()):
                 statement.pop(side, None)
         case 3:
             given = rng.choice([[], [[1, 0]], [[2, 1]]])
@@ -106,9 +108,7 @@ def test_no_evidence_proves_a_false_bound(kind):
             continue
         best = least(tuple(map(tuple, rows)), kind, n)
         stored = checker.Class(oigsat.load(rows).to_json())
-        question = checker.Learner(
-            stored, {"kind": "learner", "learner": kind, "n": n, "given": []}
-        )
+        question = Learner(stored, {"kind": "learner", "learner": kind, "n": n, "given": []})
         for evidence, side in product(made_up_evidence(rows, n, rng), ("lower", "upper")):
             with suppress(checker.Invalid), checker.Work():
                 bound, _ = getattr(question, side)(evidence)

@@ -1,0 +1,34 @@
+"""The parts of the lone checker. They import the standard library and each other, nothing else."""
+
+from importlib import import_module
+
+# In reading order. Importing a part enters its rules into the tables.
+PARTS = (
+    "shapes",
+    "rules",
+    "work",
+    "graphs",
+    "alpha",
+    "sample",
+    "settings",
+    "losses",
+    "constraints",
+    "packed",
+    "hall",
+    "trees",
+    "leaves",
+    "predicting",
+    "learners",
+    "replaying",
+    "counting",
+    "audits",
+    "extremal",
+    "drat",
+    "earlier",
+    "versions",
+    "twins",
+    "command",
+)
+
+for part in PARTS:
+    import_module(f"{__name__}.{part}")
