@@ -376,3 +376,15 @@ def test_a_step_that_never_looks_at_the_clock_is_not_waited_for():
     assert wait_for(release.wait, Deadline.after(1000)) is True
     with pytest.raises(ZeroDivisionError):
         wait_for(lambda: 1 / 0, Deadline.after(1000))
+
+
+def test_a_universe_too_large_to_count_gets_the_sauer_shelah_lemma(monkeypatch):
+    found = oigsat.extremal(points=14, labels=2, where="vc<=3", maximize="size")
+    assert (found.status, found.value) == ("optimal", len(oigsat.load("ball:14,3")))
+    assert (found.refuted, found.lemmas) == ("size>470", ("the Sauer–Shelah lemma",))
+    monkeypatch.setattr("oigsat.questions.extremal.sauer._MOST_FOR_A_SOLVER", 0)
+    for universe in ({"points": 4, "labels": 2}, {"within": "slice:5,2"}):
+        for where in ("vc<0", "vc<=0", "vc<=1", "vc<=2", "vc<=2 alpha<1", "vc<=1 size>5"):
+            question = {**universe, "where": where.split(), "maximize": "size"}
+            quick, solved = (oigsat.extremal(**question, engine=each) for each in ("auto", "sat"))
+            assert (quick.status, quick.value) == (solved.status, solved.value)

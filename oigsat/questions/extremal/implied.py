@@ -18,6 +18,7 @@ Lemmas = tuple[str, ...]
 RANGE, PRODUCT, DENSE_SET = "the range lemma", "the product lemma", "the dense-set lemma"
 FULL_CORE, MARGIN = "the full-core lemma", "the margin lemma"
 CUBE, COUNTING = "the cube lemma", "the counting lemma"
+SAUER = "the Sauer–Shelah lemma"
 _STATEMENTS = {
     RANGE: "each quantity has one value, which the points, labels and rows limit",
     PRODUCT: "ds is at least natarajan",
@@ -26,6 +27,7 @@ _STATEMENTS = {
     MARGIN: "alpha is at least acyclic over one more than the list size",
     CUBE: "with one label more than a list holds, ds equals natarajan",
     COUNTING: "with natarajan 1, ds 2, 3, 4 and 5 need 3, 7, 43 and 1807 labels",
+    SAUER: "no class of VC dimension d is larger than the ball of radius d",
 }
 
 

@@ -17,10 +17,12 @@ from oigsat.classes.writing import require_csv_name
 from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
+from oigsat.questions.extremal import sauer
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Member
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.groups import Generator, Renaming
+from oigsat.questions.extremal.implied import SAUER
 from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_with
 from oigsat.questions.extremal.results import TRIVIAL, TRIVIAL_WITHIN, Extremal, Status, grounds
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -97,7 +99,7 @@ class _Search:
     def optimize(self, decider: Decider) -> None:
         objective, deadline = self.objective, self.run.deadline
         if self.run.engine == "auto" and objective and objective.better == ">":
-            start = large_class(self.classes, deadline.share(0.2))
+            start = sauer.ball(self.classes) or large_class(self.classes, deadline.share(0.2))
             if start and not start.broken(deadline.with_grace()):
                 self._take(Example(start))
         grows = objective == _Objective("maximize", "size")
@@ -106,10 +108,18 @@ class _Search:
                 self._take(decider.decide(self.classes, deadline))
             if self.best is None or objective is None:
                 return
+            if grows and self.run.engine == "auto" and self.run.certificate is None:
+                self._limit_by_sauer()
             with suppress(OutOfTime):
                 self._narrow(decider, objective, Fraction(0), deadline.share(0.8))
         # Values far from the optimum are refuted fast, so the last of the time goes to those.
         self._narrow(decider, objective, Fraction(3, 4), deadline)
+
+    def _limit_by_sauer(self) -> None:
+        most = sauer.most_rows(self.classes)
+        if most is not None and most < self.limit:
+            larger = self.classes.given(Condition("size", ">", most))
+            self.refutation, self.limit = Refutation(larger, lemmas=(SAUER,)), most
 
     def _narrow(
         self, decider: Decider, objective: _Objective, part: Fraction, deadline: Deadline
