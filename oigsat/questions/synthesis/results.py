@@ -262,7 +262,7 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
         subject = f"the learner that {default}"
     elif kind.soft:
         subject = "the minimizers of the mean training loss plus this ψ"
-    elif not kind.layout.spans_sizes:
+    elif not (kind.layout.spans_sizes or (kind.orients and learner.agnostic)):
         subject += f", which elsewhere {default}"
     if kind.adversarial:
         subject = (
