@@ -228,6 +228,31 @@ def test_an_order_settles_the_weighted_kind_on_many_sizes():
     assert oigsat.audit("cantor:4", psi, n="2..7", soft=True).error == 1
 
 
+def test_a_weighted_kind_where_no_decision_is_contested():
+    world = World(("01", "12"), "012", loss=((0, 0, 0), (0, 0, 1), (3, 1, 0)))
+    assert solved(world, 2, "weighted-local").alpha == least(world, "weighted-local", 2)
+
+
+def test_a_list_longer_than_all_labels_is_always_right():
+    for kind in KINDS.keys() - {"worst-erm"}:
+        assert oigsat.synthesize("cube:2,3", 2, kind, list_size=10**11, agnostic=True).alpha == 0
+
+
+def test_other_kinds_settle_a_psi_whose_formula_is_too_large(tmp_path):
+    rows = [[0, 0, 1], [1, 10**6, 0], [10**6, 1, 1], [1, 1, 10**6], [10**6, 10**6, 10**6]]
+    asked = {"loss": "absolute", "certificate": tmp_path / "c.json"}
+    least, most = (oigsat.synthesize(rows, 2, kind, **asked).alpha for kind in ("proper", "global"))
+    for alpha, status in ((least - 1, "fails"), (most, "holds")):
+        assert oigsat.synthesize(rows, 2, "weighted-global", alpha=alpha, **asked).status == status
+        assert oigsat.verify(tmp_path / "c.json")
+
+
+def test_a_stored_learner_knows_its_mark(command, tmp_path):
+    path, table = tmp_path / "c.json", Path(__file__).parents[1] / "instances/classes/partial.csv"
+    oigsat.synthesize(table, 2, "local", undefined="*", certificate=path)
+    assert command("predict", table, "--stored", path, "--train", "x1=1", "--at", "x2").out == "1\n"
+
+
 def test_a_proof_for_one_size_serves_several(tmp_path):
     path, rows = tmp_path / "c.json", ["000", "001", "010", "011"]
     result = oigsat.synthesize(rows, "3..4", "weighted-global", repeats=True, certificate=path)

@@ -72,7 +72,7 @@ whole_setting = stack(setting, lists, loss)
 fractional = flag("--fractional", "Allow randomized learners; α is then an exact fraction.")
 acyclic = flag("--acyclic", "Allow only orientations that follow one order of the vertices.")
 distinct = flag("--distinct", "Only samples without a repeated point.")
-repeats = flag("--repeats", "With a kind of learner: samples may repeat a point.")
+repeats = flag("--repeats", "Let the samples of size n repeat a point.")
 exhaustive = flag("--exhaustive", "Solve every sample; use no symmetry or bound to skip any.")
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Stop then, and give the bounds so far."
@@ -152,6 +152,9 @@ def takes_class(command: Command) -> Command:
 
         began = clock.now()
         reading_options = pop_reading(options)
+        if options.get("stored") is not None:
+            # The class is only compared with the stored one, which leaves no doubt.
+            reading_options["as_written"] = True
         with expecting(options.get("undefined")):
             hypotheses = load(source, **reading_options)
         if options.get("loss") is not None:

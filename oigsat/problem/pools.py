@@ -21,7 +21,7 @@ def _with_pools(cases: Cases, pools: Pools, pool: Ints, stake: Ints) -> Cases:
 def _kth_best_loss(loss: Ints, said: Ints, k: int) -> Ints:
     """By row, the loss at which a k-th label first appears."""
     rows = np.arange(len(loss))
-    for _ in range(k - 1):
+    for _ in range(min(k - 1, said.shape[1])):
         leader = said[rows, loss.argmin(axis=1)]
         loss = np.where(said == leader[:, None], _ABSENT, loss)
     return np.asarray(loss.min(axis=1))

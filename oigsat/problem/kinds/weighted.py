@@ -83,7 +83,8 @@ class _PsiFormula(OrderFormula):
 
         def beats(i: int) -> str:
             one, other = (member_text(cases, each[i]) for each in (winner, rival))
-            return f"psi of {one}{at} < psi of {other} + {int(lead[i]) / over}"
+            sign = "-" if lead[i] < 0 else "+"
+            return f"psi of {one}{at} < psi of {other} {sign} {abs(int(lead[i])) / over}"
 
         before = self._before(key, winner, rival)
         levels = model.add_variables(f"levels{at}", count * top, level).reshape(count, top)

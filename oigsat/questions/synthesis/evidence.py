@@ -60,6 +60,8 @@ class Weights(OnCases):
     def __str__(self) -> str:
         if self.cases.scoring.setting.fractional:
             return "weights on labelled samples, from the LP"
+        if self.cases.scoring.costs:
+            return "weights on labelled samples"
         samples = len(np.unique(self.cases.sample[self.weights > 0]))
         return f"a Hall witness across {samples:,} samples" if samples > 1 else "a Hall witness"
 

@@ -43,7 +43,9 @@ def explained(step: Step, run: Run) -> tuple[Step, Explanation | None]:
         return step, Explanation.of(question.cases, alpha, [], None, counting)
     found = _obstruction(question, int(alpha // question.step), bounds.below, run)
     if found.below.value >= bounds.lower and not counting:
-        step = replace(step, answer=replace(bounds, below=found.below))
+        is_by_sat = found.below.source == "sat" and run.engine == "auto"
+        engine = "sat" if is_by_sat else bounds.engine
+        step = replace(step, answer=replace(bounds, below=found.below, engine=engine))
     return step, Explanation.of(question.cases, alpha, found.names, found.minimal, counting)
 
 

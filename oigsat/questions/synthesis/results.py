@@ -253,10 +253,11 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
 
     rest = len(preferences) - _SHOWN
     kind, subject = KINDS[learner.kind], "this learner"
+    is_by_loss = learner.agnostic or learner._setting.loss is not None
     default = "picks the first consistent hypothesis"
     if learner._names_labels or learner._ranks_labellings:
         default = "names the labels that can be true"
-    elif learner.agnostic:
+    elif is_by_loss:
         default = "picks the first hypothesis of least training loss"
     if not preferences:
         subject = f"the learner that {default}"
@@ -265,9 +266,7 @@ def _learner_lines(learner: SynthesizedLearner, upper: Fraction | None) -> list[
     elif not (kind.layout.spans_sizes or (kind.orients and learner.agnostic)):
         subject += f", which elsewhere {default}"
     if kind.adversarial:
-        subject = (
-            f"no {'ERM' if learner.agnostic else 'consistent learner'} does worse than {subject}"
-        )
+        subject = f"no {'ERM' if is_by_loss else 'consistent learner'} does worse than {subject}"
     return [
         f"α ≤ {upper}: {subject}",
         *map(line, preferences[:_SHOWN]),

@@ -143,7 +143,7 @@ class Search:
             elif self._is_at_least("proper") or scoring.costs:
                 freer = KINDS["proper" if self._is_at_least("proper") else "optimal"]
                 cases = freer.posed(self.unposed, self.deadline)
-                return choices_of(freer.layout, cases, self.deadline)
+                return choices_of(freer.layout, cases, self.deadline) if len(cases) else None
         return None
 
     def _weigh(self, rounds: int) -> None:

@@ -81,7 +81,7 @@ class Separation(Result):
         asked = self.provenance.conventions
         size = f"n = {self.n}" if asked["distinct"] else f"n = {self.n} with repeats"
         if (setting := Setting.of(asked | {"labels": None})).in_use:
-            size += f" ({setting})"
+            size += f" ({setting}; labels 0 to {asked['labels'] - 1})"
         if self.hypotheses is None or self.alphas is None:
             return [
                 f"{self.status}: {worse} is no worse than {better} at {size} "

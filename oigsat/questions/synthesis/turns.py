@@ -15,13 +15,14 @@ from oigsat.model.constraints import Groups
 from oigsat.problem.clashes import BY_CLASHES, ClashFormula
 from oigsat.problem.formula import BY_PICKS
 from oigsat.problem.kind import Kind
-from oigsat.problem.kinds import KINDS
-from oigsat.problem.rules import Rule
+from oigsat.problem.kinds import KINDS, never_worse
+from oigsat.problem.rules import MeasuredRule, Rule
 from oigsat.questions.synthesis.evidence import Refuted
 from oigsat.questions.synthesis.search import Search
 from oigsat.solvers.backends import Embedded
 from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
+from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.run import DEFAULT_SOLVER, Run
 
@@ -59,6 +60,7 @@ def close_gap(
                 _take_turns(search, alpha, run, waiting)
             except LimitError:
                 if not _without_formula(search, alpha, run):
+                    run.deadline.check()
                     raise
         if not search.settles(alpha):
             raise EngineError("the solver's learner is worse than it was asked to be")
@@ -80,26 +82,32 @@ def order_for(kind: Kind) -> Kind | None:
     return next(same_table) if kind.soft else None
 
 
-def _by_an_order(search: Search, alpha: int, run: Run) -> bool:
-    """Whether a short search finds an order for α. Its formulas are far smaller than a ψ's."""
-    if (kind := order_for(search.kind)) is None:
+def _by_other_kinds(search: Search, alpha: int, run: Run) -> bool:
+    """Whether an order reaches α, or a proper learner cannot. A ψ has a far larger formula."""
+    if (order := order_for(search.kind)) is None:
         return False
-    orders = Search(kind, search.unposed, kind.posed(search.unposed, run.deadline), run.deadline)
-    try:
-        with suppress(LimitError):
-            orders.begin()
-            orders.try_quickly()
-            for _ in _turns(orders, alpha, run):
-                if orders.walked[alpha] > _SLOW:
-                    break
-    finally:
-        if (above := orders.bounds.above) and above.evidence:
-            search.offer(above.source, rule=search.kind.adopted(above.evidence.rule, search.cases))
+    if (above := _briefly(order, search, alpha, run).above) and above.evidence:
+        search.offer(above.source, rule=search.kind.adopted(above.evidence.rule, search.cases))
+    proper, one_pick = KINDS["proper"], search.cases.scoring.one_pick_answers_all
+    if never_worse(proper, search.kind, one_pick) and not search.settles(alpha):
+        search.tighten(Bounds(_briefly(proper, search, alpha, run).below))
     return search.settles(alpha)
 
 
+def _briefly(kind: Kind, beside: Search, alpha: int, run: Run) -> Bounds[MeasuredRule]:
+    """What a short search shows of another kind on the same cases."""
+    search = Search(kind, beside.unposed, kind.posed(beside.unposed, run.deadline), run.deadline)
+    with suppress(LimitError, OutOfTime):
+        search.begin()
+        search.try_quickly()
+        for _ in _turns(search, alpha, run):
+            if search.walked[alpha] > _SLOW:
+                break
+    return search.bounds
+
+
 def _without_formula(search: Search, alpha: int, run: Run) -> bool:
-    if search.count(alpha) or _by_an_order(search, alpha, run):
+    if search.count(alpha) or _by_other_kinds(search, alpha, run):
         return True
     return search.walk_to(alpha, search.steps_left(alpha)) is not None
 
@@ -109,7 +117,7 @@ def _take_turns(search: Search, alpha: int, run: Run, others: Iterator[Search]) 
     for _ in _turns(search, alpha, run):
         if not is_slow and search.walked[alpha] > _SLOW:
             is_slow = True
-            if search.count(alpha) or _by_an_order(search, alpha, run):
+            if search.count(alpha) or _by_other_kinds(search, alpha, run):
                 return
         for other in () if search.steps_left(alpha) else others:
             other.finish_walking()
