@@ -14,7 +14,10 @@ from scipy import sparse
 
 import oigsat
 from oigsat import checker
+from oigsat.model.constraints import Groups
+from oigsat.model.linear import counting_rows
 from oigsat.solvers import rational
+from oigsat.solvers.highs import LinearProgram
 from oigsat.support.deadline import NEVER
 
 KINDS = ("optimal", "proper", "erm")
@@ -29,6 +32,21 @@ def test_systems_are_solved_exactly(size, largest):
         numerators, denominator = system.solve(side, NEVER, transposed)
         product = (matrix.T if transposed else matrix).astype(object) @ numerators
         assert product.tolist() == [each * denominator for each in side.tolist()]
+
+
+def test_a_program_goes_on_as_it_gets_rows():
+    """Each column is at most α, so three terms need a third of their sum."""
+    program = LinearProgram(np.ones(3), NEVER)
+    program.add(counting_rows(Groups.of([[1], [2], [3]]), "<=", 0, slack=4))
+    for least, row in ((1, [1, 2, 3]), (2, [1, 1, 2])):
+        program.add(counting_rows(Groups.of([row]), ">=", least))
+        columns, duals = program.solve(by_simplex=True)
+        assert (columns[-1], duals[-1]) == pytest.approx((least / 3, 1 / 3))
+
+
+def test_a_relaxation_that_is_cut_short_gives_true_bounds():
+    found = oigsat.solve("intervals:48", fractional=True, engine="ilp", time_limit=0.2)
+    assert found.lower <= Fraction(2304, 1177) <= found.upper
 
 
 def staircase(n):
@@ -104,7 +122,7 @@ def test_a_randomized_learner_is_decided_at_each_size(tmp_path):
     options = {"fractional": True, "certificate": tmp_path / "c.json"}
     found = oigsat.synthesize("cantor:4", "2..3", "proper", alpha="0.88,3", **options)
     assert [row.status for row in found.rows] == ["fails", "holds"] and found.learner is None
-    assert len(oigsat.verify(tmp_path / "new-c.json").claims) == 3
+    assert len(oigsat.verify(tmp_path / "c.json").claims) == 3
     assert oigsat.synthesize("cantor:4", 2, "proper", alpha="8/9", **options).status == "holds"
 
 

@@ -388,18 +388,8 @@ def test_cbc_decides_and_minimizes_as_brute_force_does(cases):
 def test_integer_infeasibility_is_a_no():
     odd_ring = models.blank(3)
     odd_ring.exactly_one(Groups.of([[1, 2], [2, 3], [3, 1]]))
-    assert ilp.relax(odd_ring, NEVER)[1][1:].tolist() == [0.5] * 3
     assert ilp.decide(odd_ring, 0, NEVER) is None
     assert ilp.minimize(odd_ring, 5, NEVER) == ilp.Minimum(None, True)
-
-
-def test_the_relaxation_has_all_of_a_double():
-    alpha, values = ilp.relax(models.pigeons(100, 7), NEVER)
-    assert alpha == pytest.approx(100 / 7, abs=1e-11)
-    assert values[1:].reshape(100, 7).sum(axis=0) == pytest.approx(100 / 7, abs=1e-10)
-    false = models.blank(1)
-    false.add_clauses(Groups.of([[]]))
-    assert ilp.relax(false, NEVER) is None
 
 
 def test_cbc_stops_at_the_deadline():

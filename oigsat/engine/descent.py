@@ -10,6 +10,7 @@ import numpy as np
 
 from oigsat.engine.question import Question
 from oigsat.errors import EngineError
+from oigsat.model import linear
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import Proof, refute
 from oigsat.solvers.sat import SatSolver
@@ -104,11 +105,16 @@ class Descent(Generic[Solved]):
             self._prove(found - 1)
 
     def by_relaxation(self) -> None:
-        relaxed = ilp.relax(self._question.model(), self._run.deadline)
-        if relaxed is None:
-            raise EngineError("CBC calls the linear relaxation infeasible, which it never is")
-        estimate, values = relaxed
-        # At a vertex of the polytope, α and all shares are multiples of one fraction 1/q. CBC's
+        # HiGHS is slow to import.
+        from oigsat.solvers.highs import LinearProgram
+
+        lowered = linear.lower(self._question.model(), 0, self._run.deadline, minimize=True)
+        program = LinearProgram(np.ones(lowered.booleans), self._run.deadline)
+        program.add(lowered.blocks)
+        columns, _ = program.solve()
+        self._run.deadline.check()
+        estimate, values = columns[-1], np.append(0, columns[:-1].clip(0, 1))
+        # At a vertex of the polytope, α and all shares are multiples of one fraction 1/q. The
         # digits name q when it is small; beyond that the witness suggests it.
         for alpha in (Fraction(estimate).limit_denominator(1000), self._known.lower):
             scaled = np.rint(values * alpha.denominator).astype(np.int64)
@@ -117,7 +123,6 @@ class Descent(Generic[Solved]):
                 if learner.value == self._known.lower:
                     self._learner, self._stated = learner, learner.value
                     return
-        self._run.deadline.check()
         raise EngineError(f"the LP optimum {estimate} could not be confirmed; use --engine flow")
 
     def _found(self, learner: Solved, alpha: int) -> int:

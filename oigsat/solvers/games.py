@@ -10,23 +10,22 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd
 
-import highspy
 import numpy as np
 from scipy import sparse
 
 from oigsat.model.game import Game, exact_product
-from oigsat.solvers.highs import new_highs, run_highs
+from oigsat.model.linear import Rows
+from oigsat.solvers.highs import LinearProgram
 from oigsat.solvers.rational import System
 from oigsat.support.arrays import Floats, Ints, Wholes
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.ragged import owners
 
 # Rounds in a row that may improve neither bound.
 _PATIENCE = 5
 # Magnified numbers are cut off here, as HiGHS fails on a wider range.
 _LARGEST = 10**6
 _FLOAT_UNIT = 1 << 40
-# The interior-point method, with its crossover, overtakes the simplex method at about this size.
-_INTERIOR_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def solve_game(game: Game, deadline: Deadline) -> Strategies:
     lower, upper = game.best_reply(weights), game.worst_row(shares, unit)
     stale = 0
     with suppress(OutOfTime):
-        for primal, denominator, dual in _Program(game, deadline).solutions():
+        for primal, denominator, dual in _Refinement(game, deadline).solutions():
             stale += 1
             mixed = game.distributions(primal[: game.option_count], denominator)
             if (value := game.worst_row(*mixed)) < upper:
@@ -60,65 +59,42 @@ def solve_game(game: Game, deadline: Deadline) -> Strategies:
     return Strategies(shares, unit, weights)
 
 
-class _Program:
-    """Minimize α where ``matrix · z = side`` and z ≥ 0; z is the chances, α and the slacks."""
+class _Refinement:
+    """Minimize α where ``matrix · z = side`` and z ≥ 0; z is the chances, the slacks and α."""
 
     def __init__(self, game: Game, deadline: Deadline) -> None:
         rows, options, sizes = len(game.credit), game.option_count, np.diff(game.choice_start)
-        every = np.arange(rows)
-        choice = rows + np.repeat(np.arange(len(sizes)), sizes)
-        row = np.concatenate((game.row, choice, every, every))
-        column = (game.option, np.arange(options), np.full(rows, options), options + 1 + every)
-        entries = (game.cost, np.repeat([1, -1, 1], [options, rows, rows]))
-        self._terms = row, np.concatenate(column), np.concatenate(entries, dtype=np.int64)
-        self._matrix = sparse.csc_array((self._terms[2], self._terms[:2]))
+        every, alpha = np.arange(rows), options + rows
+        row = np.concatenate((game.row, rows + owners(sizes), every, every))
+        column = np.concatenate((game.option, np.arange(alpha), np.full(rows, alpha)))
+        entries = np.concatenate((game.cost, np.repeat([1, -1], [alpha, rows])), dtype=np.int64)
+        self._terms = row, column, entries
+        self._matrix = matrix = sparse.csr_array((entries, (row, column)))
         self._side = np.concatenate((game.credit, np.ones_like(sizes)), dtype=np.int64)
-        self._cost = np.zeros(options + 1 + rows, np.int64)
         # The duals then average 1, which is the scale that HiGHS's tolerances are meant for.
-        self._cost[options] = rows
-        self._deadline, self._highs = deadline, new_highs()
-        # Primal or dual simplex, by the side on which a basis is already feasible.
-        self._highs.setOptionValue("simplex_strategy", 0)
+        self._cost = np.append(np.zeros(alpha, np.int64), rows)
+        self._deadline = deadline
+        self._program = LinearProgram(np.full(alpha, np.inf), deadline, weight=rows)
+        self._program.add([Rows(matrix.indptr, matrix.indices + 1, matrix.data, "=", self._side)])
 
     def solutions(self) -> Iterator[tuple[Wholes, int, Wholes]]:
         """Ever better (z's numerators, their denominator, a positive multiple of the duals)."""
-        nothing = np.zeros(len(self._cost))
-        method = "ipm" if len(self._side) >= _INTERIOR_ROWS else "simplex"
-        self._run(method, self._cost.astype(float), nothing, self._side.astype(float))
-        hint = self._highs.getSolution()
-        rounded = _wholes(hint.col_value), _FLOAT_UNIT, _wholes(hint.row_dual)
+        primal, dual = self._program.solve()
         with suppress(OutOfTime):
             while exact := self._vertex():
                 yield exact[:3]
                 self._refine(*exact)
-        if hint.value_valid:
-            yield rounded
-
-    def _run(self, method: str, cost: Floats, least: Floats, side: Floats) -> None:
-        highs, matrix, program = self._highs, self._matrix, highspy.HighsLp()
-        program.num_row_, program.num_col_ = matrix.shape
-        program.col_cost_, program.col_lower_, program.col_upper_ = cost, least, least + np.inf
-        program.row_lower_ = program.row_upper_ = side
-        stored = program.a_matrix_
-        stored.start_, stored.index_, stored.value_ = matrix.indptr, matrix.indices, matrix.data
-        basis = highs.getBasis()
-        highs.passModel(program)
-        if basis.valid:
-            highs.setBasis(basis)
-        highs.setOptionValue("solver", method)
-        run_highs(highs, self._deadline)
+        if len(primal) and len(dual):
+            yield _wholes(primal), _FLOAT_UNIT, _wholes(dual)
 
     def _vertex(self) -> tuple[Wholes, int, Wholes, int] | None:
         """The primal and the dual solution of HiGHS's basis, each with its denominator."""
         self._deadline.check()
-        basis = self._highs.getBasis()
-        if not basis.valid:
+        if (basis := self._program.basis()) is None:
             return None
-        basic = highspy.HighsBasisStatus.kBasic
-        columns = np.flatnonzero([status == basic for status in basis.col_status])
-        rows = np.flatnonzero([status != basic for status in basis.row_status])
+        rows, columns = basis
         try:
-            system = System(self._matrix[:, columns][rows])
+            system = System(self._matrix[rows][:, columns])
         except (RuntimeError, ValueError):
             return None
         primal = system.solve(self._side[rows], self._deadline)
@@ -137,11 +113,12 @@ class _Program:
         reduced = self._cost.astype(object) * dual_unit - priced
         error = max(-primal.min(), np.abs(missing).max()) or unit
         cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit)
-        self._run("simplex", cost, _magnified(-primal, error), _magnified(missing, error))
+        self._program.move(cost, _magnified(-primal, error), _magnified(missing, error))
+        self._program.solve(by_simplex=True)
 
 
-def _wholes(floats: list[float]) -> Wholes:
-    return np.array([int(x) for x in np.nan_to_num(floats).clip(-1e9, 1e9) * _FLOAT_UNIT], object)
+def _wholes(floats: Floats) -> Wholes:
+    return np.array([int(x) for x in floats.clip(-1e9, 1e9) * _FLOAT_UNIT], object)
 
 
 def _spread(values: Wholes, places: Ints, like: Ints) -> Wholes:

@@ -53,7 +53,7 @@ def _cbc_path() -> str:
 
 
 def _run(
-    program: linear.Program, action: str, deadline: Deadline, *, incumbent: bool = False
+    program: linear.Program, deadline: Deadline, *, incumbent: bool = False
 ) -> tuple[Floats | None, bool]:
     """The columns (index 0 is unused) if CBC found any, and whether it finished."""
     with workspace("question.mps", mps(program), deadline) as question:
@@ -64,7 +64,7 @@ def _run(
             command += ["-timeMode", "elapsed", "-sec", f"{deadline.remaining + 0.001:.3f}"]
             # It needs a moment to write its incumbent.
             kill_at = deadline.with_grace()
-        command += [action, "-solution", "status", "-saveSolution", "doubles"]
+        command += ["-solve", "-solution", "status", "-saveSolution", "doubles"]
         _, ending = run_to_end(command, question.with_name("printed"), kill_at)
         # CBC can call a feasible problem infeasible when its limit falls in preprocessing.
         in_time = not (incumbent and deadline.expired)
@@ -89,16 +89,11 @@ def _rounded(columns: Floats, model: Model) -> Ints:
     return values
 
 
-def _finished(program: linear.Program, action: str, deadline: Deadline) -> Floats | None:
-    columns, finished = _run(program, action, deadline)
-    if not finished:
-        raise EngineError("CBC stopped without an answer")
-    return columns
-
-
 def decide(model: Model, alpha: int, deadline: Deadline) -> Ints | None:
     """The value of each variable in a solution at α (index 0 is unused), or None."""
-    columns = _finished(linear.lower(model, alpha, deadline), "-solve", deadline)
+    columns, finished = _run(linear.lower(model, alpha, deadline), deadline)
+    if not finished:
+        raise EngineError("CBC stopped without an answer")
     if columns is None:
         return None
     values = _rounded(columns, model)
@@ -111,7 +106,7 @@ def minimize(model: Model, ceiling: int, deadline: Deadline) -> Minimum:
     """A solution with the least α from 0 to ``ceiling``; at the deadline, the best so far."""
     try:
         program = linear.lower(model, min(ceiling, _NO_CEILING), deadline, minimize=True)
-        columns, proved = _run(program, "-solve", deadline, incumbent=True)
+        columns, proved = _run(program, deadline, incumbent=True)
     except OutOfTime:
         return Minimum(None, False)
     if columns is None:
@@ -122,13 +117,3 @@ def minimize(model: Model, ceiling: int, deadline: Deadline) -> Minimum:
         raise EngineError(f"CBC's assignment is wrong: {reason}")
     # A search that was cut short can leave junk.
     return Minimum(None if reason else values, proved)
-
-
-def relax(model: Model, deadline: Deadline) -> tuple[float, Floats] | None:
-    """The least α of the linear relaxation and its variables, as doubles; None if infeasible."""
-    program = linear.lower(model, _NO_CEILING, deadline, minimize=True)
-    columns = _finished(program, "-initialSolve", deadline)
-    if columns is None:
-        return None
-    columns[0] = 0
-    return max(float(columns[-1]), 0.0), columns[: model.variable_count + 1].clip(0, 1)

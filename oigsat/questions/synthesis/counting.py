@@ -17,6 +17,7 @@ import numpy as np
 
 from oigsat.errors import EngineError
 from oigsat.model.constraints import Groups
+from oigsat.model.linear import counting_rows
 from oigsat.problem import pools
 from oigsat.problem.cases import CaseName, Cases, Key
 from oigsat.problem.contest import Contest, all_clash, defeats_weights
@@ -183,7 +184,7 @@ def find_count(kind: Kind, cases: Cases, alpha: int, deadline: Deadline) -> Coun
 
     # SciPy and HiGHS are slow to import.
     from oigsat.questions.synthesis.orbits import Orbits
-    from oigsat.solvers.covering import Covering
+    from oigsat.solvers.highs import LinearProgram
 
     few = len(cost) < _FEW_SLOTS
     orbits = Orbits(cases, Deadline.after(0) if few else deadline.share(1 / 2), deadline)
@@ -191,11 +192,15 @@ def find_count(kind: Kind, cases: Cases, alpha: int, deadline: Deadline) -> Coun
         return None
     orbit, seeds = orbits.orbit, distinct(orbits.orbit)[0]
     by_case, case_start = cases.slots_by_case.literals, cases.slots_by_case.start
-    loads = [
-        orbit[by_case[case_start[c] : case_start[c + 1]]]
-        for c in np.unique(cases.slots.case[seeds])
-    ]
-    program, finder = Covering(orbits.count, loads, deadline), _Finder(kind, cases, deadline)
+    judged = np.unique(cases.slots.case[seeds])
+    loads = Groups.of([by_case[case_start[c] : case_start[c + 1]].tolist() for c in judged])
+
+    def columns(slots: Groups) -> Groups:
+        return Groups(slots.start, orbit[slots.literals] + 1)
+
+    program = LinearProgram(np.full(orbits.count, np.inf), deadline)
+    program.add(counting_rows(columns(loads), "<=", 0, slack=orbits.count + 1))
+    finder = _Finder(kind, cases, deadline)
     edges = np.unique(owners(sizes)[seeds])
     new = [tuple(range(*edge_start[e : e + 2])) for e in edges[sizes[edges] > 1]]
     clashes: list[Key] = []
@@ -206,8 +211,11 @@ def find_count(kind: Kind, cases: Cases, alpha: int, deadline: Deadline) -> Coun
         if not (new := new + found):
             return None
         clashes += new
-        program.cover([orbit[list(each)] for each in new], _errors(cases, Groups.of(new)))
-        least, spread, duals = program.solve()
+        added = Groups.of(new)
+        program.add(counting_rows(columns(added), ">=", _errors(cases, added)))
+        spread, duals = program.solve(by_simplex=True)
+        deadline.check()
+        least, duals = spread[-1], duals[len(loads) :]
         if least > alpha + 1e-6:
             images = {i: orbits.images(np.array(clashes[i])) for i in np.flatnonzero(duals > 1e-9)}
             return _rounded(kind, cases, alpha, images, duals)
