@@ -1,12 +1,14 @@
 """From an acyclic orientation to the levels and values of its regularizer."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
 from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph
-from oigsat.support.arrays import Ints, lexicographic_keys
+from oigsat.support.arrays import Ints
+from oigsat.support.orbits import orbit_numbers
 
 
 def psi_values(level: Ints, n: int, first: int | None = None) -> list[Fraction]:
@@ -19,12 +21,12 @@ def psi_values(level: Ints, n: int, first: int | None = None) -> list[Fraction]:
 def orbits(graph: Graph) -> Ints:
     """A number for each vertex, shared by labellings that differ by swapping copies of a point."""
     vertices = np.arange(graph.vertex_count)
-    if not graph.agnostic or len(set(graph.sample)) == len(graph.sample):
+    if not graph.agnostic or graph.label_count == 1:
         return vertices
-    columns, sample = graph.codes(vertices).T, np.array(graph.sample)
-    for point in set(graph.sample):
-        columns[sample == point] = np.sort(columns[sample == point], axis=0)
-    return np.unique(lexicographic_keys(columns), return_inverse=True)[1]
+    grid, sample = vertices.reshape((graph.label_count,) * len(graph.sample)), graph.sample
+    by_point = sorted(range(len(sample)), key=sample.__getitem__)
+    swaps = [grid.swapaxes(i, j).ravel() for i, j in pairwise(by_point) if sample[i] == sample[j]]
+    return orbit_numbers(len(vertices), swaps)
 
 
 def blind_to_copies(orientation: Orientation[Graph]) -> Orientation[Graph]:
