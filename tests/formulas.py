@@ -1,6 +1,7 @@
 """A hash of each formula that an encoder writes, without the comments.
 
-``python tests/formulas.py`` prints them; tests/data/formulas.json is what release d388b16 printed.
+``python tests/formulas.py`` prints them; tests/data/formulas.json is what release b1d0b90 printed.
+The questions without repeats or weights have had those bytes since d388b16.
 """
 
 import hashlib
@@ -21,6 +22,11 @@ QUESTIONS = {
     "sample, agnostic": ("hexagon", {"agnostic": True, "sample": ["x1", "x2", "x1"]}),
     "sample, constrained": ("cube:3", {"require": ["?=1,0,0"], "forbid": ["0,?=1,0"]}),
     **{f"learner, {kind}": ("random:4,3,14,1", {"n": 3, "learner": kind}) for kind in KINDS},
+    **{
+        f"learner, {kind}, repeats": ("random:3,3,7,1", {"n": 3, "learner": kind, "repeats": True})
+        for kind in (*KINDS, "weighted-global", "weighted-local")
+    },
+    "learner, weighted, two sizes": ("cantor:4", {"n": "3..4", "learner": "weighted-local"}),
     "learner, two sizes": ("cantor:4", {"n": "2..3", "learner": "local"}),
 }
 

@@ -97,7 +97,7 @@ QUESTIONS = "oigsat.questions"
         (f"{QUESTIONS}.learners.regularization.psi_values", "regularizer cube:3", {"psi": []}),
         (f"{QUESTIONS}.sample.results.spell", "solve cube:3 --enumerate 2", {"alpha": "2"}),
         (
-            f"{QUESTIONS}.synthesis.job.steps_of",
+            f"{QUESTIONS}.synthesis.steps.Stepper.alone",
             "synthesize cube:3 -n 2 --learner erm",
             {"upper": "1"},
         ),
@@ -131,7 +131,7 @@ def test_extremal_shows_and_writes_its_own_result_when_cut_off(stand_in, more, t
     ("step", "arguments", "claim"),
     [
         ("extremal.deciding.Decider.decide", EXTREMAL, "has vc<=1 and size=4"),
-        ("synthesis.job.steps_of", "synthesize cube:2 -n 2 --learner erm", "is exactly 1"),
+        ("synthesis.steps.Stepper.alone", "synthesize cube:2 -n 2 --learner erm", "is exactly 1"),
         ("hall.search.Search._advance", "hall random:9,2,30,1 -n 4 --fractional", "is at least"),
         ("sample.question.SampleQuestion.model", "solve cube:3 --engine ilp", "is at least 2"),
     ],

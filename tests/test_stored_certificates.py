@@ -29,6 +29,11 @@ CERTIFICATES = {
     "release-2/partial": (None, ["2/3"]),
     "release-2/lotteries": ("cantor:4", ["4/5", "8/9", "4/3"]),
     "release-2/extremal": (None, ["alpha=10/9", "alpha>10/9"]),
+    "release-3/count": (None, ["2"]),
+    "release-3/extremal": (None, ["size=4", "size>4"]),
+    "release-3/repeats": ("cantor:4", ["1"] * 7),
+    "release-3/tree": ("random:12,2,20,1", ["2"]),
+    "release-3/weighted": ("random:5,2,8,1", ["3"]),
 }
 
 
@@ -49,6 +54,17 @@ def test_a_stored_checkpoint_with_open_branches_resumes(tmp_path):
     assert json.loads(Path(path).read_text())["open"]
     question = {"n": 8, "distinct": True, "fractional": True, "checkpoint": path}
     assert oigsat.hall("random:23,2,150,7", **question).results[0].alpha == Fraction(126, 55)
+
+
+def test_a_stored_proof_about_a_psi_verifies():
+    assert "is more than 1" in oigsat.verify(STORED / "release-3" / "weighted.drat").claims[1]
+
+
+def test_a_stored_checkpoint_keeps_its_tree(tmp_path):
+    path = shutil.copy(STORED / "release-3" / "checkpoint.json", tmp_path)
+    files = {"checkpoint": path, "certificate": tmp_path / "c.json"}
+    oigsat.hall("random:16,2,60,3", 6, distinct=True, fractional=True, **files)
+    assert "is exactly 101/45" in oigsat.verify(files["certificate"]).claims[1]
 
 
 def test_a_stored_learner_keeps_its_bound():
@@ -117,6 +133,7 @@ def test_a_stored_certificate_needs_the_version_that_it_states(name):
         ("synthesize cantor:4 -n 2 --learner erm --fractional", 2),
         ("synthesize cantor:4 -n 2 --learner erm --repeats", 3),
         ("synthesize cantor:4 -n 2 --learner weighted-local", 3),
+        ("synthesize cube:2 -n 2 --learner erm --agnostic", 4),
         ("extremal --points 2 --labels 2 --where size>=3", 2),
         ("extremal --points 2 --labels 2 --where size>vc", 3),
         ("extremal --points 2 --labels 2 --invariant rotate-points", 3),
