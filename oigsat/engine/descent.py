@@ -1,7 +1,6 @@
 """One solver's way down to the least α, or to the answer for one α."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Generic, TypeVar
@@ -113,17 +112,13 @@ class Descent(Generic[Solved]):
         program.add(lowered.blocks)
         columns, _ = program.solve()
         self._run.deadline.check()
-        estimate, values = columns[-1], np.append(0, columns[:-1].clip(0, 1))
-        # At a vertex of the polytope, α and all shares are multiples of one fraction 1/q. The
-        # digits name q when it is small; beyond that the witness suggests it.
-        for alpha in (Fraction(estimate).limit_denominator(1000), self._known.lower):
-            scaled = np.rint(values * alpha.denominator).astype(np.int64)
-            with suppress(EngineError):
-                learner = self._question.read(scaled, alpha.denominator)
-                if learner.value == self._known.lower:
-                    self._learner, self._stated = learner, learner.value
-                    return
-        raise EngineError(f"the LP optimum {estimate} could not be confirmed; use --engine flow")
+        # At a vertex of the polytope all shares are multiples of 1/q, where the least α is p/q.
+        unit = self._known.lower.denominator
+        shares = np.rint(np.append(0, columns[:-1].clip(0, 1)) * unit).astype(np.int64)
+        learner = self._question.read(shares, unit)
+        if learner.value != self._known.lower:
+            raise EngineError(f"the LP optimum {columns[-1]} is not confirmed; use --engine flow")
+        self._learner, self._stated = learner, learner.value
 
     def _found(self, learner: Solved, alpha: int) -> int:
         if learner.value > (asked := alpha * self._question.step):
