@@ -95,7 +95,8 @@ class HypothesisClass:
         """The first rows and columns."""
         corner = self.columns[:_SHOWN, :_SHOWN].T.tolist()
         table = Table(self.points[:_SHOWN], tuple(map(self.spell, corner)))
-        cut = f"; only the first {_SHOWN} rows and columns" * (max(self.columns.shape) > _SHOWN)
+        is_cut = max(self.columns.shape) > _SHOWN
+        cut = f"; only the first {_SHOWN} rows and columns" if is_cut else ""
         return f"<p>{repr(self)[1:-1]}{cut}</p>{table.to_html()}"
 
     @cached_property

@@ -17,8 +17,7 @@ def sorted_columns(rows: Ints, labels: int) -> Ints:
     count, width = rows.shape
     bits = max(labels - 1, 1).bit_length()
     if bits * width > 64:
-        columns = np.ascontiguousarray(rows.T)
-        return columns.take(distinct_rows(columns), axis=1)
+        return distinct_rows(np.ascontiguousarray(rows.T))
     # A row fits in one number, and sorting numbers is much faster than finding their order.
     keys: Ints = np.zeros(count, np.uint32 if bits * width <= 32 else np.uint64)
     for start in range(0, count, _BLOCK):

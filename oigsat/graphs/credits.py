@@ -16,7 +16,7 @@ def least_costs(columns: Ints, cost: Ints, deadline: Deadline) -> Ints:
     >>> least_costs(np.array([[0], [2]]), np.array([[0, 1], [1, 0], [1, 1]]), Deadline()).tolist()
     [1, 1, 2, 2]
     """
-    columns = columns.take(distinct_rows(columns), axis=1)
+    columns = distinct_rows(columns)
     differs_at = build.first_differences.sized(columns.size)(columns)
     cost = cost.astype(np.min_scalar_type(len(columns) * int(cost.max())))
     rows = np.arange(columns.shape[1])

@@ -197,8 +197,7 @@ def _realizable_graph(
     columns = hypotheses.columns
     require_buildable(len(hypotheses), len(sample))
     if sample != tuple(range(len(hypotheses.points))):
-        columns = columns[list(sample)]
-        columns = columns.take(distinct_rows(columns), axis=1)
+        columns = distinct_rows(columns[list(sample)])
     if mark is not None:
         columns = columns.compress((columns != mark).all(axis=0), axis=1)
     positions, count = columns.shape

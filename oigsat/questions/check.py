@@ -12,9 +12,7 @@ from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
 from oigsat.questions.sample.results import Decision
 from oigsat.support.files import PathLike
-from oigsat.support.finishing import (
-    job,
-)
+from oigsat.support.finishing import job
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.run import start_run
 

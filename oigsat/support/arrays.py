@@ -42,12 +42,12 @@ def lexicographic_keys(columns: Ints) -> Ints:
 
 
 def distinct_rows(columns: Ints) -> Ints:
-    """The index of one copy of each row of a column-major table, in lexicographic order.
+    """One copy of each row of a column-major table, in lexicographic order.
 
     >>> distinct_rows(np.array([[1, 0, 0], [0, 1, 0]])).tolist()
-    [2, 1, 0]
+    [[0, 0, 1], [0, 1, 0]]
     """
     keys = lexicographic_keys(columns)
     order = np.argsort(keys)
     keys = keys[order]
-    return order[np.concatenate(([True], keys[1:] != keys[:-1]))]
+    return columns.take(order[np.concatenate(([True], keys[1:] != keys[:-1]))], axis=1)

@@ -38,7 +38,7 @@ def _cells(vectors: Wholes, count: int, divisor: int, deadline: Deadline) -> tup
     """The vectors that are positive somewhere in each cell of the first ``count``; the nonzero."""
     leading, first = _leading(vectors), (1 << count) - 1
     positive, nonzero = as_bits(leading > 0), as_bits(leading != 0)
-    found, waiting = [positive, nonzero ^ positive], nonzero & first * (vectors.shape[1] > 1)
+    found, waiting = [positive, nonzero ^ positive], nonzero & first if vectors.shape[1] > 1 else 0
     while waiting:
         deadline.check()
         index = (waiting & -waiting).bit_length() - 1

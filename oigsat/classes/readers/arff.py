@@ -25,7 +25,7 @@ class _Attribute(NamedTuple):
     @property
     def default(self) -> str:
         """What a sparse row means by leaving the attribute out."""
-        return next(iter(self.declared or ()), "0" * self.numeric)
+        return next(iter(self.declared or ()), "0" if self.numeric else "")
 
     def read(self, token: str, line: int) -> str:
         value = _value(token)

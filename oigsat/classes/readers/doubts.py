@@ -236,7 +236,8 @@ def _long_table(body: Grid) -> Doubts:
     if are_series(heads) and not body.row_names and all(map(is_number, body.texts)):
         return
     keys = [*filter(None, [body.row_names]), *map(body.spell, body.cells.T)]
-    named = [True] * bool(body.row_names) + [bool(NAMES.fullmatch(head)) for head in heads]
+    named = [True] if body.row_names else []
+    named += [bool(NAMES.fullmatch(head)) for head in heads]
     for one, two in combinations(range(len(keys)), 2):
         a, b = set(keys[one]), set(keys[two])
         most, pairs = max(len(a), len(b)), len(a) * len(b)

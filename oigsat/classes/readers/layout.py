@@ -103,7 +103,7 @@ class Arrangement:
             return known.index(name)
         if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= width:
             return int(name) - 1
-        shown = self.column_names or self.first * self.grid.expects_header
+        shown = self.column_names or (self.first if self.grid.expects_header else [])
         choices = f"a name ({shortlist(shown)}) or " if shown else ""
         raise InputError(f"{option}: no column {given!r}; give {choices}a number from 1 to {width}")
 

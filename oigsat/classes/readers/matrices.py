@@ -68,8 +68,9 @@ def read_mtx(text: str) -> Grid:
         if field not in _VALUES:
             raise InputError(f"the matrix is {field}; labels are real numbers")
         if form == "array" and symmetry != "general":
-            entries = rows * (rows - 1) // 2 + rows * (symmetry != "skew-symmetric")
-        _require_entries(text, [_WHOLE] * 2 * (form != "array") + _VALUES[field], entries)
+            entries = rows * (rows - 1 if symmetry == "skew-symmetric" else rows + 1) // 2
+        place = [] if form == "array" else [_WHOLE, _WHOLE]
+        _require_entries(text, place + _VALUES[field], entries)
         matrix: Any = mmread(BytesIO(content))
         if form != "array" and matrix.tocsr().nnz < matrix.nnz:
             raise InputError("an entry is given twice; a symmetric matrix lists one triangle")

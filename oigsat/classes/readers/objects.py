@@ -48,7 +48,7 @@ def read_json(text: str, points: list[Any] | None, by_line: bool = False) -> Gri
     except RecursionError:
         raise InputError("the JSON is nested too deeply: a class is a list of rows") from None
     except (ValueError, ArithmeticError) as error:
-        hint = "; for a row a line give --input-format jsonl" * ("Extra data" in str(error))
+        hint = "; for a row a line give --input-format jsonl" if "Extra data" in str(error) else ""
         raise InputError(f"not JSON: {error}{hint}") from None
     if not isinstance(content, list | dict):
         raise InputError('a JSON class is a list of rows, or an object with "hypotheses"')

@@ -32,7 +32,7 @@ _SHORT_RULE = re.compile(rf"\A([^|]*\|.*\n|\s*+.*\n(?=.*--)){_TELLS}[ :|]*-[ :|-
 def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
     opening = COMMENT.sub("", text[: 1 << 20])
     mark = separator or _choose_separator(opening)
-    require_within("max_graph_size", text.count(mark) * (mark != " "), "the table")
+    require_within("max_graph_size", 0 if mark == " " else text.count(mark), "the table")
     if mark in "| " and layout.header is not False:
         text = _SHORT_RULE.sub(r"\1", text)
     text = RULE.sub("", text) if mark == "|" else text
@@ -40,7 +40,7 @@ def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
     width = max(multimode(map(length, _sample(opening, mark))), default=1)
     # Between spaces # is also a label, in tables that are drawn with single characters.
     comments = {c for c in COMMENT.findall(text) if [*map(len, c.split())] != [1] * width}
-    lines = io.StringIO(COMMENT.sub(lambda found: found[0] * (found[0] not in comments), text))
+    lines = io.StringIO(COMMENT.sub(lambda found: "" if found[0] in comments else found[0], text))
     # An empty row may be a hypothesis of blanks, unless hypotheses have names.
     rows = _split(lines, mark, empty=bool(layout.blank and not (layout.names or layout.drop)))
     start = list(islice(rows, SAMPLE_ROWS))
@@ -58,7 +58,8 @@ def read_table(text: str, layout: Layout, separator: str | None = None) -> Grid:
         titles.remove(short)
         start.insert(0, (short[0], ["", *short[1][: width - 1]]))
     elif layout.header is not False and start and 0 not in odd_rows(body):
-        above = [line * (line[:-1] in comments) for line in islice(io.StringIO(text), start[0][0])]
+        earlier = islice(io.StringIO(text), start[0][0])
+        above = [line if line[:-1] in comments else "" for line in earlier]
         start[:0] = _commented_header(above, mark, width)
         comments -= {above[start[0][0] - 1][:-1]}
     for title in titles:
@@ -109,7 +110,8 @@ def _choose_separator(text: str) -> str:
         lengths = list(map(len, _sample(text, mark)))
         agreeing[mark] = max((lengths.count(size) for size in lengths if size > 1), default=0)
     # Spaces also occur inside labels, so they must split the first row and most others.
-    agreeing[" "] *= lengths[:1] != [1] and 2 * agreeing[" "] > len(lengths)
+    if lengths[:1] == [1] or 2 * agreeing[" "] <= len(lengths):
+        agreeing[" "] = 0
     return max(agreeing, key=agreeing.__getitem__) if any(agreeing.values()) else ","
 
 

@@ -20,9 +20,7 @@ from oigsat.questions.hall.trees import Node, TreeWriter, leaf_work
 from oigsat.questions.sample.question import SampleQuestion
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.finishing import (
-    was_interrupted,
-)
+from oigsat.support.finishing import was_interrupted
 from oigsat.support.limits import limit, require_within
 from oigsat.support.run import Run
 

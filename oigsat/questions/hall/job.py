@@ -28,12 +28,7 @@ from oigsat.support import backstop
 from oigsat.support.bounds import TRIVIAL
 from oigsat.support.deadline import GRACE, Deadline, OutOfTime
 from oigsat.support.files import PathLike
-from oigsat.support.finishing import (
-    job,
-    so_far,
-    then_saving,
-    winding_up,
-)
+from oigsat.support.finishing import job, so_far, then_saving, winding_up
 from oigsat.support.notation import Exact, exact_number, sample_sizes
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run

@@ -21,10 +21,7 @@ from oigsat.questions.learners.prior import Prior, find_prior, infeasible
 from oigsat.questions.sample.job import SampleJob
 from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.files import PathLike
-from oigsat.support.finishing import (
-    job,
-    so_far,
-)
+from oigsat.support.finishing import job, so_far
 from oigsat.support.notation import Exact, exact_number
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import start_run

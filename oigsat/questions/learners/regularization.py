@@ -21,10 +21,7 @@ from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Least
 from oigsat.support.files import PathLike
-from oigsat.support.finishing import (
-    job,
-    so_far,
-)
+from oigsat.support.finishing import job, so_far
 from oigsat.support.limits import require_within
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.run import Run, start_run

@@ -20,6 +20,7 @@ from oigsat.model.constraints import Groups, Model
 from oigsat.questions.sample.losses import LossGraph
 from oigsat.support.arrays import Ints, offsets
 from oigsat.support.limits import require_within
+from oigsat.support.ragged import owners, ranges
 
 
 class _Names:
@@ -99,9 +100,7 @@ def _rivals(graph: Graph) -> tuple[Ints, Ints]:
     sizes = np.diff(graph.edge_start).astype(np.int64)
     require_within("max_formula_size", 2 * int(sizes @ (sizes - 1)), "the formula")
     edge_size = np.repeat(sizes, sizes)
-    slot = np.repeat(np.arange(len(graph.members)), edge_size)
-    edge_first = np.repeat(graph.edge_start[:-1], sizes)
-    rival = np.arange(len(slot)) + (edge_first - offsets(edge_size)[:-1])[slot]
+    slot, rival = owners(edge_size), ranges(np.repeat(graph.edge_start[:-1], sizes), edge_size)
     return slot[slot != rival], rival[slot != rival]
 
 

@@ -27,11 +27,7 @@ from oigsat.questions.sample.results import Decision, Solution
 from oigsat.support.bounds import Bounded
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.files import PathLike
-from oigsat.support.finishing import (
-    job,
-    so_far,
-    then_saving,
-)
+from oigsat.support.finishing import job, so_far, then_saving
 from oigsat.support.limits import require_within
 from oigsat.support.result import Exactness, Provenance
 from oigsat.support.run import Run, start_run
