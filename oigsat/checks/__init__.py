@@ -21,6 +21,7 @@ PARTS = (
     "learners",
     "replaying",
     "counting",
+    "refutations",
     "audits",
     "extremal",
     "drat",

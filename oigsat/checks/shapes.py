@@ -44,6 +44,12 @@ def listed(value: Any, what: str) -> list[Any]:
     return cast(list[Any], value)
 
 
+def pairs_in(value: Any, what: str) -> list[list[Any]]:
+    are_pairs = all(isinstance(pair, list) and len(pair) == 2 for pair in listed(value, what))
+    require(are_pairs, f"{what} must hold pairs")
+    return list(value)
+
+
 def indices(value: Any, what: str, below: int) -> list[int]:
     in_range = all(type(item) is int and 0 <= item < below for item in listed(value, what))
     require(in_range, f"{what} must hold whole numbers from 0 to {below - 1}")

@@ -14,7 +14,7 @@ ADDED_IN = {
     3: "weighted-global, weighted-local, psi, clashes, learner.repeats, layers, sparse peeling, "
     "prefix, halves, ds, extremal.within, extremal.invariant, comparison",
     4: "audit, learner.agnostic, learner.list_size, learner.undefined, learner.loss, "
-    "proof.learner, proof.given",
+    "proof.learner, proof.given, refutation",
 }
 
 

@@ -18,7 +18,7 @@ from oigsat.problem.cases import Key
 from oigsat.problem.formula import PROOF_KEYS, Demands
 from oigsat.problem.layout import Layout
 from oigsat.problem.rules import Preferences, Rule, Table
-from oigsat.support.arrays import Ints, offsets
+from oigsat.support.arrays import Bools, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import inline_kernel, lean_kernel
 from oigsat.support.limits import require_within
@@ -102,6 +102,38 @@ def _small_clashes(
         found[row, 0] = size
 
 
+def as_words(table: Bools) -> Ints:
+    """Each row of the table as a set of hypotheses."""
+    padded = np.pad(table, ((0, 0), (0, -table.shape[1] % _BITS)))
+    return np.asarray(padded.reshape(len(table), -1, _BITS) @ (1 << np.arange(_BITS)))
+
+
+def clashing_pairs(slots: Ints, supporters: Ints, opponents: Ints) -> Ints:
+    """A row for each clash of two of the slots, unless there are too many slots to look."""
+    supporters, opponents = supporters[slots], opponents[slots]
+    if len(slots) * supporters.size > _PAIR_STEPS:
+        return np.empty((0, 2), np.int64)
+    covered = ~(supporters[:, None] & ~opponents).any(axis=2)
+    pairs = slots[np.argwhere(covered & covered.T)]
+    return np.asarray(pairs[pairs[:, 0] < pairs[:, 1]])
+
+
+def small_clashes_among(slots: Ints, supporters: Ints, opponents: Ints) -> set[Key]:
+    """Some minimal ones, grown from the first slots that are stuck; none if an order serves all."""
+    stuck, words = slots.copy(), np.empty((2, opponents.shape[1]), np.int64)
+    peel = _peel.sized(8 * len(slots) * words.shape[1])
+    stuck = stuck[: peel(stuck, supporters, opponents, words[0], stuck[:0])]
+    if not len(stuck):
+        return set()
+    # Each slot that is added opposes a further hypothesis.
+    longest = min(len(stuck), _BITS * words.shape[1])
+    found = np.zeros((min(len(stuck), _CLASHES), longest + 1), np.int64)
+    search = _small_clashes.sized(10 * len(found) * len(stuck) * words.size)
+    search(stuck, supporters, opponents, words, stuck.copy(), found)
+    rows = found[:, : found[:, 0].max() + 1].tolist()
+    return {tuple(sorted(clash[:size])) for size, *clash in rows}
+
+
 class ClashFormula:
     """Only the last of the ``demands`` counts, so a refutation is one of them all."""
 
@@ -143,51 +175,34 @@ class ClashFormula:
 
     def pairs(self) -> Groups:
         """Clashes of two slots."""
-        found = [np.empty((0, 2), np.int64)]
+        found: list[Ints] = [np.empty((0, 2), np.int64)]
         for slots in self._at.values():
             self._deadline.check()
-            supporters, opponents = self._supporters[slots], self._opponents[slots]
-            if len(slots) * supporters.size <= _PAIR_STEPS:
-                covered = ~(supporters[:, None] & ~opponents).any(axis=2)
-                found.append(slots[np.argwhere(covered & covered.T)])
+            found.append(clashing_pairs(slots, self._supporters, self._opponents))
         one, other = (table := np.concatenate(found)).T
-        return Groups.of_rows(table[(one < other) & (self._right[one] != -self._right[other])])
+        return Groups.of_rows(table[self._right[one] != -self._right[other]])
 
-    def _peeled(self, values: Ints) -> dict[int, tuple[Ints, Ints]]:
-        """At each point, the slots that are wanted right but clash, and the hypotheses' ranks."""
+    def _wanted(self, values: Ints) -> dict[int, Ints]:
+        """At each point, the slots that a solution has right."""
         wanted = (values[np.abs(self._right)] != 0) == (self._right > 0)
-        peeled: dict[int, tuple[Ints, Ints]] = {}
-        opposed = np.empty(self._opponents.shape[1], np.int64)
-        for point, slots in self._at.items():
-            slots, rank = slots[wanted[slots]], np.zeros(len(self._cases.hypotheses), np.int64)
-            peel = _peel.sized(8 * (len(slots) * len(opposed) + len(rank)))
-            count = peel(slots, self._supporters, self._opponents, opposed, rank)
-            peeled[point] = slots[:count], rank
-        return peeled
+        return {point: slots[wanted[slots]] for point, slots in self._at.items()}
 
     def clashes_in(self, values: Ints) -> Groups:
         """Some clashes among the slots that a solution has right; none if it is a learner."""
         clashes: set[Key] = set()
-        words = np.empty((2, self._opponents.shape[1]), np.int64)
-        for stuck, rank in self._peeled(values).values():
+        for slots in self._wanted(values).values():
             self._deadline.check()
-            if len(stuck):
-                # Each slot that is added opposes a further hypothesis.
-                longest = min(len(stuck), len(rank))
-                found = np.zeros((min(len(stuck), _CLASHES), longest + 1), np.int64)
-                search = _small_clashes.sized(10 * len(found) * len(stuck) * words.size)
-                search(stuck, self._supporters, self._opponents, words, stuck.copy(), found)
-                rows = found[:, : found[:, 0].max() + 1].tolist()
-                clashes.update(tuple(sorted(slots[:size])) for size, *slots in rows)
+            clashes |= small_clashes_among(slots, self._supporters, self._opponents)
         return Groups.of(sorted(clashes))
 
     def rule(self, values: Ints) -> Rule:
-        peeled = self._peeled(values)
-        if any(len(stuck) for stuck, _ in peeled.values()):
-            raise EngineError("no orders make the solver's predictions")
-        table: Table = {
-            (x,): rank.argsort(kind="stable").tolist() for x, (_, rank) in peeled.items()
-        }
+        table, opposed = Table(), np.empty(self._opponents.shape[1], np.int64)
+        for point, slots in self._wanted(values).items():
+            rank = np.zeros(len(self._cases.hypotheses), np.int64)
+            peel = _peel.sized(8 * (len(slots) * len(opposed) + len(rank)))
+            if peel(slots, self._supporters, self._opponents, opposed, rank):
+                raise EngineError("no orders make the solver's predictions")
+            table[point,] = rank.argsort(kind="stable").tolist()
         return Preferences(self._layout, table)
 
     def _completed(self, stored: dict[str, Any]) -> Model:

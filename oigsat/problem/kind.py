@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from oigsat.graphs.setting import Setting
 from oigsat.problem.cases import Cases
 from oigsat.problem.choices import Choices
+from oigsat.problem.conflicts import ClashFinder
 from oigsat.problem.formula import Demands, Formula
 from oigsat.problem.layout import Layout
 from oigsat.problem.rules import MeasuredRule, Preferences, Rule
 from oigsat.problem.scoring import Scoring
+from oigsat.problem.wishes import Wishes
 from oigsat.support.arrays import Floats
 from oigsat.support.deadline import Deadline
 
@@ -50,6 +52,10 @@ class Kind(ABC):
     @abstractmethod
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
         """The learner that prefers the entries of least value."""
+
+    @abstractmethod
+    def clash_finder(self, wishes: Wishes, deadline: Deadline) -> ClashFinder:
+        """What finds the sets of these wishes that none of its learners grants together."""
 
     def first_rule(self, cases: Cases) -> Rule:
         """The learner that prefers the rows in their own order."""

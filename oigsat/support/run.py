@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 from oigsat.errors import InputError
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import Deadline, clock
 from oigsat.support.files import PathLike, note_input, require_writable
 
 ENGINES = ("auto", "flow", "sat", "ilp", "all")
@@ -51,6 +51,7 @@ class Run:
     deadline: Deadline = field(default_factory=Deadline)
     certificate: PathLike | None = None
     proof: PathLike | None = None
+    began: float = field(default_factory=clock.now)
 
     def aside(self) -> "Run":
         """For a further question, whose evidence is not kept."""

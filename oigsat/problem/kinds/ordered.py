@@ -13,11 +13,13 @@ from oigsat.problem import pools
 from oigsat.problem.cases import Cases, Key
 from oigsat.problem.choices import Choices
 from oigsat.problem.clashes import BY_CLASHES, ClashFormula
+from oigsat.problem.conflicts import ClashFinder, against_orders
 from oigsat.problem.formula import BY_PICKS, Demands, PickFormula, member_text
 from oigsat.problem.kind import Encoder, Kind
 from oigsat.problem.layout import Layout
 from oigsat.problem.rules import Preferences, Rule
 from oigsat.problem.scoring import Scoring
+from oigsat.problem.wishes import Wishes
 from oigsat.support.arrays import Bools, Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
@@ -127,6 +129,9 @@ class Ordered(Kind):
 
     def encoders(self, scoring: Scoring) -> Mapping[int, Encoder]:
         return {BY_PICKS: OrderFormula}
+
+    def clash_finder(self, wishes: Wishes, deadline: Deadline) -> ClashFinder:
+        return against_orders(wishes, deadline)
 
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
         key, member = choices.key[choices.entries[0]], choices.picked[choices.entries[0], 0]

@@ -12,11 +12,13 @@ from oigsat.model.constraints import Groups
 from oigsat.problem import pools
 from oigsat.problem.cases import Cases
 from oigsat.problem.choices import Choices
+from oigsat.problem.conflicts import ClashFinder, against_picks
 from oigsat.problem.formula import BY_PICKS, PickFormula
 from oigsat.problem.kind import Encoder, Kind
 from oigsat.problem.layout import Layout
 from oigsat.problem.rules import MeasuredRule, Preferences, Rule, Table
 from oigsat.problem.scoring import Scoring
+from oigsat.problem.wishes import Wishes
 from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
 
@@ -28,6 +30,9 @@ class Picking(Kind):
 
     def encoders(self, scoring: Scoring) -> Mapping[int, Encoder]:
         return {BY_PICKS: PickFormula}
+
+    def clash_finder(self, wishes: Wishes, deadline: Deadline) -> ClashFinder:
+        return against_picks(wishes, deadline)
 
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
         best = np.lexsort((value, choices.choice))[choices.start[:-1]]

@@ -15,13 +15,16 @@ from oigsat.model.constraints import Groups
 from oigsat.problem import pools
 from oigsat.problem.cases import Cases, Key
 from oigsat.problem.choices import Choices
+from oigsat.problem.conflicts import ClashFinder
 from oigsat.problem.formula import BY_PICKS, Demands, member_text
 from oigsat.problem.kind import Encoder, Kind
 from oigsat.problem.kinds.ordered import OrderFormula
 from oigsat.problem.layout import Layout
 from oigsat.problem.psi import Psi
+from oigsat.problem.raising import AgainstPsi
 from oigsat.problem.rules import Rule
 from oigsat.problem.scoring import Scoring
+from oigsat.problem.wishes import Wishes
 from oigsat.support.arrays import Bools, Floats, Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
@@ -136,6 +139,9 @@ class _Weighted(Kind):
 
     def first_rule(self, cases: Cases) -> Rule:
         return _psi(self.layout, _in_row_order(self.layout, cases), cases)
+
+    def clash_finder(self, wishes: Wishes, deadline: Deadline) -> ClashFinder:
+        return AgainstPsi(wishes, deadline)
 
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
         key, member = choices.key[choices.entries[0]], choices.picked[choices.entries[0], 0]

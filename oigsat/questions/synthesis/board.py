@@ -1,5 +1,6 @@
 """What ``synthesize`` knows so far about each kind and size, as a result and as a certificate."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,25 +10,39 @@ from oigsat.model.constraints import Model
 from oigsat.problem.kind import Kind
 from oigsat.problem.rules import Rule
 from oigsat.problem.scoring import Scoring
+from oigsat.questions.synthesis.evidence import Refuted
 from oigsat.questions.synthesis.explanation import Explanation
 from oigsat.questions.synthesis.learner import learner_of
 from oigsat.questions.synthesis.question import Questions, restored_question
+from oigsat.questions.synthesis.refutation import Restater
 from oigsat.questions.synthesis.results import Row, Synthesis
 from oigsat.questions.synthesis.steps import Step
 from oigsat.support.bounds import Bounded
 from oigsat.support.result import Provenance
 from oigsat.support.run import Run
 
+_log = logging.getLogger("oigsat")
+
 
 def certify_steps(run: Run, scoring: Scoring, steps: Iterable[Step]) -> None:
     def model_of(question: dict[str, Any], proof: dict[str, Any]) -> Model:
         return replace(restored_question(scoring, question), encoder=proof["encoder"]).model()
 
-    statements = []
+    statements, by_drat = [], []
     for step in steps if run.certificate is not None else ():
         if step.question is not None:
             statements += statements_of(step.question.to_json(), step.answer, step.asked)
+            if isinstance(step.answer.refutation, Refuted) and step.status != "holds":
+                by_drat.append(f"{step.kind.name} at n = {step.n}")
     write_certificate(run, scoring.hypotheses, statements, model_of)
+    if by_drat:
+        _log.warning(
+            "%s has a DRAT proof for %s, since %s; only `oigsat verify` checks it, "
+            "and it trusts the encoder",
+            run.certificate,
+            ", ".join(dict.fromkeys(by_drat)),
+            "a loss allows no other" if scoring.costs else "no other refutation was found in time",
+        )
 
 
 def _row(run: Run, step: Step, alone: Step | None = None, why: Explanation | None = None) -> Row:
@@ -106,6 +121,12 @@ class Board:
         if "unknown" in statuses or is_cut_short:
             return Synthesis(rows, learners, provenance=self._unfinished)
         return Synthesis(rows, learners, provenance=replace(self._unfinished, exactness="exact"))
+
+    def restate(self) -> None:
+        """Put refutations that trust no encoder in the place of DRAT proofs."""
+        restated = Restater(self._run).restated
+        for step, alone, why in list(self._entries.values()):
+            self.put(restated(step), alone and restated(alone), why)
 
     def certify(self) -> None:
         """Of the learners for one size, a reader of the certificate takes the last."""

@@ -147,6 +147,8 @@ def _by_table(
             for step, alone in board.steps if explain else ():
                 shrunk, explanation = explained(step, run)
                 board.put(shrunk, alone, explanation)
+            if run.certificate is not None:
+                board.restate()
     return result()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -22,6 +23,7 @@ from oigsat.problem.samples import require_enumerable
 from oigsat.problem.scoring import Scoring
 from oigsat.questions.synthesis.board import certify_steps
 from oigsat.questions.synthesis.question import Questions
+from oigsat.questions.synthesis.refutation import Restater
 from oigsat.questions.synthesis.search import needs_no_search
 from oigsat.questions.synthesis.small_classes import Naming, grown
 from oigsat.questions.synthesis.steps import Step, Stepper
@@ -30,8 +32,8 @@ from oigsat.support.files import PathLike, require_writable, write_text
 from oigsat.support.finishing import (
     accompany,
     job,
-    saving,
     so_far,
+    then_saving,
 )
 from oigsat.support.limits import capped_power, require_within
 from oigsat.support.notation import sample_sizes, split_list
@@ -240,6 +242,8 @@ def search(
 
     so_far(result := reached())
     if found and pair:
-        with saving():
-            certify_steps(run, found, pair)
+        certified, restated = list(pair), Restater(run).restated
+        with then_saving(partial(certify_steps, run, found, certified)):
+            if run.certificate is not None:
+                certified[:] = map(restated, pair)
     return result
