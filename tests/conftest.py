@@ -61,3 +61,10 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"in CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def drat_only(monkeypatch):
+    """Leave no time for a refutation from the definitions, so that certificates keep their DRAT."""
+    monkeypatch.setattr("oigsat.questions.synthesis.refutation._TIMES_THE_SEARCH", 0)
+    monkeypatch.setattr("oigsat.questions.synthesis.refutation._LEAST_SECONDS", 0)

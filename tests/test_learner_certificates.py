@@ -122,7 +122,7 @@ def test_no_evidence_proves_a_false_bound(kind):
     }.get(kind, expected)
 
 
-def test_a_proof_is_tied_to_its_question_and_cases(tmp_path):
+def test_a_proof_is_tied_to_its_question_and_cases(tmp_path, drat_only):
     path = tmp_path / "c.json"
     oigsat.synthesize(
         CLASSES["hall_beats_local"], 2, "local", alpha=1, explain=True, certificate=path

@@ -259,7 +259,7 @@ def test_a_proof_for_one_size_serves_several(tmp_path):
     assert (result.status, oigsat.verify(path).status) == ("optimal", "verified")
 
 
-def test_a_proof_serves_only_harder_questions(tmp_path):
+def test_a_proof_serves_only_harder_questions(tmp_path, drat_only):
     path = tmp_path / "c.json"
     rows = oigsat.load(Path(__file__).parents[1] / "instances/separations/optimal-below-local.csv")
     oigsat.synthesize(rows, 2, "local", alpha=1, certificate=path)

@@ -315,7 +315,7 @@ def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch
     assert oigsat.verify(tmp_path / "c.json")
 
 
-def test_a_proof_is_only_as_good_as_its_clashes(tmp_path):
+def test_a_proof_is_only_as_good_as_its_clashes(tmp_path, drat_only):
     oigsat.synthesize(NEEDS_PROOF, "1..2", "local", certificate=tmp_path / "c.json")
     assert "given alpha <= 1" in oigsat.verify(tmp_path / "c.json").claims[-1]
     oigsat.synthesize(NEEDS_PROOF, 2, "local", certificate=tmp_path / "c.json")
