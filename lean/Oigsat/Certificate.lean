@@ -1,87 +1,14 @@
-import Oigsat.LearnerSpec
+import Oigsat.Learner.Evidence
+import Oigsat.Sample.Evidence
 /-! What a certificate holds; `docs/certificates.md` has the format. -/
 namespace Oigsat
 
-/-- Shares out of `unit`, in base 36. -/
-structure Digits where
-  unit : Nat
-  text : ByteArray
-
-inductive Orientation
-  | heads (heads : Array Nat)
-  | order (vertices : Array Nat)
-  | shares (unit : Nat) (shares : Array Nat)
-  | packed (digits : Digits)
-  | predictions (labels : Array Nat)
-  | distributions (unit : Nat) (shares : Array Nat)
-
-inductive Witness
-  | none
-  | denseSet (vertices : Array Nat)
-  | core (vertices : Array Nat)
-  | prior (weights : Array Nat)
-  | refutation
-
-inductive Leaf
-  /-- Only if it `mayCompress`, as in version 2, can it be for the class of the compression bound. -/
-  | learner (orientation : Orientation) (mayCompress : Bool)
-  /-- If `sorted`, each orientation is for a whole sample in increasing order. -/
-  | fillers (orientations : List Orientation) (sorted : Bool)
-  | noSample | largestLoss | labelCount | covering
-  | symmetry (index : Nat)
-  | prefixBound (orientation : Orientation)
-  | layers (sparse : Bool) (digits : Digits)
-  | peeling (sparse : Bool)
-  | vc (dimension : Nat) | halves (dimension : Nat) | ds (dimension : Nat)
-
-inductive Branches
-  | leaf (leaf : Leaf)
-  | branch (point : Nat) (taken dropped : Branches)
-
-inductive TreeKind | repeats | distinct | upTo deriving DecidableEq
-
-structure Tree where
-  setting : Setting
-  kind : TreeKind
-  n : Nat
-  α : Rat
-  twins : Bool
-  symmetries : List (Array Nat)
-  branches : Branches
-
-inductive Upper
-  | learner (orientation : Orientation)
-  | tree (index : Nat)
-  | everySample (entries : List (List Nat × Orientation))
-
-/-- A witness, on one of the question's samples. -/
-structure Lower where
-  sample : List Nat
-  witness : Witness
-
-/-- For each key: hypotheses, and a number for each of them or for each of the class. -/
-structure Entry where
-  key : List Nat
-  hypotheses : List Nat := []
-  numbers : List Nat := []
-
-inductive Guarantee
-  | preferences (table : List Entry)
-  | lotteries (table : List Entry)
-  | psi (unit : Nat) (table : List Entry)
-  | everyChoice
-
-/-- A case is a sample, and the hypothesis that labels it. -/
-inductive Refutation
-  | preferences (table : List Entry)
-  | weights (cases : List (List Nat × Nat)) (weights : List Nat)
-  | core (cases : List (List Nat × Nat))
-  | clashes (cases : List (List Nat × Nat)) (clashes : List (List Nat)) (weights : List Nat)
-  | unproved (rule : String)
-
 inductive Statement
   | hall (setting : Setting) (samples : Samples) (relation : Relation) (α : Rat) (lower : Option Lower) (upper : Option Upper)
-  | learner (demand : Demand) (relation : Relation) (α : Rat) (lower : Option Refutation) (upper : Option Guarantee)
+  /-- A wish has a position, the number of a vertex, and whether it is required. -/
+  | wishes (setting : Setting) (sample : List Nat) (wishes : List (Nat × Nat × Bool)) (relation : Relation) (α : Rat)
+      (lower : Option Witness) (upper : Option Orientation)
+  | learner (setting : Setting) (demand : Demand) (relation : Relation) (α : Rat) (lower : Option Refutation) (upper : Option Guarantee)
   /-- The specification cannot say what this one claims. -/
   | unspecified (what : String)
 

@@ -1,7 +1,10 @@
+import Oigsat.Certificate
 import Oigsat.Claim
 import Oigsat.Learner.Clashes
+import Oigsat.Learner.Orders
 import Oigsat.Learner.Replay
 import Oigsat.Learner.Weights
+import Oigsat.Sample.Wishes
 import Oigsat.Sample.Witnesses
 import Oigsat.Search.Trees
 /-! The checker, and the theorem that what it reports is true. -/
@@ -19,7 +22,7 @@ def Attempt.deferred {α : Type} : Attempt α → Attempt (Except String α)
   | .error other => throw other
 
 def decideClaim (question : Question) (relation : Relation) (α : Rat) (upper : Unit → Checked (question.Enough H α))
-    (lower : Unit → Attempt { value : Rat // ∀ β, question.Enough H β → value ≤ β }) : Attempt (List (Finding H)) := do
+    (lower : Unit → Attempt (Floor (question.Enough H))) : Attempt (List (Finding H)) := do
   let short (value : Rat) := s!"the witness shows only that alpha is at least {value}"
   let atMost (_ : Unit) := (upper ()).deferred
   let atLeast (_ : Unit) : Attempt (Except String (Proof (∀ β, question.Enough H β → α ≤ β))) := Attempt.deferred do
@@ -60,21 +63,32 @@ def Context.checkUpper {s : Setting} (c : Context H s) (trees : Trees H) {α : R
   | _, _ => invalid unsuited
 
 def Context.checkLower {s : Setting} (c : Context H s) (samples : Samples) (lower : Option Lower) :
-    Attempt { value : Rat // ∀ β, Suffices H s samples β → value ≤ β } := do
-  let zero : { value : Rat // ∀ β, Suffices H s samples β → value ≤ β } := ⟨0, fun _ enough => enough.1⟩
+    Attempt (Floor (Suffices H s samples)) := do
+  let zero : Floor (Suffices H s samples) := ⟨0, fun _ enough => enough.1⟩
   let some ⟨sample, witness⟩ := lower | return zero
   let ⟨has⟩ ← require (samples.Has H sample) "the worst sample is not one of the question's"
-  let some ⟨value, bound⟩ ← c.checkWitness sample witness | return zero
-  return if value < 0 then zero else ⟨value, fun β enough => bound β (enough.2 sample has)⟩
+  let some floor ← c.checkWitness sample witness | return zero
+  return floor.of fun _ enough => ⟨enough.1, enough.2 sample has⟩
 
-def Context.checkRefutation {s : Setting} (c : Context H s) (demand : Demand) : Option Refutation → Attempt (Unmet H demand)
-  | none => pure ⟨0, fun _ met => met.1⟩
-  | some (.unproved rule) => throw (.unproved rule)
-  | some (.preferences table) => do c.blame demand (← require _ unsuited).down table
-  | some (.weights cases weights) => do c.byWeights demand (← require _ unsuited).down ((← c.listed demand cases).zip weights)
-  | some (.core cases) => do return demand.byCore (← require _ unsuited).down (← c.listed demand cases)
-  | some (.clashes cases clashes weights) => do
-    c.byClashes demand (← require _ unsuited).down (← c.listed demand cases) (clashes.zip weights)
+def Context.checkRefutation {s : Setting} (c : Context H s) (demand : Demand) (suits : demand.kind.Suits s) (refutation : Refutation) :
+    Attempt (Floor (demand.Met H s)) := do
+  if worst : demand.kind = .worstErm then
+    match refutation with
+    | .preferences table => c.blame demand worst table
+    | .unproved rule => throw (.unproved rule)
+    | _ => invalid unsuited
+  else
+    let floor ← match refutation with
+      | .unproved rule => throw (.unproved rule)
+      | .preferences _ => invalid unsuited
+      | .weights cases weights => do c.byWeights demand suits ((← c.listed demand cases).zip weights)
+      | .core cases => do
+        ensure (demand.kind.orients || !(s.agnostic && demand.repeats)) unsuited
+        let cases ← c.listed demand cases
+        pure (c.byCore demand (← require _ unsuited).down (← require _ unsuited).down cases (← require _ unsuited).down)
+      | .hollow labelling => do c.byHollow demand (← require _ unsuited).down (← require _ unsuited).down labelling
+      | .clashes cases clashes weights => do c.byClashes demand (← c.listed demand cases) (clashes.zip weights)
+    return floor.of fun _ met => have ⟨risk, has, keeps, _⟩ := (if_neg worst).mp met.2; ⟨met.1, risk, has, keeps⟩
 
 def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt (List (Finding H))
   | .unspecified what => pure [.error what]
@@ -82,11 +96,23 @@ def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt 
     let c ← Context.of table s
     let ⟨allows⟩ ← require (s.Allows α) "alpha must be a whole number here"
     decideClaim (.hall s samples) relation α (fun _ => c.checkUpper trees allows samples upper) fun _ => c.checkLower samples lower
-  | .learner demand relation α lower upper => do
-    let c ← Context.of table { agnostic := false, style := .deterministic }
-    ensure (demand.randomized || α.den = 1) "alpha must be a whole number here"
-    decideClaim (.learner demand) relation α (fun _ => upper.elim (invalid unsuited) (c.checkGuarantee demand α))
-      fun _ => c.checkRefutation demand lower
+  | .wishes s sample numbered relation α lower upper => do
+    let c ← Context.of table s
+    let ⟨allows⟩ ← require (s.Allows α) "alpha must be a whole number here"
+    let vertices := (← c.graph sample).vertices.toArray
+    let wishes ← numbered.mapM fun (hidden, vertex, required) =>
+      vertices[vertex]?.elim (invalid "a required or forbidden prediction names no vertex") fun v => pure ⟨hidden, v.labels, required⟩
+    decideClaim (.wishes s sample wishes) relation α
+      (fun _ => upper.elim (invalid unsuited) fun orientation => do return ⟨allows.1, (← c.checkWishes sample wishes α orientation).down⟩)
+      fun _ => do
+        let floor ← c.checkLower (.one sample) (lower.map (⟨sample, ·⟩))
+        return floor.of fun _ enough => ⟨enough.1, enough.1, fun _ (same : _ = _) => same ▸ enough.2.keeps⟩
+  | .learner s demand relation α lower upper => do
+    let c ← Context.of table s
+    let ⟨suits⟩ ← require (demand.kind.Suits s) "a loss goes with no list or order of the labellings"
+    ensure (s.Allows α) "alpha must be a whole number here"
+    decideClaim (.learner s demand) relation α (fun _ => upper.elim (invalid unsuited) (c.checkGuarantee demand α))
+      fun _ => lower.elim (pure ⟨0, fun _ met => met.1⟩) (c.checkRefutation demand suits)
 
 def Certificate.findings (certificate : Certificate) : Attempt (List (Finding certificate.hypotheses)) := do
   let table ← Table.of certificate.hypotheses

@@ -4,7 +4,8 @@ namespace Oigsat
 
 inductive Question
   | hall (setting : Setting) (samples : Samples)
-  | learner (demand : Demand)
+  | wishes (setting : Setting) (sample : List Nat) (wishes : List Wish)
+  | learner (setting : Setting) (demand : Demand)
 
 structure Claim where
   question : Question
@@ -13,7 +14,8 @@ structure Claim where
 
 def Question.Enough (H : Class) : Question → Rat → Prop
   | .hall setting samples => Suffices H setting samples
-  | .learner demand => demand.Met H
+  | .wishes setting sample wished => fun α => 0 ≤ α ∧ Grants H setting sample wished α
+  | .learner setting demand => demand.Met H setting
 
 def Claim.Holds (H : Class) (claim : Claim) : Prop := claim.relation.Holds (claim.question.Enough H) claim.α
 

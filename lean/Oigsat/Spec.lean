@@ -22,6 +22,8 @@ structure Class where
   labels : List String
   rows : List (List Nat)
 
+def Class.label (H : Class) (h x : Nat) : Nat := (H.rows.getD h []).getD x 0
+
 /-- A verdict calls these integer, fractional and acyclic. -/
 inductive Style | deterministic | randomized | ordered deriving DecidableEq
 
@@ -91,6 +93,18 @@ def error (learner : Learner) (truth : List Nat) : Rat :=
 def Keeps (α : Rat) : Prop :=
   ∃ learner : Learner, (∀ i seen, IsGuess H s (learner i seen)) ∧ HasStyle H s sample learner ∧
     ∀ truth, Possible H s sample truth → error H s learner truth ≤ α + credit H s sample truth
+
+/-- A required or forbidden prediction: with that position of the truth hidden, its label is named always, or never. -/
+structure Wish where
+  hidden : Nat
+  truth : List Nat
+  required : Bool
+
+/-- As `Keeps`, by a learner that also grants the wishes. -/
+def Grants (wishes : List Wish) (α : Rat) : Prop :=
+  ∃ learner : Learner, (∀ i seen, IsGuess H s (learner i seen)) ∧ HasStyle H s sample learner ∧
+    (∀ truth, Possible H s sample truth → error H s learner truth ≤ α + credit H s sample truth) ∧
+    ∀ w ∈ wishes, learner w.hidden (w.truth.eraseIdx w.hidden) (w.truth.getD w.hidden 0) = if w.required then 1 else 0
 
 /-- One sample; or all of size `n`, or up to `n`, or of any size, perhaps only those without repeats. -/
 inductive Samples | one (sample : List Nat) | all (n : Nat) (upTo distinct : Bool) | anySize (distinct : Bool)

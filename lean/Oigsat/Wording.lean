@@ -7,9 +7,9 @@ variable (H : Class)
 def spelled (names : List String) (numbers : List Nat) : String :=
   "[" ++ ", ".intercalate (numbers.map fun i => quoted (names.getD i "")) ++ "]"
 
-def Setting.words (s : Setting) : String :=
+def Setting.words (s : Setting) (withStyle := true) : String :=
   let style := match s.style with | .deterministic => "integer" | .randomized => "fractional" | .ordered => "acyclic"
-  ", ".intercalate <| [if s.agnostic then "agnostic" else "realizable", style]
+  ", ".intercalate <| [if s.agnostic then "agnostic" else "realizable"] ++ (if withStyle then [style] else [])
     ++ (if s.listSize = 1 then [] else [s!"lists of {s.listSize}"])
     ++ s.undefined.toList.map (fun mark => s!"{quoted (H.labels.getD mark "")} undefined")
     ++ s.loss.toList.map (fun table => match Read.distances.find? (Read.byDistance H ·.2 = some table) with
@@ -25,11 +25,14 @@ def Question.words : Question → String
   | .hall s (.all n false distinct) => s!"the {complexity H s distinct} at n = {n}"
   | .hall s (.all n true distinct) => s!"the largest {complexity H s distinct} for n <= {n}"
   | .hall s (.anySize distinct) => s!"the largest {complexity H s distinct} for all n"
-  | .learner { kind, randomized, repeats, n, given } =>
+  | .wishes s sample wished => s!"the least alpha ({s.words H}) on the sample {spelled H.points sample}" ++ .join (wished.map fun w =>
+    s!", where position {w.hidden + 1} {if w.required then "must" else "must not"} point at {spelled H.labels w.truth}")
+  | .learner s { kind, repeats, n, given } =>
     let name := ((Kind.names.find? (·.2 = kind)).map (·.1)).getD ""
     let bounds := " and ".intercalate (given.map fun (size, α) => s!"alpha <= {α} on {size} points")
-    s!"the alpha of the {if randomized then "randomized " else ""}learner kind {name} on {n} " ++
-      (if repeats then "points with repeats" else "distinct points") ++ if given.isEmpty then "" else s!", given {bounds},"
+    s!"the alpha of the {if s.style = .randomized then "randomized " else ""}learner kind {name} on {n} " ++
+      (if repeats then "points with repeats" else "distinct points") ++ (if s.IsPlain then "" else s!" ({s.words H false})") ++
+      if given.isEmpty then "" else s!", given {bounds},"
 
 def Claim.words (claim : Claim) : String :=
   claim.question.words H ++ match claim.relation with

@@ -1,5 +1,4 @@
 import Oigsat.Basic.Group
-import Oigsat.Learner.Kinds
 /-! Slots that no order, or no `ψ`, gets all right. -/
 namespace Oigsat
 

@@ -1,103 +1,74 @@
 import Oigsat.Learner.Cases
-/-! The witnesses `weights` and `core`. -/
+import Oigsat.Learner.Options
+/-! The witness `weights`: slots that one choice answers cost at least what the cheapest option does. -/
 namespace Oigsat
-variable {H : Class} {s : Setting} (c : Context H s) (demand : Demand)
+variable {H : Class} {s : Setting} (c : Context H s) (demand : Demand) {kind : Kind} {risk : Risk}
 
-def weightedSlots (weighted : List (Case H demand × Nat)) : List (Slot × Nat) :=
-  weighted.flatMap fun entry => (List.range demand.n).map fun i => (slotOf entry.1 i, entry.2)
+/-- The least that a list of `size` options pays on the weighted tests. Options that pay alike count once. -/
+def bestList (size : Nat) (options : List Nat) (tests : List (Slot × Nat)) (price : Slot → Nat → Nat) : Nat :=
+  let prices := distinct (options.map fun option => (tests.map (price ·.1 option)).toArray)
+  let numbered := tests.zipIdx
+  least (combinations (min size prices.length) prices) fun pick => ∑ test ∈ numbered, test.1.2 * least pick (·.getD test.2 0)
 
-/-- Slots that one pick answers cost at least what the cheapest pick does. -/
-def Context.byWeights (best : demand.kind ≠ .worstErm) (weighted : List (Case H demand × Nat)) : Attempt (Unmet H demand) :=
-  let key (test : Slot × Nat) := (test.1.seen, if demand.kind.seesX then test.1.x else 0)
-  let cost (tests : List (Slot × Nat)) (h : Nat) := ∑ test ∈ tests, if c.label h test.1.x = test.1.y then 0 else test.2
-  let cheapest (tests : List (Slot × Nat)) : Nat := tests.head?.elim 0 fun first =>
-    ((contenders c.size c.label demand.kind.mustFit first.1.seen).map (cost tests)).min?.getD 0
-  demand.byMean best weighted (sumOver (group key (weightedSlots demand weighted)) cheapest) fun risk has => by
-  obtain ⟨keys, nodup, mem, eq⟩ := group_eq key (weightedSlots demand weighted)
-  rw [show (∑ entry ∈ weighted, entry.2 * mistakes risk entry.1) = ∑ test ∈ weightedSlots demand weighted, test.2 * test.1.risk risk by
-      simp only [weightedSlots, sum_flatMap, sum_map, Case.mistakes_eq, mul_sum],
-    sum_by_key (l := weightedSlots demand weighted) key nodup fun test found => (mem _).2 ⟨test, found, rfl⟩, eq, sum_map, cast_sum]
+theorem bestList_le {size : Nat} {options pick : List Nat} (tests : List (Slot × Nat)) (price : Slot → Nat → Nat)
+    (among : ∀ h ∈ pick, h ∈ options) (some : pick ≠ []) (short : pick.length ≤ size) :
+    bestList size options tests price ≤ ∑ test ∈ tests, test.2 * least pick (price test.1) := by
+  let prices (option : Nat) := (tests.map (price ·.1 option)).toArray
+  have subset : ∀ v ∈ distinct (pick.map prices), v ∈ distinct (options.map prices) := by
+    simp only [mem_distinct]
+    exact List.forall_mem_map.2 fun h mem => List.mem_map_of_mem (among h mem)
+  obtain ⟨part, listed, covers⟩ := exists_combination (n := min size _) subset (Nat.le_min.2
+    ⟨Nat.le_trans ((nodup_distinct _).length_le_of_subset fun _ => mem_distinct.1) (by simpa), (nodup_distinct _).length_le_of_subset subset⟩)
+    (Nat.min_le_right ..)
+  refine Nat.le_trans (least_le listed) ?_
+  conv => rhs; rw [← List.zipIdx_map_fst 0 tests, sum_map]
+  refine sum_le_sum fun test mem => Nat.mul_le_mul_left _ ?_
+  obtain ⟨h, picked, eq⟩ := least_mem some (price test.1.1)
+  refine Nat.le_trans (least_le (covers _ (mem_distinct.2 (List.mem_map_of_mem picked)))) (Nat.le_of_eq ?_)
+  simp [prices, List.mem_zipIdx_iff_getElem?.1 mem, ← eq]
+
+/-- How many steps every learner of the kind pays on the weighted slots. -/
+def Context.unavoidable (kind : Kind) (tests : List (Slot × Nat)) : Nat :=
+  ∑ some ∈ group (fun test => kind.choice s test.1.toDecision) tests, some.head?.elim 0 fun first =>
+    bestList s.listSize (c.options kind first.1.toDecision) some fun slot option => c.price (c.says kind slot.x option) slot.y
+
+theorem Kind.Has.pays (has : kind.Has H s risk) (suits : kind.Suits s) {slots : List (Slot × Nat)} (known : ∀ test ∈ slots, test.1.y ∈ labels H s) :
+    c.step * c.unavoidable kind slots ≤ ∑ test ∈ slots, test.2 * test.1.risk risk := by
+  let key (test : Slot × Nat) := kind.choice s test.1.toDecision
+  obtain ⟨keys, nodup, mem, eq⟩ := group_eq key slots
+  rw [sum_by_key (l := slots) key nodup fun test found => (mem _).2 ⟨test, found, rfl⟩, Context.unavoidable, eq, sum_map, cast_sum, mul_sum]
   refine sum_le_sum fun own _ => ?_
-  have all (test) (found : test ∈ (weightedSlots demand weighted).filter (key · = own)) :
-      test ∈ weightedSlots demand weighted ∧ key test = own := by simpa using found
-  generalize (weightedSlots demand weighted).filter _ = tests at all
+  have all (test) (found : test ∈ slots.filter (key · = own)) : test ∈ slots ∧ key test = own := by simpa using found
+  generalize slots.filter _ = tests at all
   cases head : tests.head? with
-  | none => simp [List.head?_eq_none_iff.1 head, cheapest]
+  | none => simp [List.head?_eq_none_iff.1 head]
   | some first =>
-    obtain ⟨listed, rfl⟩ := all first (List.mem_of_head? head)
-    have fitted : contenders H.rows.length H.label demand.kind.mustFit first.1.seen ≠ [] := by
-      obtain ⟨entry, _, slot⟩ := List.mem_flatMap.1 listed
-      obtain ⟨i, _, rfl⟩ := List.mem_map.1 slot
-      exact entry.1.2.fitted (List.eraseIdx_sublist ..).subset _
-    obtain ⟨lottery, ⟨tickets, _, among⟩, below⟩ := has.lottery fitted first.1.x
-    refine Rat.le_trans (b := ∑ test ∈ tests, test.2 * drawing H.label lottery test.1.x test.1.y) ?_ (sum_le_sum fun test found => ?_)
-    · simp only [drawing, Rat.div_def, ← Rat.mul_assoc, ← Rat.natCast_mul]
-      simp only [← Rat.div_def, ← sum_div, ← cast_sum]
-      refine le_div_of_mul_le (Rat.natCast_pos.2 tickets) ?_
-      rw [← Rat.natCast_mul, Rat.natCast_le_natCast]
-      simp only [mul_sum]
-      rw [sum_comm]
-      refine sum_le_sum fun entry drawn => ?_
-      have : cheapest tests ≤ cost tests entry.1 := by
-        simp only [cheapest, head, Option.elim, c.size_eq, c.label_eq]
-        exact List.min?_getD_le_of_mem (List.mem_map_of_mem (among fitted entry drawn))
-      refine Nat.le_trans (Nat.mul_le_mul_right _ this) ?_
-      simp only [cost, Nat.mul_comm _ entry.2, mul_sum, c.label_eq]
-      exact sum_le_sum fun test _ => by split <;> simp [Nat.mul_comm]
-    · obtain ⟨seen, x⟩ := Prod.mk.inj (all test found).2
-      rw [Slot.risk, seen]
-      exact Rat.mul_le_mul_of_nonneg_left (below _ (fun sees => by simpa [sees] using x) _) Rat.natCast_nonneg
+    obtain ⟨_, rfl⟩ := all first (List.mem_of_head? head)
+    obtain ⟨lottery, ⟨tickets, _, entries⟩, below⟩ := has.lottery c suits first.1.toDecision
+    refine Rat.le_trans ?_ (sum_le_sum fun test found =>
+      Rat.mul_le_mul_of_nonneg_left (below _ (all test found).2 _ (known _ (all test found).1)) Rat.natCast_nonneg)
+    have regroup (w paid : Nat) (total : Rat) : w * (c.step * paid / total) = c.step * ((w * paid : Nat) / total) := by
+      simp only [Rat.div_def, Rat.natCast_mul]; ac_rfl
+    simp only [c.drawing_eq, regroup]
+    rw [← mul_sum, c.steps_le, ← sum_div, ← cast_sum]
+    refine le_div_of_mul_le (Rat.natCast_pos.2 tickets) ?_
+    rw [← Rat.natCast_mul, Rat.natCast_le_natCast]
+    simp only [mul_sum]
+    rw [sum_comm]
+    refine sum_le_sum fun entry drawn => ?_
+    obtain ⟨among, some, short, _⟩ := entries entry drawn
+    rw [Option.elim_some]
+    refine Nat.le_trans (Nat.mul_le_mul_right entry.2 (bestList_le tests
+      (fun slot option => c.price (c.says kind slot.x option) slot.y) among some short)) ?_
+    rw [Nat.mul_comm, mul_sum]
+    exact sum_le_sum fun test _ => Nat.le_of_eq (Nat.mul_left_comm ..)
 
-theorem mergeSort_perm_eq {l m : List Nat} (perm : l.Perm m) : l.mergeSort = m.mergeSort :=
-  have sorted (l : List Nat) := List.pairwise_mergeSort (le := fun a b : Nat => a ≤ b) (by simp; omega) (by simp; omega) l
-  (((List.mergeSort_perm ..).trans perm).trans (List.mergeSort_perm ..).symm).eq_of_pairwise (by simp; omega) (sorted l) (sorted m)
-
-theorem slot_perm {sample : Labelled} {i : Nat} (inside : i < sample.length) :
-    sample.Perm (((slotOf sample i).x, (slotOf sample i).y) :: (slotOf sample i).seen) :=
-  (List.perm_cons_erase (getD_mem inside (0, 0))).trans ((eraseIdx_perm_erase inside _).symm.cons _)
-
-/-- The case whose first hypothesis comes last loses each edge that it shares. -/
-def Demand.byCore (ranked : demand.kind = .global ∨ demand.kind = .acyclic) (cases : List (Case H demand)) : Unmet H demand :=
-  let key (test : Slot × Nat) := (test.1.seen, test.1.x)
-  let table := buckets key (weightedSlots demand (cases.map (·, 1)))
-  let margin (case : Case H demand) := (List.range demand.n).countP fun i =>
-    (table.lookup (key (slotOf case i, 1))).any (·.1.y ≠ (slotOf case i).y)
-  ⟨((cases.map margin).min?.getD 0 : Nat), fun α met => by
-    by_cases none : cases = []
-    · simpa [none] using met.1
-    obtain ⟨risk, has, keeps, _⟩ := (if_neg (by rcases ranked with kind | kind <;> simp [kind])).mp met.2
-    let fit := contenders H.rows.length H.label true
-    obtain ⟨rank, follows⟩ : ∃ rank : List Nat → Nat → Nat, ∀ seen x,
-        risk seen x = minimizing H.label (fit seen) (rank (x :: seen.map (·.1)).mergeSort ·) x := by
-      rcases ranked with kind | kind <;> obtain ⟨rank, follows⟩ := kind ▸ has
-      · exact ⟨fun _ => rank, follows⟩
-      · exact ⟨rank, follows⟩
-    let score (case : Case H demand) := rank (case.1.map (·.1)).mergeSort
-    obtain ⟨first, firsts⟩ := Classical.axiomOfChoice fun case : Case H demand =>
-      exists_least (score case ·) (case.2.fitted (List.Subset.refl _) true)
-    obtain ⟨last, mem, latest⟩ := exists_greatest (fun case => score case (first case)) none
-    refine Rat.le_trans (Rat.natCast_le_natCast.2 (List.min?_getD_le_of_mem (List.mem_map_of_mem mem))) (Rat.le_trans ?_ (keeps _ last.2))
-    rw [cast_countP, Case.mistakes_eq]
-    refine sum_le_sum fun i inside => ?_
-    rw [Slot.risk, follows]
-    rcases minimizing_cases H.label (fit (slotOf last i).seen) _ (slotOf last i).x (slotOf last i).y with right | wrong
-    case inr => rw [wrong]; split <;> decide
-    refine le_of_eq ((if_neg fun shared => ?_).trans right.symm)
-    simp only [table, lookup_buckets, List.any_eq_true, List.mem_filter, weightedSlots, List.flatMap_map, List.mem_flatMap,
-      List.mem_map, decide_eq_true_eq] at shared
-    obtain ⟨_, ⟨⟨other, listed, j, within, rfl⟩, same⟩, differs⟩ := shared
-    obtain ⟨seen, x⟩ := Prod.mk.inj same
-    have own := slot_perm (last.2.length ▸ List.mem_range.1 inside)
-    have theirs := slot_perm (other.2.length ▸ List.mem_range.1 within)
-    rw [show (slotOf other j).seen = _ from seen, show (slotOf other j).x = _ from x] at theirs
-    obtain ⟨row, fits⟩ := mem_contenders.1 (firsts other).1
-    obtain ⟨g, contends, supports, beats⟩ := minimizing_right right (h := first other)
-      (mem_contenders.2 ⟨row, fun _ pair mem => fits rfl pair (theirs.mem_iff.2 (.tail _ mem))⟩)
-      (fits rfl _ (theirs.mem_iff.2 (.head _)) ▸ differs)
-    have late := Rat.natCast_le_natCast.1 ((firsts last).2 g (mem_contenders.2 ⟨(mem_contenders.1 contends).1, fun _ pair mem =>
-      (List.mem_cons.1 (own.mem_iff.1 mem)).elim (fun eq => eq ▸ supports) ((mem_contenders.1 contends).2 rfl pair)⟩))
-    have := Nat.le_trans (latest other listed) late
-    simp only [score, mergeSort_perm_eq (own.map _), mergeSort_perm_eq (theirs.map _)] at this
-    exact Nat.not_lt.2 this (Rat.natCast_lt_natCast.1 beats)⟩
+def Context.byWeights (suits : demand.kind.Suits s) (weighted : List (Case H s demand × Nat)) : Attempt (Floor (demand.Reached H s)) :=
+  let slots := weighted.flatMap fun entry => (List.range demand.n).map fun i => (slotOf entry.1 i, entry.2)
+  c.byCases demand suits weighted (c.unavoidable demand.kind slots) fun risk has => by
+  refine Rat.le_trans (has.pays c suits (slots := slots) (List.forall_mem_flatMap.2 fun entry _ => List.forall_mem_map.2 fun i inside =>
+    entry.1.2.label_mem (List.mem_range.1 inside))) ?_
+  simp only [slots, sum_flatMap, sum_map, ← mul_sum]
+  exact sum_le_sum fun entry _ => by rw [entry.1.2.mistakes_eq]; exact Rat.le_refl
 
 end Oigsat

@@ -39,13 +39,14 @@ def flags := ["kind", "agnostic", "fractional", "acyclic"]
 def extensions := ["list_size", "undefined", "loss"]
 
 def setting (json : Json) : Attempt Setting := do
-  let (fractional, acyclic) := (← json.at_ "fractional" boolean, ← json.at_ "acyclic" boolean)
+  let flag (key : String) := json.at_ key boolean (some false)
+  let (fractional, acyclic) := (← flag "fractional", ← flag "acyclic")
   ensure (!(fractional && acyclic)) "the question is fractional and acyclic"
   let listSize ← json.at_ "list_size" positive (some 1)
   let mark ← json.at_ "undefined" (some <$> name ·) (some none)
   let loss ← json.at_ "loss" (fun json => limit (H.labels.length ^ 2 ≤ 30000000) "the loss is too large" *> some <$> lossTable H json) (some none)
   ensure (loss.isNone || listSize = 1 && mark.isNone) "a loss goes with no list or mark"
-  return { agnostic := ← json.at_ "agnostic" boolean, listSize, loss, undefined := mark.bind H.labels.idxOf?
+  return { agnostic := ← flag "agnostic", listSize, loss, undefined := mark.bind H.labels.idxOf?
            style := if fractional then .randomized else if acyclic then .ordered else .deterministic }
 
 def tree (version : Nat) (json : Json) : Attempt Tree := do
@@ -62,15 +63,17 @@ def samples (s : Setting) (json : Json) : Attempt Samples := do
   limit (n ≤ 30000000) "n is too large"
   return if upTo ∧ H.points.length ≤ n then .anySize distinct else .all n upTo distinct
 
-def demand (json : Json) : Attempt Demand := do
-  json.shaped ["kind", "learner", "n", "given"] ["fractional", "repeats"]
+def demand (s : Setting) (json : Json) : Attempt Demand := do
   let (kind, n) := (← json.at_ "learner" (oneOf Kind.names), ← json.at_ "n" positive)
-  let (randomized, repeats) := (← json.at_ "fractional" boolean (some false), ← json.at_ "repeats" boolean (some false))
-  let given ← json.at_ "given" (listOf (pairOf positive (under n)))
-  ensure (!randomized || kind ∈ [.optimal, .proper, .erm]) "that kind is not randomized"
+  let repeats ← json.at_ "repeats" boolean (some false)
+  let bound : Json → Attempt Rat
+    | .nat α => ensure (s.loss.isSome || α < n) "a bound is too large" *> pure α
+    | json => ensure s.loss.isSome "a bound is not a whole number" *> json.exact
+  let given ← json.at_ "given" (listOf (pairOf positive bound))
+  ensure (s.style ≠ .randomized || kind ∈ [.optimal, .proper, .erm]) "that kind is not randomized"
   ensure (repeats || n ≤ H.points.length) "n exceeds the points"
   ensure (given.all (·.1 < n) && (given.isEmpty || kind ∈ [.global, .local, .weightedGlobal, .weightedLocal])) "given is wrong"
-  return { kind, randomized, repeats, n, given }
+  return { kind, repeats, n, given }
 
 def statement (json : Json) : Attempt Statement := do
   if (← json.at_ "claim" name) ∈ ["found", "none"] then return .unspecified "the kind extremal"
@@ -84,9 +87,12 @@ def statement (json : Json) : Attempt Statement := do
   | "sample" =>
     question.shaped (flags ++ ["sample"]) (extensions ++ ["require", "forbid"])
     let (s, sample) := (← setting H question, ← question.at_ "sample" (sample H))
-    unless (← ["require", "forbid"].mapM (question.at_ · items (some #[]))).all (·.isEmpty) do
-      return .unspecified "required and forbidden predictions"
-    return .hall s (.one sample) relation α (← side "lower" (Lower.mk sample <$> witness ·)) (← side "upper" (.learner <$> orientation ·))
+    let wishes (key : String) (required : Bool) : Attempt (List (Nat × Nat × Bool)) := question.at_ key (absent := some []) <| listOf fun json =>
+      (fun (position, vertex) => (position, vertex, required)) <$> pairOf (under sample.length) natural json
+    let (wishes, lower, upper) := ((← wishes "require" true) ++ (← wishes "forbid" false), ← side "lower" witness, ← side "upper" orientation)
+    if wishes.isEmpty then return .hall s (.one sample) relation α (lower.map (⟨sample, ·⟩)) (upper.map .learner)
+    ensure (s.listSize = 1 && s.loss.isNone) "required and forbidden predictions go with no list or loss"
+    return .wishes s sample wishes relation α lower upper
   | "hall" =>
     question.shaped (flags ++ ["n", "distinct"]) (extensions ++ ["up_to"])
     let s ← setting H question
@@ -94,10 +100,10 @@ def statement (json : Json) : Attempt Statement := do
     ensure (lower.all (·.sample.length ≤ n)) "the worst sample has more than n points"
     return .hall s (← samples H s question) relation α lower (← side "upper" (cover H))
   | "learner" =>
-    if ("agnostic" :: extensions).any (question.at_ · pure |>.toOption.isSome) then
-      return .unspecified "a learner outside the plain setting"
-    let demand ← demand H question
-    return .learner demand relation α (← side "lower" (refutation H demand)) (← side "upper" (guarantee H))
+    question.shaped ["kind", "learner", "n", "given"] (["fractional", "repeats", "agnostic"] ++ extensions)
+    let s ← setting H question
+    let demand ← demand H s question
+    return .learner s demand relation α (← side "lower" (refutation H s demand)) (← side "upper" (guarantee H s demand))
   | _ => invalid "the question is of no known kind"
 
 def certificate (content : ByteArray) : Attempt Certificate := do

@@ -79,52 +79,68 @@ def weights (count : Nat) (json : Json) : Attempt (List Nat) := do
   let weights ← listOf natural json
   if weights.length = count ∧ 0 < weights.sum then return weights else invalid "the weights are wrong"
 
+variable (s : Setting) (demand : Demand)
+
 def table (entry : List Nat → List Json → Attempt Entry) (json : Json) : Attempt (List Entry) := do
-  let bound := max H.points.length H.labels.length
+  let bound := max (max H.points.length H.labels.length) demand.n
   let entries ← json.listOf fun json => do
     let key :: rest := (← json.items).toList | invalid "an entry is empty"
     entry (← listOf (under bound) key) rest
   withoutRepeats (entries.map (·.key)) *> pure entries
 
-def hypotheses (json : Json) : Attempt (List Nat) := listOf (under H.rows.length) json >>= withoutRepeats
+/-- A list in a table has hypotheses, but for two kinds outside the plain setting. -/
+def options : Nat :=
+  if demand.kind = .optimal ∧ ¬ s.IsPlain then H.labels.length
+  else if demand.kind = .acyclic ∧ s.agnostic then (labels H s).length ^ min demand.n 64
+  else H.rows.length
 
-def preferences (json : Json) : Attempt (List Entry) := only json "table" <| table H fun
-  | key, [listed] => return { key, hypotheses := ← hypotheses H listed }
-  | _, _ => invalid "an entry has the wrong length"
+def preferred (count : Nat) (json : Json) : Attempt (List Nat) := listOf (under count) json >>= withoutRepeats
+
+def preferences (json : Json) : Attempt (List Entry) :=
+  let count := options H s demand
+  only json "table" <| table H demand fun
+    | key, [listed] => return { key, lists := [← preferred count listed], numbers := [1] }
+    | _, _ => invalid "an entry has the wrong length"
 
 def guarantee (json : Json) : Attempt Guarantee := do
   let unit := json.shaped ["type", "denominator", "table"] *> json.at_ "denominator" positive
   match ← json.at_ "type" name with
-  | "preferences" => .preferences <$> preferences H json
+  | "preferences" => .preferences <$> preferences H s demand json
   | "every choice" => json.shaped ["type"] *> pure .everyChoice
   | "lotteries" =>
-    let unit ← unit
-    .lotteries <$> json.at_ "table" (table H fun
-      | key, [listed, shares] => do
-        let hypotheses ← hypotheses H listed
-        let numbers ← weights hypotheses.length shares
-        if numbers.sum = unit then return { key, hypotheses, numbers } else invalid "a lottery is no distribution"
+    let (unit, count) := (← unit, options H s demand)
+    .lotteries <$> json.at_ "table" (table H demand fun
+      | key, [drawn, shares] => do
+        let lists ← drawn.listOf fun | .nat one => preferred count (.list #[.nat one]) | several => preferred count several
+        let numbers ← weights lists.length shares
+        if numbers.sum = unit then return { key, lists, numbers } else invalid "a lottery is no distribution"
       | _, _ => invalid "an entry has the wrong length")
-  | "psi" => return .psi (← unit) (← json.at_ "table" (table H fun
-    | key, [values] => return { key, numbers := ← listOf (under (10 ^ 100)) values }
+  | "psi" => return .psi (← unit) (← json.at_ "table" (table H demand fun
+    | key, [values] => return { key, numbers := ← listOf natural values }
     | _, _ => invalid "an entry has the wrong length"))
   | type => unknown type
 
-def refutation (demand : Demand) (json : Json) : Attempt Refutation := do
-  let cases := listOf (pairOf (sample H) natural)
+def cases : Json → Attempt (List StoredCase) :=
+  listOf <| pairOf (sample H) fun | .nat h => pure (.row h) | labels => .labels <$> listOf natural labels
+
+def refutation (json : Json) : Attempt Refutation := do
   match ← json.at_ "type" name with
-  | "preferences" => .preferences <$> preferences H json
-  | "core" => .core <$> only json "cases" cases
+  | "preferences" => .preferences <$> preferences H s demand json
+  | "core" => .core <$> only json "cases" (cases H)
   | "weights" =>
     json.shaped ["type", "cases", "weights"]
-    let cases ← json.at_ "cases" cases
+    let cases ← json.at_ "cases" (cases H)
     return .weights cases (← json.at_ "weights" (weights cases.length))
   | "clashes" =>
     json.shaped ["type", "cases", "clashes", "weights"]
     let clashes ← json.at_ "clashes" (listOf (listOf natural · >>= withoutRepeats))
-    return .clashes (← json.at_ "cases" cases) clashes (← json.at_ "weights" (weights clashes.length))
-  | "hollow" => if demand.kind = .global then return .unproved "the witness by a hollow labelling" else unknown "hollow"
-  | "proof" => if demand.randomized then unknown "proof" else json.at_ "alpha" exact *> pure (.unproved "a DRAT proof")
+    return .clashes (← json.at_ "cases" (cases H)) clashes (← json.at_ "weights" (weights clashes.length))
+  | "hollow" =>
+    json.shaped ["type", "points", "labels"]
+    let (points, labels) := (← json.at_ "points" (sample H), ← json.at_ "labels" (listOf natural))
+    ensure (points.length = labels.length) "the points are wrong"
+    return .hollow ((points.zip labels).mergeSort (·.1 ≤ ·.1))
+  | "proof" => if s.style = .randomized then unknown "proof" else json.at_ "alpha" exact *> pure (.unproved "a DRAT proof")
   | type => unknown type
 
 end Oigsat.Read

@@ -1,5 +1,5 @@
 import Std.Data.HashMap
-import Oigsat.Certificate
+import Oigsat.Sample.Evidence
 import Oigsat.Sample.Vertex
 import Oigsat.Verdict
 /-! Spreading stored orientations over a graph. No proof depends on this file: its results are replayed. -/

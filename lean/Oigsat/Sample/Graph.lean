@@ -59,15 +59,18 @@ variable {c : Context H s} {S : List Nat} (g : Graph c S) {v w : Vertex} {i : Na
 theorem possible (mem : v ∈ g.vertices) : Possible H s S v.labels := (g.mem _).1 (List.mem_map_of_mem mem)
 
 /-- What is given for each vertex is given for each truth. -/
-theorem exists_vertexOf : ∃ vertexOf : List Nat → Vertex, (∀ v ∈ g.vertices, vertexOf v.labels = v) ∧
-    ∀ v, Possible H s S v → vertexOf v ∈ g.vertices ∧ (vertexOf v).labels = v := by
-  have (v : List Nat) : ∃ w : Vertex, Possible H s S v → w ∈ g.vertices ∧ w.labels = v := by
-    by_cases possible : Possible H s S v
-    · exact (List.mem_map.1 ((g.mem v).2 possible)).imp fun _ found _ => found
-    · exact ⟨⟨0, [], 0, 0⟩, fun yes => absurd yes possible⟩
-  obtain ⟨vertexOf, spec⟩ := Classical.axiomOfChoice this
-  exact ⟨vertexOf, fun v mem => have ⟨found, same⟩ := spec _ (g.possible mem)
-    eq_of_nodup_map g.nodup found mem same, spec⟩
+def vertexOf (v : List Nat) : Vertex := (g.vertices.find? (·.labels = v)).getD ⟨0, [], 0, 0⟩
+
+theorem vertexOf_spec (v : List Nat) (possible : Possible H s S v) : g.vertexOf v ∈ g.vertices ∧ (g.vertexOf v).labels = v := by
+  obtain ⟨w, mem, same⟩ := List.mem_map.1 ((g.mem v).2 possible)
+  rw [vertexOf]
+  cases found : g.vertices.find? (·.labels = v) with
+  | none => exact absurd (decide_eq_true same) (List.find?_eq_none.1 found w mem)
+  | some u => exact ⟨List.mem_of_find?_eq_some found, by simpa using List.find?_some found⟩
+
+theorem vertexOf_labels (v : Vertex) (mem : v ∈ g.vertices) : g.vertexOf v.labels = v :=
+  have ⟨found, same⟩ := g.vertexOf_spec _ (g.possible mem)
+  eq_of_nodup_map g.nodup found mem same
 
 theorem seen_eq (mem : v ∈ g.vertices) (inside : i < S.length) :
     v.seen i (H.labels.length ^ i) = ⟨numeral H.labels.length ((v.labels.eraseIdx i).insertIdx i 0)⟩ := by

@@ -11,12 +11,13 @@ def tooMany := "the learner needs more than alpha"
 
 theorem shared (plain : s.loss = none) {unit : Nat} {share : Nat → Vertex → Nat} (small : ∀ i v, share i v ≤ unit)
     (heads : g.sides.all fun side => g.vertices.all fun v => sumOver (side.edge v) (share side.position) ≤ s.listSize * unit)
-    (within : g.within unit α fun v => ∑ i ∈ List.range S.length, (unit - share i v)) : Shared H s S α := by
+    (within : g.within unit α fun v => ∑ i ∈ List.range S.length, (unit - share i v)) :
+    SharesKeep H s S α fun i v => share i (g.vertexOf v) / unit := by
   obtain ⟨positive, bound⟩ := g.within_sound within
-  obtain ⟨vertexOf, _, found⟩ := g.exists_vertexOf
+  have found := g.vertexOf_spec
+  generalize g.vertexOf = vertexOf at found ⊢
   simp only [sides, List.all_eq_true, List.forall_mem_map, List.mem_range, decide_eq_true_eq] at heads
-  refine ⟨fun i v => share i (vertexOf v) / unit,
-    ⟨fun i v => fraction_chance positive (small ..), fun i inside seen U nodup edge => ?_⟩, fun v possible => ?_⟩
+  refine ⟨⟨fun i v => fraction_chance positive (small ..), fun i inside seen U nodup edge => ?_⟩, fun v possible => ?_⟩
   · rw [← sum_div, ← cast_sum, ← sum_map vertexOf (share i)]
     refine div_le_of_le_mul (Rat.natCast_pos.2 positive) ?_
     rw [← Rat.natCast_mul, Rat.natCast_le_natCast]
@@ -42,25 +43,31 @@ theorem shared (plain : s.loss = none) {unit : Nat} {share : Nat → Vertex → 
       Rat.add_mul, Rat.mul_inv_cancel _ this, Rat.neg_mul, Rat.sub_eq_add_neg]
 
 /-- The orientation is read as one for this `style`. -/
-def checkShares (plain : s.loss = none) (style : Style) (orientation : Orientation) : Checked (Shared H s S α) := do
+def checkShares (plain : s.loss = none) (style : Style) (orientation : Orientation) :
+    Attempt { share // SharesKeep H s S α share ∧ (style = .deterministic → ∀ i v, share i v = 0 ∨ share i v = 1) } := do
   let (unit, table) ← spread orientation { s with style } H.labels.length S.length g.vertices
   let share (i : Nat) (v : Vertex) := min ((table.getD i #[]).getD v.index 0) unit
   let ⟨heads⟩ ← require (g.sides.all fun side => g.vertices.all fun v =>
     sumOver (side.edge v) (share side.position) ≤ s.listSize * unit) misfit
   let positions := List.range S.length
   let ⟨within⟩ ← require (g.within unit α fun v => ∑ i ∈ positions, (unit - share i v)) tooMany
-  return ⟨g.shared α plain (share := share) (fun _ _ => Nat.min_le_right ..) heads within⟩
+  let ⟨whole⟩ ← require (style = .deterministic → unit = 1) misfit
+  return ⟨_, g.shared α plain (share := share) (fun _ _ => Nat.min_le_right ..) heads within, fun sure i v => by
+    have small : share i (g.vertexOf v) ≤ unit := Nat.min_le_right ..
+    generalize share i (g.vertexOf v) = own at small
+    rw [whole sure] at small ⊢
+    rcases Nat.le_one_iff_eq_zero_or_eq_one.1 small with rfl | rfl <;> decide +kernel⟩
 
-def checkOrder (plain : s.loss = none) (orientation : Orientation) : Checked (Ranked H s S α) := do
+def checkOrder (plain : s.loss = none) (orientation : Orientation) : Attempt { rank // RankKeeps H s S α rank } := do
   let .order order := orientation | invalid "that type of learner proves nothing here"
   let ranks ← ranksIn order g.vertices.length
   let rank (v : Vertex) := ranks.getD v.index 0
   let sides := g.sides
   let ⟨within⟩ ← require (g.within 1 α fun v =>
     sides.countP fun side => s.listSize < (side.edge v).countP (rank · ≤ rank v)) tooMany
-  return ⟨by
-    obtain ⟨vertexOf, back, found⟩ := g.exists_vertexOf
-    refine ⟨fun v => rank (vertexOf v), fun v possible => ?_⟩
+  return ⟨fun v => rank (g.vertexOf v), fun v possible => by
+    have back := g.vertexOf_labels
+    generalize g.vertexOf = vertexOf at back ⊢
     obtain ⟨v, mem, rfl⟩ := List.mem_map.1 ((g.mem v).2 possible)
     refine Rat.le_trans ?_ ((g.within_sound within).2 v mem)
     rw [c.plain plain, Rat.one_mul]
@@ -139,10 +146,10 @@ def Context.checkLearner {H : Class} {s : Setting} (c : Context H s) (S : List N
   else
     have plain := Option.not_isSome_iff_eq_none.1 loss
     if ordered : s.style = .ordered then
-      let ⟨ranked⟩ ← g.checkOrder α plain orientation
-      return ⟨(keeps_iff_ranked c.sane ordered).2 ranked⟩
+      let ⟨rank, keeps⟩ ← g.checkOrder α plain orientation
+      return ⟨(keeps_iff_ranked c.sane ordered).2 ⟨rank, keeps⟩⟩
     else
-      let ⟨shared⟩ ← g.checkShares α plain s.style orientation
-      return ⟨shared.sparse.keeps c.sane (allows.splits plain ordered)⟩
+      let ⟨share, keeps, _⟩ ← g.checkShares α plain s.style orientation
+      return ⟨(Shared.sparse ⟨share, keeps⟩).keeps c.sane (allows.splits plain ordered)⟩
 
 end Oigsat

@@ -1,3 +1,4 @@
+import Oigsat.Rounding
 import Oigsat.Sample.Decode
 import Oigsat.Sample.Graph
 import Oigsat.Theory.Orders
@@ -5,8 +6,7 @@ import Oigsat.Theory.Orders
 namespace Oigsat
 variable {H : Class} {s : Setting} {S : List Nat} {α : Rat}
 
-/-- A number below which nothing suffices. -/
-abbrev Needed (H : Class) (s : Setting) (S : List Nat) := { value : Rat // ∀ α, Keeps H s S α → value ≤ α }
+abbrev Needed (H : Class) (s : Setting) (S : List Nat) := Floor (Keeps H s S)
 
 /-- A learner that does not randomize pays whole steps. -/
 theorem Keeps.floor (keeps : Keeps H s S α) (c : Context H s) (sure : s.style ≠ .randomized) :
@@ -20,7 +20,7 @@ theorem Keeps.floor (keeps : Keeps H s S α) (c : Context H s) (sure : s.style �
     rcases either with value | value <;> rw [value]
     · exact ⟨1, by decide +kernel⟩
     · exact ⟨0, by decide +kernel⟩
-  obtain ⟨a, errs⟩ : Multiple c.step (error H s learner v) := Multiple.sum fun i hi => by
+  have errs : Multiple c.step (error H s learner v) := Multiple.sum fun i hi => by
     cases which : s.style <;> simp only [HasStyle, which] at style
     · by_cases loss : s.loss.isSome
       · rw [risk, if_pos loss]
@@ -34,34 +34,7 @@ theorem Keeps.floor (keeps : Keeps H s S α) (c : Context H s) (sure : s.style �
       refine plainly (c.sane.plain which) ?_
       rw [follows v possible i (possible.1 ▸ List.mem_range.1 hi)]
       split <;> simp
-  obtain ⟨b, credits⟩ := credit_multiple c.sane costs S v
-  have bound := bound v possible
-  rw [errs, credits] at bound ⊢
-  have : (a - b : Int) ≤ (α / c.step).floor := Rat.le_floor_iff.2 (le_div_of_mul_le c.positive (by
-    rw [Rat.intCast_sub, Rat.intCast_natCast, Rat.intCast_natCast, Rat.mul_comm, Rat.sub_eq_add_neg, Rat.mul_add, Rat.mul_neg]
-    generalize c.step * a = x, c.step * b = y at bound
-    grind only))
-  rw [← Rat.mul_add]
-  exact Rat.mul_le_mul_of_nonneg_left (by exact_mod_cast (by omega)) (Rat.le_of_lt c.positive)
-
-/-- The bound from a weighted mean over the truths, in steps. -/
-def Context.byMean (c : Context H s) (paid credit total : Nat) (positive : 0 < total)
-    (bound : ∀ α, Keeps H s S α → c.step * paid ≤ total * α + c.step * credit) : Needed H s S :=
-  let mean : Rat := (paid - credit) / total
-  have below (α : Rat) (keeps : Keeps H s S α) : c.step * mean ≤ α := by
-    rw [show c.step * mean = (c.step * paid - c.step * credit) / total by simp only [mean]; grind only]
-    refine div_le_of_le_mul (Rat.natCast_pos.2 positive) ?_
-    have := bound α keeps
-    rw [Rat.mul_comm α]
-    generalize c.step * paid = x, c.step * credit = y, total * α = z at this
-    grind only
-  if sure : s.style = .randomized then ⟨_, below⟩
-  else ⟨c.step * mean.ceil, fun α keeps => by
-    have : mean.ceil ≤ (α / c.step).floor :=
-      Rat.ceil_le_iff.2 (Rat.le_of_mul_le_mul_left (below _ (keeps.floor c sure)) c.positive)
-    have := Rat.mul_le_mul_of_nonneg_left (Rat.le_trans (Rat.intCast_le_intCast.2 this) (Rat.floor_le _))
-      (Rat.le_of_lt c.positive)
-    rwa [Rat.mul_comm _ (α / _), Rat.div_mul_cancel (Rat.ne_of_gt c.positive)] at this⟩
+  exact c.whole_steps errs (credit_multiple c.sane costs S v) (bound v possible)
 
 namespace Graph
 variable {c : Context H s} (g : Graph c S)
@@ -83,7 +56,7 @@ def denseSet (plain : s.loss = none) (U : g.Subset) : Needed H s S :=
   let lost (vertices : Array Vertex) (i : Nat) :=
     let weight := H.labels.length ^ i
     (Buckets.of (Vertex.seen i weight) vertices).foldl (fun lost edge => lost + (edge.length - s.listSize)) 0
-  c.byMean (sumOver (List.range S.length) (lost U.val.toArray))
+  c.byMean (fun _ keeps => keeps.floor c) (sumOver (List.range S.length) (lost U.val.toArray))
     (∑ v ∈ U.val, v.credit) U.val.length (List.length_pos_iff.2 U.2.2) fun α keeps => by
   have sparse := keeps.sparse plain _ (g.truths U).1 (g.truths U).2
   rw [sum_map, sum_add, sum_const_rat, sum_congr fun v mem => g.credit v (U.2.1.subset mem), ← mul_sum, ← cast_sum] at sparse
@@ -120,7 +93,7 @@ def core (ordered : s.style = .ordered) (U : g.Subset) : Needed H s S :=
 def prior (loss : s.loss.isSome) (weight : Vertex → Nat) (positive : 0 < sumOver g.vertices weight) : Needed H s S :=
   let cheapest (i : Nat) (edge : List Vertex) :=
     ((labels H s).map fun y => ∑ v ∈ edge, weight v * c.price y (v.labels.getD i 0)).min?.getD 0
-  c.byMean (∑ i ∈ List.range S.length, sumOver (edges H.labels.length i g.vertices) (cheapest i))
+  c.byMean (fun _ keeps => keeps.floor c) (∑ i ∈ List.range S.length, sumOver (edges H.labels.length i g.vertices) (cheapest i))
     (∑ v ∈ g.vertices, weight v * v.credit) _ positive fun α ⟨learner, guess, _, bound⟩ => by
   refine Rat.le_trans (b := ∑ v ∈ g.vertices, weight v * error H s learner v.labels) ?_ ?_
   · rw [sum_congr (l := g.vertices) fun v mem => by rw [error, (g.possible mem).1, mul_sum], sum_comm, cast_sum, mul_sum]

@@ -60,8 +60,8 @@ def checkPrefix (orientation : Orientation) : Checked node.Closes := do
   let g ← t.graph node.taken
   let α := t.α - node.room * evenCost s (labels H s).length
   let ⟨first⟩ : Proof (if s.style = .ordered then Ranked H s node.taken α else Shared H s node.taken α) ←
-    if ordered : s.style = .ordered then pure ⟨if_pos ordered ▸ (← g.checkOrder α plain orientation).down⟩
-    else pure ⟨if_neg ordered ▸ (← g.checkShares α plain .randomized orientation).down⟩
+    if ordered : s.style = .ordered then pure ⟨(if_pos ordered).mpr ⟨_, (← g.checkOrder α plain orientation).2⟩⟩
+    else pure ⟨(if_neg ordered).mpr ⟨_, (← g.checkShares α plain .randomized orientation).2.1⟩⟩
   return ⟨Bounds.closes fun R rest => keeps_of_prefix plain agnostic (by
     rwa [show R.length = node.room by have := rest.full agnostic; rw [room]; omega])⟩
 

@@ -1,5 +1,5 @@
 import Oigsat.Basic.Group
-import Oigsat.Certificate
+import Oigsat.Sample.Evidence
 import Oigsat.Search.Alike
 import Oigsat.Theory.Rows
 /-! What a tree has to show, and why that bounds every sample. -/

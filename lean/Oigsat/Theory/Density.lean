@@ -12,9 +12,10 @@ structure Shares (share : Nat → List Nat → Rat) : Prop where
   heads : ∀ i < S.length, ∀ seen, ∀ U : List (List Nat), U.Nodup →
     (∀ v ∈ U, Possible H s S v ∧ v.eraseIdx i = seen) → sumOver U (share i) ≤ s.listSize
 
-def Shared (α : Rat) : Prop :=
-  ∃ share, Shares H s S share ∧
-    ∀ v, Possible H s S v → (∑ i ∈ List.range S.length, (1 - share i v)) ≤ α + credit H s S v
+abbrev SharesKeep (α : Rat) (share : Nat → List Nat → Rat) : Prop :=
+  Shares H s S share ∧ ∀ v, Possible H s S v → (∑ i ∈ List.range S.length, (1 - share i v)) ≤ α + credit H s S v
+
+def Shared (α : Rat) : Prop := ∃ share, SharesKeep H s S α share
 
 def excess (U : List (List Nat)) : Nat := ∑ i ∈ List.range S.length, surplus s.listSize (·.eraseIdx i) U
 
@@ -27,6 +28,11 @@ variable {H s S} {α : Rat} {share : Nat → List Nat → Rat} {learner : Learne
 theorem error_plain (plain : s.loss = none) {v : List Nat} (possible : Possible H s S v) :
     error H s learner v = ∑ i ∈ List.range S.length, (1 - learner i (v.eraseIdx i) (v.getD i 0)) := by
   simp [error, risk, plain, possible.1]
+
+theorem error_shares (plain : s.loss = none) {v : List Nat} (possible : Possible H s S v) {share : Nat → Rat}
+    (agrees : ∀ i < S.length, learner i (v.eraseIdx i) (v.getD i 0) = share i) :
+    error H s learner v = ∑ i ∈ List.range S.length, (1 - share i) :=
+  (error_plain plain possible).trans (sum_congr fun i hi => by rw [agrees i (List.mem_range.1 hi)])
 
 /-- The truths on one edge have different labels. -/
 theorem sum_edge_le {i : Nat} (inside : i < S.length) {seen : List Nat} {U : List (List Nat)}

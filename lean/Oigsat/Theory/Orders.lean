@@ -3,10 +3,11 @@ import Oigsat.Theory.Density
 namespace Oigsat
 variable (H : Class) (s : Setting) (S : List Nat)
 
+abbrev RankKeeps (α : Rat) (rank : List Nat → Nat) : Prop :=
+  ∀ v, Possible H s S v → ((List.range S.length).countP (s.listSize < place H s S rank v ·) : Rat) ≤ α + credit H s S v
+
 /-- The same as `Keeps` for ordered learners, in terms of the ranking alone. -/
-def Ranked (α : Rat) : Prop :=
-  ∃ rank, ∀ v, Possible H s S v →
-    ((List.range S.length).countP (s.listSize < place H s S rank v ·) : Rat) ≤ α + credit H s S v
+def Ranked (α : Rat) : Prop := ∃ rank, RankKeeps H s S α rank
 
 def margin (U : List (List Nat)) (v : List Nat) : Nat :=
   (List.range S.length).countP fun i => crowded s.listSize (·.eraseIdx i) U v
@@ -40,35 +41,37 @@ theorem place_le (all : ∀ w, Possible H s S w → w ∈ U) (inside : i < v.len
     have := congrArg (·[i]?) eq
     grind
 
+theorem wrong_places : (∑ i ∈ List.range S.length, (1 - if place H s S rank v i ≤ s.listSize then 1 else 0 : Rat)) =
+    (List.range S.length).countP (s.listSize < place H s S rank v ·) := by
+  rw [cast_countP]
+  exact sum_congr fun i _ => by grind
+
+theorem RankKeeps.shares (keeps : RankKeeps H s S α rank) :
+    SharesKeep H s S α fun i v => if place H s S rank v i ≤ s.listSize then 1 else 0 := by
+  refine ⟨⟨by grind, fun i inside seen U nodup edge => ?_⟩, fun v possible => wrong_places ▸ keeps v possible⟩
+  have count := cast_countP (l := U) (place H s S rank · i ≤ s.listSize)
+  simp only [decide_eq_true_eq] at count
+  rw [← count, Rat.natCast_le_natCast, List.countP_eq_length_filter]
+  by_cases none : U.filter (place H s S rank · i ≤ s.listSize) = []
+  · simp [none]
+  · obtain ⟨v, hv, last⟩ := exists_greatest rank none
+    have named := List.mem_filter.1 hv
+    refine Nat.le_trans (le_place (nodup_filter _ nodup) (edge v named.1).1 inside fun w hw => ?_)
+      (of_decide_eq_true named.2)
+    have := edge w (List.mem_filter.1 hw).1
+    exact ⟨this.1, this.2.trans (edge v named.1).2.symm, last w hw⟩
+
 theorem keeps_iff_ranked (sane : Sane H s) (ordered : s.style = .ordered) :
     Keeps H s S α ↔ Ranked H s S α := by
   have plain := sane.plain ordered
-  have errors {learner : Learner} {rank v} (possible : Possible H s S v) (follows : ∀ i < S.length,
-      learner i (v.eraseIdx i) (v.getD i 0) = if place H s S rank v i ≤ s.listSize then 1 else 0) :
-      error H s learner v = (List.range S.length).countP (s.listSize < place H s S rank v ·) := by
-    rw [error_plain plain possible, cast_countP]
-    exact sum_congr fun i hi => by rw [follows i (by simpa using hi)]; grind
   simp only [Keeps, HasStyle, ordered]
   constructor
   · rintro ⟨learner, _, ⟨rank, follows⟩, bound⟩
-    exact ⟨rank, fun v possible => errors possible (follows v possible) ▸ bound v possible⟩
-  · rintro ⟨rank, bound⟩
-    have shares : Shares H s S fun i v => if place H s S rank v i ≤ s.listSize then 1 else 0 := by
-      refine ⟨by grind, fun i inside seen U nodup edge => ?_⟩
-      have count := cast_countP (l := U) (place H s S rank · i ≤ s.listSize)
-      simp only [decide_eq_true_eq] at count
-      rw [← count, Rat.natCast_le_natCast, List.countP_eq_length_filter]
-      by_cases none : U.filter (place H s S rank · i ≤ s.listSize) = []
-      · simp [none]
-      · obtain ⟨v, hv, last⟩ := exists_greatest rank none
-        have named := List.mem_filter.1 hv
-        refine Nat.le_trans (le_place (nodup_filter _ nodup) (edge v named.1).1 inside fun w hw => ?_)
-          (of_decide_eq_true named.2)
-        have := edge w (List.mem_filter.1 hw).1
-        exact ⟨this.1, this.2.trans (edge v named.1).2.symm, last w hw⟩
-    obtain ⟨learner, guess, _, follows⟩ := shares.exists_learner plain
+    exact ⟨rank, fun v possible => wrong_places ▸ error_shares plain possible (follows v possible) ▸ bound v possible⟩
+  · rintro ⟨rank, keeps⟩
+    obtain ⟨learner, guess, _, follows⟩ := keeps.shares.1.exists_learner plain
     exact ⟨learner, guess, ⟨rank, follows⟩,
-      fun v possible => errors possible (follows v possible) ▸ bound v possible⟩
+      fun v possible => error_shares plain possible (follows v possible) ▸ keeps.shares.2 v possible⟩
 
 /-- The core: its last member in the order loses every edge in which it is crowded. -/
 theorem Ranked.coreless (ranked : Ranked H s S α) : Coreless H s S α := by

@@ -1,5 +1,4 @@
 import Oigsat.Basic.Lists
-import Oigsat.LearnerSpec
 /-! Labels, possible truths and credits. -/
 namespace Oigsat
 
