@@ -11,56 +11,21 @@ from itertools import product
 import pytest
 from brute_settings import random_question
 from documents import places
-from program import ROOT, run, sentences
+from program import ROOT
 from test_hall import KINDS, eager_pruning, varied_rows  # noqa: F401
+from test_problem import SETTINGS as WORLDS
+from test_problem import kinds_in, solved, tiny
+from verdicts import verdict
 
 import oigsat
 from oigsat import checker
+from oigsat.checks.learners import KINDS as LEARNERS
 
 SETTINGS = ("lists", "partial", "both", "numbers", "table")
 SCOPES = [{}, {"distinct": True}, {"agnostic": True}, {"agnostic": True, "distinct": True}]
 BARE = ("no sample", "largest loss", "label count", "covering", "peeling", "sparse peeling")
 LEAVES = [{"type": name} for name in BARE] + [{"type": "symmetry", "index": 0}]
 LEAVES += [{"type": name, "dimension": d} for name in ("vc", "halves") for d in range(4)]
-# What a certificate holds, for each reason to exit with 3.
-UNPROVED = {
-    "a DRAT proof": '"type": "proof"',
-    "the DS bound": '"type": "ds"',
-    "a hollow labelling": '"type": "hollow"',
-    "required and forbidden": '"(require|forbid)"',
-    "the kind extremal": '"claim": "(found|none)"',
-}
-
-
-def by_python(document):
-    try:
-        return 0, checker.check(document)
-    except checker.Invalid as complaint:
-        return 1, str(complaint)
-    except checker.Refused:
-        return 2, None
-    except checker.NeedsProofChecker:
-        return 3, None
-
-
-def comparable(sentence):
-    """Lean names no theorems, prints losses as rows, and leaves out a mark that is no label."""
-    sentence = re.sub(r", loss .*, labels", ", loss, labels", sentence.split("; the upper")[0])
-    return re.sub(r', "[^"]*" undefined(?!, labels)', "", sentence)
-
-
-def verdict(document, path):
-    """The status of both, or 3 if Lean names a rule that the certificate uses."""
-    path.write_text(text := json.dumps(document))
-    lean, (status, said) = run(path), by_python(document)
-    if lean.returncode == 3:
-        named = [sign for rule, sign in UNPROVED.items() if rule in lean.stdout]
-        assert named and all(re.search(sign, text) for sign in named), lean.stdout
-        return 3
-    assert lean.returncode == status, (lean.stdout, said, text)
-    if status == 0:
-        assert list(map(comparable, sentences(lean))) == list(map(comparable, said))
-    return status
 
 
 def changed(value, rng):
@@ -164,14 +129,24 @@ def of_settings(path):
 def of_learners(path):
     tables = sorted((ROOT / "instances/separations").glob("*.csv"))[::2]
     for source in [*tables, *map(small_class, range(3))]:
-        for kind in checker.KINDS:
+        for kind in LEARNERS:
             oigsat.synthesize(
                 source, min(len(oigsat.load(source).points), 3), kind, certificate=path
             )
             yield
     for seed, kind in product(range(3), ("optimal", "proper", "erm", "acyclic", "weighted-global")):
-        options = {"fractional": checker.KINDS[kind].randomizes, "repeats": seed > 0}
+        options = {"fractional": LEARNERS[kind].randomizes, "repeats": seed > 0}
         oigsat.synthesize(small_class(seed), 3, kind, certificate=path, **options)
+        yield
+
+
+def of_learners_in_settings(path):
+    for seed, setting in enumerate(WORLDS):
+        world, n = tiny(setting, seed, most_rows=5)
+        for kind in kinds_in(world):
+            solved(world, f"1..{n}" if kind.endswith("local") else n, kind, certificate=path)
+            yield
+        solved(world, n, "all", fractional=True, certificate=path)
         yield
 
 
@@ -190,7 +165,8 @@ def of_releases(path):
         (of_samples, 25, "heads,shares,order,dense set,core"),
         (of_settings, 12, "predictions,distributions,prior,layers,sparse peeling"),
         (of_learners, 12, "preferences,lotteries,psi,every choice,weights,core,clashes"),
-        (of_releases, 40, "every sample,packed,peeling"),
+        (of_learners_in_settings, 6, "preferences,lotteries,psi,every choice,weights,core"),
+        (of_releases, 30, "every sample,packed,peeling,hollow"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

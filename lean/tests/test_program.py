@@ -12,8 +12,7 @@ STORED = ROOT / "tests/data/stored"
 UNPROVED = {
     "learner-clashes": "a DRAT proof",
     "learner-proof": "a DRAT proof",
-    "learners": "hollow",
-    "side-constraints": "required and forbidden predictions",
+    "weighted": "a DRAT proof",
     "extremal": "the kind extremal",
 }
 

@@ -8,7 +8,8 @@ def addedIn : List (Nat × List String) := [
        "sample.undefined", "sample.loss", "hall.list_size", "hall.undefined", "hall.loss"]),
   (3, ["weighted-global", "weighted-local", "psi", "clashes", "learner.repeats", "layers", "sparse peeling",
        "prefix", "halves", "ds", "extremal.within", "extremal.invariant"]),
-  (4, ["audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss"])]
+  (4, ["audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss",
+       "proof.learner", "proof.given"])]
 
 def latest : Nat := addedIn.length + 1
 
@@ -19,7 +20,7 @@ def uses (term : String) (json : Json) : (depth : Nat) → Bool
     match json with
     | .list items => items.any (uses term · depth)
     | .object fields =>
-      let kind := (json.at_ "kind" Json.name).toOption
+      let kind := (json.at_ "kind" Json.name).toOption <|> (json.at_ "type" Json.name).toOption
       fields.any fun (key, value) =>
         kind.any (fun kind => s!"{kind}.{key}" == term)
         || ["type", "kind", "learner"].contains key && value.name.toOption == some term

@@ -1,0 +1,46 @@
+"""The verdicts of both checkers on one certificate."""
+
+import json
+import re
+
+from program import run, sentences
+
+from oigsat import checker
+
+# What a certificate holds, for each reason to exit with 3.
+UNPROVED = {
+    "a DRAT proof": '"type": "proof"',
+    "the DS bound": '"type": "ds"',
+    "the kind extremal": '"claim": "(found|none)"',
+}
+
+
+def by_python(document):
+    try:
+        return 0, checker.check(document)
+    except checker.Invalid as complaint:
+        return 1, str(complaint)
+    except checker.Refused:
+        return 2, None
+    except checker.NeedsProofChecker:
+        return 3, None
+
+
+def comparable(sentence):
+    """Lean names no theorems, prints losses as rows, and leaves out a mark that is no label."""
+    sentence = re.sub(r", loss .*, labels", ", loss, labels", sentence.split("; the upper")[0])
+    return re.sub(r', "[^"]*" undefined(?!, labels)', "", sentence)
+
+
+def verdict(document, path):
+    """The status of both, or 3 if Lean names a rule that the certificate uses."""
+    path.write_text(text := json.dumps(document))
+    lean, (status, said) = run(path), by_python(document)
+    if lean.returncode == 3:
+        named = [sign for rule, sign in UNPROVED.items() if rule in lean.stdout]
+        assert named and all(re.search(sign, text) for sign in named), lean.stdout
+        return 3
+    assert lean.returncode == status, (lean.stdout, said, text)
+    if status == 0:
+        assert list(map(comparable, sentences(lean))) == list(map(comparable, said))
+    return status
