@@ -11,14 +11,15 @@ from pathlib import Path
 if __name__ == "__main__":
     # The parts are imported as a package of their own, so that nothing else of oigsat is run.
     sys.path.append(str(Path(__file__).resolve().parent))
-    sys.exit(import_module("checks.command").main())
+    sys.exit(import_module("checks.whole").main_in_whole())
 
 from oigsat.checks.alpha import read_question
-from oigsat.checks.command import check
+from oigsat.checks.drat import NeedsProofChecker, ProofChecker
 from oigsat.checks.extremal import EveryClass
 from oigsat.checks.graphs import Class
 from oigsat.checks.shapes import Invalid, Refused, fields, number, parse, positive, require
-from oigsat.checks.work import FORMAT, VERSION, NeedsProofChecker, ProofChecker, Work
+from oigsat.checks.whole import Work, check
+from oigsat.checks.work import FORMAT, VERSION
 
 __all__ = [
     "FORMAT",

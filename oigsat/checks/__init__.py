@@ -10,7 +10,6 @@ PARTS = (
     "graphs",
     "alpha",
     "sample",
-    "settings",
     "losses",
     "constraints",
     "packed",
@@ -22,13 +21,15 @@ PARTS = (
     "replaying",
     "counting",
     "refutations",
+    "drat",
+    "easier",
     "audits",
     "extremal",
-    "drat",
     "earlier",
     "versions",
     "twins",
     "command",
+    "whole",
 )
 
 for part in PARTS:

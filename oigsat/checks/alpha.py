@@ -41,4 +41,5 @@ def about_alpha(hypotheses: Class, statement: Json) -> str:
 def read_question(hypotheses: Class, question: Any) -> Any:
     """It has a ``setting``, a ``subject`` in words, and ``lower`` and ``upper`` for evidence."""
     kind = question.get("kind") if isinstance(question, dict) else None
-    return QUESTIONS.find(kind)(hypotheses, question)
+    is_constrained = kind == "sample" and question.keys() & {"require", "forbid"}
+    return QUESTIONS.find("require" if is_constrained else kind)(hypotheses, question)

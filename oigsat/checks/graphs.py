@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from itertools import product
 from typing import Any
 
 from .rules import OPTIONS
-from .shapes import Json, boolean, fields, indices, listed, names, require
+from .shapes import Json, boolean, fields, indices, listed, names, positive, require
 from .work import quickly, spend
 
 FLAGS, EXTENSIONS = "agnostic fractional acyclic", "list_size undefined loss"
@@ -28,7 +29,10 @@ class Class:
         require(rows, "the class has no rows")
         require(set(map(len, rows)) == {len(self.points)}, "a row has the wrong length")
         self.trees: list[Any] = []
-        self.known: dict[object, Any] = {}
+
+    def __str__(self) -> str:
+        counts = len(set(self.rows)), len(self.points), len(self.labels)
+        return "the class has {} hypotheses, {} points, {} labels".format(*counts)
 
     def sample(self, stored: Any) -> list[int]:
         require(stored, "a sample is empty")
@@ -105,3 +109,22 @@ def credits_of(vertices: list[Labels], rows: set[Labels], setting: Setting) -> l
     """What the best hypothesis pays if the vertex is the truth."""
     cost = (lambda p, y: loss[p][y]) if (loss := setting.loss) else int.__ne__
     return [min(sum(map(cost, row, truth)) for row in rows) for truth in vertices]
+
+
+@OPTIONS.add("list_size")
+def with_lists(setting: Setting, _labels: list[str], size: Any) -> None:
+    setting.size = positive(size, "list_size")
+    if setting.size > 1:
+        setting.words = f", lists of {setting.size}"
+
+
+@OPTIONS.add("undefined")
+def with_mark(setting: Setting, labels: list[str], mark: Any) -> None:
+    """The mark of undefined cells is no label."""
+    names([mark], "undefined")
+    setting.words += f", {json.dumps(mark)} undefined"
+    if mark in labels:
+        setting.mark = labels.index(mark)
+        setting.labels.remove(setting.mark)
+        require(setting.labels, "the class has no label but the undefined mark")
+        setting.words += f", labels {json.dumps([labels[y] for y in setting.labels])}"

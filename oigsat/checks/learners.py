@@ -9,10 +9,9 @@ from fractions import Fraction
 from functools import reduce
 from itertools import chain, combinations, product
 from itertools import combinations_with_replacement as multisets
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .alpha import Bound
-from .drat import by_proof
 from .graphs import EXTENSIONS, Class, Labels
 from .predicting import Predicting, Prediction, Training
 from .rules import QUESTIONS, Rules
@@ -59,22 +58,11 @@ KINDS = {
     "weighted-global": Kind("nothing", sees_x=False, must_fit=False, soft=True),
     "weighted-local": Kind("nothing", sees_x=True, must_fit=False, soft=True),
 }
-# The kinds that can copy every learner of a kind. An order is a small psi, and a global order or
-# psi is a local one. If one pick answers at all points, it is the best row for the training set.
-COPIED_BY = {
-    "erm": "proper optimal",
-    "proper": "optimal",
-    "global": "local weighted-global weighted-local optimal",
-    "local": "weighted-local optimal",
-    "weighted-global": "weighted-local optimal",
-    "weighted-local": "optimal",
-}
-COPIED_BY_ONE_PICK = {"global": "erm proper", "weighted-global": "proper"}
 # A *case* is a sample with labels: any if agnostic, and otherwise those of some hypothesis.
 Case = tuple[Labels, Labels]
 # From a training set, a test point and its position in the sample.
 Predictor = Callable[[Training, int, int], Prediction]
-REFUTATIONS, GUARANTEES = Rules("witness"), Rules("learner")
+REFUTATIONS, GUARANTEES, LEARNER_PROOFS = Rules("witness"), Rules("learner"), Rules("witness")
 
 
 @QUESTIONS.add("learner")
@@ -110,18 +98,9 @@ class Learner(Predicting):
         return n, Fraction(index(alpha, "given", self.n))
 
     def lower(self, evidence: Any) -> Bound:
-        if type_of(evidence) != "proof":
-            return REFUTATIONS.apply(self, evidence), ""
-        # A proof may refute an easier question: a freer kind, fewer bounds, or some of the cases.
-        own = {key: evidence[key] for key in ("learner", "given") if key in evidence}
-        easier = Learner(self.hypotheses, self.stored | own)
-        freer = [self.name, *COPIED_BY.get(self.name, "").split()]
-        freer += COPIED_BY_ONE_PICK.get(self.name, "").split() if self.one_pick else []
-        is_easier = easier.name in freer and set(easier.given) <= set(self.given)
-        require(is_easier, "the proof is about a question that is not easier than this one")
-        part = {"cases": evidence["cases"]} if "cases" in evidence else {}
-        easier.cases(part.get("cases", []), [self.n, *(n for n, _ in easier.given)])
-        return by_proof(easier.stored | part, self.setting, evidence)
+        if type_of(evidence) == "proof":
+            return cast(Bound, LEARNER_PROOFS.find("proof")(self, evidence))
+        return REFUTATIONS.apply(self, evidence), ""
 
     def upper(self, evidence: Any) -> Bound:
         return GUARANTEES.apply(self, evidence), ""

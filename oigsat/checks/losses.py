@@ -12,8 +12,8 @@ from typing import Any
 
 from .graphs import Graph, Setting
 from .rules import OPTIONS
-from .sample import LEARNERS, WITNESSES, by_shares
-from .shapes import indices, number, require, weighting
+from .sample import LEARNERS, WITNESSES
+from .shapes import indices, number, positive, require, weighting
 from .work import spend
 
 
@@ -22,20 +22,23 @@ def with_loss(setting: Setting, labels: list[str], stored: Any) -> None:
     """Losses and their credits are whole numbers of steps, and so is a deterministic alpha."""
     require(not (setting.words or setting.acyclic), "a loss goes with no list, mark or order")
     spend(len(labels) ** 2)
-    table = loss_table(labels, stored)
+    table = OPTIONS.find(stored if stored in ("absolute", "squared") else "table")(labels, stored)
     over, under = zip(*(each.as_integer_ratio() for each in chain(*table)), strict=True)
     setting.step = Fraction(math.gcd(*over) or 1, math.lcm(*under))
     setting.loss = [[each // setting.step for each in row] for row in table]
     setting.words = f", loss {json.dumps(stored)}, labels {json.dumps(labels)}"
 
 
+@OPTIONS.add("absolute, squared")
+def distances(labels: list[str], name: str) -> list[list[Fraction]]:
+    written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
+    require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
+    values, power = list(map(Fraction, labels)), 2 if name == "squared" else 1
+    return [[abs(p - y) ** power for y in values] for p in values]
+
+
+@OPTIONS.add("table")
 def loss_table(labels: list[str], stored: Any) -> list[list[Fraction]]:
-    """The loss of each prediction, for each truth."""
-    if stored in ("absolute", "squared"):
-        written = r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99}|/[1-9][0-9]{0,99})?"
-        require(all(re.fullmatch(written, label) for label in labels), "a label is no number")
-        values, power = list(map(Fraction, labels)), 2 if stored == "squared" else 1
-        return [[abs(p - y) ** power for y in values] for p in values]
     rows = isinstance(stored, dict) and all(isinstance(row, dict) for row in stored.values())
     require(rows, "the loss is not absolute, squared or a table")
     table = {(p, y): number(loss, "a loss") for p, row in stored.items() for y, loss in row.items()}
@@ -68,8 +71,8 @@ def best_reply(graph: Graph, weights: Any) -> Fraction:
 @LEARNERS.add("distributions", when=lambda graph: graph.setting.loss and graph.setting.fractional)
 def worst_loss(graph: Graph, denominator: Any, shares: Any) -> Fraction:
     """The most that a vertex expects to pay, less its credit. Edges draw among all labels."""
-    (unit, shares), k = by_shares(graph, denominator, shares), len(graph.setting.labels)
-    require(len(shares) == k * len(graph.edges), "the number of predictions is wrong")
+    unit, k = positive(denominator, "the denominator"), len(graph.setting.labels)
+    require(len(indices(shares, "shares", unit + 1)) == k * len(graph.edges), "a share is missing")
     error = [-unit * credit for credit in graph.credit]
     for e, edge in enumerate(costs_by_edge(graph)):
         own = shares[e * k : (e + 1) * k]

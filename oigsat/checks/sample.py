@@ -84,8 +84,6 @@ class OneSample:
         self.graph = hypotheses.graph(hypotheses.sample(question["sample"]), self.setting)
         points = json.dumps([hypotheses.points[x] for x in question["sample"]])
         self.subject = f"the least alpha ({self.setting}) on the sample {points}"
-        keys = [key for key in ("require", "forbid") if key in question]
-        self.constraints = [OPTIONS.find(key)(hypotheses, self, key) for key in keys]
 
     def lower(self, evidence: Any) -> Bound:
         if type_of(evidence) == "proof":
@@ -93,7 +91,4 @@ class OneSample:
         return WITNESSES.apply(self.graph, evidence), ""
 
     def upper(self, evidence: Any) -> Bound:
-        value = LEARNERS.apply(self.graph, evidence)
-        for constraints in self.constraints:
-            constraints.require_kept(evidence)
-        return value, ""
+        return LEARNERS.apply(self.graph, evidence), ""

@@ -41,6 +41,7 @@ class Tree:
     def __init__(self, hypotheses: Class, stored: Any) -> None:
         fields(stored, "a tree", f"kind {FLAGS} n twins alpha symmetries nodes", EXTENSIONS)
         self.hypotheses, self.rows, self.kind = hypotheses, hypotheses.rows, stored["kind"]
+        self.known: dict[object, Any] = hypotheses.trees[0].known if hypotheses.trees else {}
         self.setting = setting = Setting.of(hypotheses, stored)
         self.plain = Setting(False, setting.fractional, setting.acyclic, [])
         self.n, self.alpha = positive(stored["n"], "n"), number(stored["alpha"])
@@ -69,9 +70,9 @@ class Tree:
     def once(self, function: Callable[..., Item], *given: Any) -> Item:
         """The function's value, which must depend only on the class and the tree's points."""
         key = function, given, tuple(self.copies)
-        if key not in self.hypotheses.known:
-            self.hypotheses.known[key] = function(self, *given)
-        return cast(Item, self.hypotheses.known[key])
+        if key not in self.known:
+            self.known[key] = function(self, *given)
+        return cast(Item, self.known[key])
 
     def pattern(self, column: Iterable[int]) -> Labels:
         """What matters about a point: how it splits the rows, where it is undefined, its losses."""

@@ -65,6 +65,9 @@ def check(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
     metavar="STEM",
     help="Write its DRAT proofs as STEM-1.cnf and STEM-1.lrat, and so on.",
 )
+@shared.output_option(
+    "--write-checker", help="Write one file of plain Python with just the checks that CERT needs."
+)
 @shared.stack(shared.time_limit, shared.reading)
 def verify(certificate: str, source: str | None, proof: str | None, **options: Any) -> Result:
     """Whether a certificate proves its claim, and what the claim is.

@@ -5,21 +5,20 @@ command, and every definition that they use, each copied as it stands.
 """
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import getsource
+from itertools import chain
 from typing import Any
 
 from oigsat.checks import PARTS
 from oigsat.checks.rules import Rules
 
-_HEAD = '''"""Checks a certificate of oigsat:  python -I -S THIS_FILE CERTIFICATE
-
-Exit status: 0 valid, 1 invalid, 2 unreadable, too large or beyond this file, 3 needs a DRAT check.
-"""'''
-_END = 'if __name__ == "__main__":\n    sys.exit(main())'
+_CALL_OF_A_TWIN = re.compile(r"quickly\((\w+)\)")
+_HEAD = '"""`python -I -S THIS_FILE CERTIFICATE` exits with 0 just if the certificate is valid."""'
 
 
 @dataclass(frozen=True)
@@ -35,30 +34,38 @@ class Definition:
 
 def excerpt_for(certificate: Any) -> str:
     """The text of a checker for this certificate."""
+    words = set(_words_of(certificate))
+    # Only a tree has so many graphs that the definitions alone are too slow.
+    has_twins, start = "trees" in words, "main_in_whole" if "proof" in words else "main"
     modules = [import_module(f"oigsat.checks.{part}") for part in PARTS]
     sources = {str(module.__doc__).splitlines()[0]: getsource(module) for module in modules}
+    if not has_twins:
+        sources = {part: _CALL_OF_A_TWIN.sub(r"\1", text) for part, text in sources.items()}
     definitions = [each for part, text in sources.items() for each in definitions_in(part, text)]
-    words = set(_words_of(certificate))
     # A rule is wanted once its table is, and a twin once its definition is.
     follows = defaultdict[str, set[str]](set)
-    for module in modules:
-        for name, value in vars(module).items():
-            if isinstance(value, Rules):
-                rules = (rule for word in words for _, rule in value.rules.get(word, ()))
-                follows[name].update(rule.__name__ for rule in rules)
-            # Only a tree has so many graphs that the definitions alone are too slow.
-            elif name.startswith("quick_") and "trees" in words:
-                follows[name.removeprefix("quick_")].add(name)
+    for name, value in chain.from_iterable(vars(module).items() for module in modules):
+        if isinstance(value, Rules):
+            rules = (rule for word in words for _, rule in value.rules.get(word, ()))
+            follows[name].update(rule.__name__ for rule in rules)
+        elif has_twins and name.startswith("quick_"):
+            follows[name.removeprefix("quick_")].add(name)
     for definition in definitions:
         for name in definition.defines:
             follows[name] |= definition.uses
-    wanted, waiting = set[str](), {"main"}
-    while waiting:
-        wanted |= waiting
-        waiting = {used for name in waiting for used in follows[name]} - wanted
+    wanted = _reached(start, follows)
     kept = [definition for definition in definitions if definition.defines & wanted]
     body = _joined(kept).replace("IS_EXCERPT = False", "IS_EXCERPT = True")
-    return f"{_HEAD}\n\n{_imports(list(sources.values()), wanted)}{body}\n\n\n{_END}\n"
+    end = f'if __name__ == "__main__":\n    sys.exit({start}())'
+    return f"{_HEAD}\n\n{_imports(list(sources.values()), wanted)}{body}\n\n\n{end}\n"
+
+
+def _reached(start: str, follows: defaultdict[str, set[str]]) -> set[str]:
+    reached, waiting = set[str](), {start}
+    while waiting:
+        reached |= waiting
+        waiting = {used for name in waiting for used in follows[name]} - reached
+    return reached
 
 
 def definitions_in(part: str, source: str) -> Iterator[Definition]:
@@ -93,6 +100,8 @@ def _words_of(part: dict[str, Any]) -> Iterator[str]:
             yield str(value)
         elif has_options and (value or key != "trees"):
             yield key
+        if key == "loss":
+            yield value if isinstance(value, str) else "table"
         # These two hold the user's own words.
         if key not in ("class", "loss"):
             for item in value if isinstance(value, list) else [value]:

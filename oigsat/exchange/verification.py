@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from oigsat.classes.core import HypothesisClass, from_json
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import statements_of
 from oigsat.errors import InputError, LimitError
+from oigsat.exchange.excerpt import excerpt_for
 from oigsat.exchange.reading import read_exported
 from oigsat.exchange.stored import stored_class, stored_question
 from oigsat.model.cnf import Cnf
@@ -23,8 +24,8 @@ from oigsat.solvers import proofs
 from oigsat.support.bounds import Bound, Bounds, Evidence
 from oigsat.support.compression import content_suffix, write_pieces
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.files import PathLike, keep_together, read_bytes, require_writable
-from oigsat.support.finishing import job, so_far
+from oigsat.support.files import PathLike, keep_together, read_bytes, require_writable, write_text
+from oigsat.support.finishing import job, saving, so_far
 from oigsat.support.limits import limit
 from oigsat.support.result import Provenance, Result
 from oigsat.support.table import Table
@@ -36,13 +37,14 @@ class Verification(Result):
     """``claims`` are what a valid certificate proves; ``reason`` is why another is not ``valid``.
 
     After a time-out the status is "unknown", and ``valid`` is False. ``refutations`` are the
-    pairs of a CNF and an LRAT file that ``lrat=`` wrote.
+    pairs of a CNF and an LRAT file that ``lrat=`` wrote. ``checker`` is the file written.
     """
 
     valid: bool
     claims: tuple[str, ...] = ()
     reason: str | None = None
     refutations: tuple[tuple[str, str], ...] | None = field(default=None, kw_only=True)
+    checker: str | None = field(default=None, kw_only=True)
 
     def __bool__(self) -> bool:
         return self.valid
@@ -55,6 +57,8 @@ class Verification(Result):
 
     def _json_fields(self) -> dict[str, Any]:
         fields = {"status": self.status, "claims": list(self.claims), "reason": self.reason}
+        if self.checker is not None:
+            fields["checker"] = self.checker
         if self.refutations is None:
             return fields
         return fields | {"refutations": [{"cnf": f, "lrat": p} for f, p in self.refutations]}
@@ -65,6 +69,8 @@ class Verification(Result):
         written = [f"wrote {formula} and {proof}" for formula, proof in self.refutations or ()]
         if self.refutations == ():
             written = ["wrote no LRAT file: the certificate holds no DRAT proof"]
+        if self.checker is not None:
+            written.append(f"wrote {self.checker}; run it as python -I -S {self.checker} CERT")
         return ["verified:", *(f"  {claim}" for claim in self.claims), *written]
 
     def table(self) -> Table:
@@ -79,6 +85,7 @@ def verify(
     *,
     proof: PathLike | None = None,
     lrat: PathLike | None = None,
+    write_checker: PathLike | None = None,
     time_limit: float | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Verification:
@@ -87,10 +94,12 @@ def verify(
     The file may also be either of the two that ``proof=`` wrote, or an exported CNF with any
     solver's DRAT file as ``proof``. ``progress`` is called with the cells checked so far.
     The DRAT proofs that pass are written as ``{lrat}-1.cnf`` and ``{lrat}-1.lrat``, and so on.
+    For a valid certificate, ``write_checker`` gets one file of plain Python that checks it.
     """
     written: list[tuple[str, str]] = []
     for path in () if lrat is None else _refutation_files(lrat, 1):
         require_writable(path, "--lrat")
+    require_writable(write_checker, "--write-checker")
     deadline, unfinished = Deadline.after(time_limit), Provenance("", __version__, {}, "bound")
     unknown = Verification(False, reason="the time ran out during the check", provenance=unfinished)
     so_far(unknown)
@@ -124,12 +133,13 @@ def verify(
     questions = [statement["question"] for statement in document["statements"]]
     provenance = Provenance.of(inside, "exact", questions=questions)
     refutations = None if lrat is None else tuple(written)
-    return Verification(
-        True,
-        tuple(_naming_lemmas(claims, document)),
-        refutations=refutations,
-        provenance=provenance,
-    )
+    proved = tuple(_naming_lemmas(claims, document))
+    so_far(result := Verification(True, proved, refutations=refutations, provenance=provenance))
+    if write_checker is not None:
+        with saving():
+            write_text(write_checker, excerpt_for(document))
+            result = replace(result, checker=str(write_checker))
+    return result
 
 
 def _naming_lemmas(claims: list[str], document: Any) -> Iterator[str]:
