@@ -1,18 +1,23 @@
 """Restricted learners, against the plain CNF and a plain CP-SAT model."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 import oigsat
 from benchmarks import plain_learner
 from benchmarks.harness import agree, capped, timed
 from benchmarks.plain_cnf import Rows, least_alpha
-from benchmarks.report import Speedup, Table, seconds
+from benchmarks.report import Cost, Speedup, Table, seconds
+from oigsat import checker
 from oigsat.problem.kinds import KINDS
+from oigsat.questions.synthesis.board import Board
 from oigsat.solvers.backends import Embedded
 
 CAP, SHORT_CAP = 60, 8
@@ -165,6 +170,41 @@ def by_sat() -> Table:
     return table
 
 
+def _certified(*asked: Any, **options: Any) -> tuple[float, dict[str, Any], int]:
+    """The time that goes into restating its proofs, the certificate, and its size."""
+    restate, spent = Board.restate, []
+
+    def restate_timed(board: Board) -> None:
+        spent.append(timed(partial(restate, board), 1)[0])
+
+    with TemporaryDirectory() as folder, patch.object(Board, "restate", restate_timed):
+        oigsat.synthesize(*asked, certificate=(path := Path(folder, "c.json")), **options)
+        return spent[0], json.loads(path.read_text()), path.stat().st_size
+
+
+def refutations() -> Table:
+    columns = "Search", "Evidence", "Refuting", "Cost", "Lone checker", "Size"
+    table = Table("Class", "Setting", "Kind", "n", *columns)
+    plain = [(source, "", kind, n) for source, kind, n in (*NEED_SAT, *HARD, *WEIGHTED)]
+    # This is enough work to have the kernels compiled.
+    for source, kind, n in (HARD[7], WEIGHTED[3]):
+        _certified(rows_of(source), n, kind)
+    for source, setting, kind, n in (*plain, *IN_SETTINGS):
+        asked, options = (rows_of(source), n, kind), SETTINGS.get(setting, {})
+        search, result = timed(partial(oigsat.synthesize, *asked, **options), 2)
+        if result.rows[0].lower_from != "sat":
+            continue
+        refuting, certificate, size = _certified(*asked, **options)
+        evidence = certificate["statements"][0]["lower"]["type"]
+        cells: tuple[object, ...] = ("DRAT", seconds(refuting), "", "")
+        if evidence != "proof":
+            check = timed(partial(checker.check, certificate), 1)[0]
+            cells = (evidence, seconds(refuting), Cost(refuting / search), seconds(check))
+        row = f"`{source}`", setting, f"`{kind}`", n, seconds(search)
+        table.add(*row, *cells, f"{size / 1000:,.0f} kB")
+    return table
+
+
 def first_and_later() -> Table:
     source, kind, n = NEED_SAT[0]
     asked = f"({rows_of(source)}, {n}, {kind!r})"
@@ -205,4 +245,4 @@ def reach() -> Table:
 
 def run() -> Iterator[Table]:
     yield from (hard(HARD, "Plain CNF"), hard(WEIGHTED, "Plain CP-SAT"), settings())
-    yield from (by_sat(), first_and_later(), without_sat(), reach())
+    yield from (by_sat(), first_and_later(), without_sat(), reach(), refutations())

@@ -9,9 +9,9 @@ from itertools import combinations, permutations, product
 from itertools import combinations_with_replacement as multisets
 from typing import Any
 
-from .graphs import EXTENSIONS, Class, Labels, Setting
+from .graphs import EXTENSIONS, Class, Labels
 from .predicting import Predicting, Regularizer, Training
-from .rules import CLAIMS
+from .rules import CLAIMS, Rules
 from .shapes import (
     Json,
     boolean,
@@ -24,93 +24,83 @@ from .shapes import (
     ranks,
     require,
     shown,
-    type_of,
 )
 from .work import spend
 
+# What the learner expects to pay, in steps, at one position of a labelled sample.
+Cost = Callable[[Labels, Labels, int], Fraction | int]
+AUDITED = Rules("learner")
 
-def by_answers(
-    hypotheses: Class, setting: Setting, table: Any
-) -> Callable[..., dict[int, Fraction]]:
+
+@AUDITED.add("answers")
+def by_answers(on: Predicting, table: Any) -> Cost:
     """For each sample with one label hidden, the chance of each label to be predicted."""
-    answers, labels = {}, len(hypotheses.labels)
+    answers, count, size = {}, len(on.hypotheses.labels), on.setting.size
     for entry in listed(table, "the table"):
         require(len(listed(entry, "an entry")) == 5, "an entry has the wrong length")
-        sample, seen = (
-            tuple(hypotheses.sample(entry[0])),
-            tuple(indices(entry[2], "labels", labels)),
-        )
-        said, chances = ranks(entry[3], "labels", labels), listed(entry[4], "chances")
-        chances = [number(chance, "a chance") for chance in chances]
-        is_full = sum(chances) == 1 if setting.size == 1 else sum(chances) <= setting.size
-        require(
-            len(said) == len(chances) and is_full and max([0, *chances]) <= 1, "chances are wrong"
-        )
-        answers[sample, index(entry[1], "a position", len(sample)), seen] = dict(
-            zip(said, chances, strict=True)
-        )
+        sample, seen = on.hypotheses.sample(entry[0]), indices(entry[2], "labels", count)
+        key = tuple(sample), index(entry[1], "a position", len(sample)), tuple(seen)
+        said = ranks(entry[3], "labels", count)
+        chances = [number(chance, "a chance") for chance in listed(entry[4], "chances")]
+        is_full = sum(chances) == 1 if size == 1 else sum(chances) <= size
+        are_chances = len(said) == len(chances) and max([0, *chances]) <= 1
+        require(is_full and are_chances, "chances are wrong")
+        answers[key] = dict(zip(said, chances, strict=True))
     require(len(answers) == len(table), "the table has a repeat")
 
-    def answer(*key: Any) -> dict[int, Fraction]:
+    def cost(sample: Labels, labels: Labels, i: int) -> Fraction | int:
+        key = sample, i, labels[:i] + labels[i + 1 :]
         require(key in answers, "the learner has no answer for some training set")
-        return answers[key]
+        if size > 1:
+            return 1 - answers[key].get(labels[i], 0)
+        return sum(chance * on.loss(said, labels[i]) for said, chance in answers[key].items())
 
-    return answer
+    return cost
+
+
+@AUDITED.add("psi")
+def by_regularizer(on: Predicting, denominator: Any, table: Any, rows: Any) -> Cost:
+    """It may also predict by further ``rows``, which come after those of the class."""
+    count, width = len(on.hypotheses.labels), len(on.hypotheses.points)
+    further = [tuple(indices(row, "a row", count)) for row in listed(rows, "rows")]
+    require(all(len(row) == width for row in further), "a row has the wrong length")
+    psi = Regularizer(on, on.rows + further, denominator, table)
+
+    def cost(sample: Labels, labels: Labels, i: int) -> int:
+        training = Training(sample[:i] + sample[i + 1 :], labels[:i] + labels[i + 1 :], [])
+        ((_, said),) = psi.says(training, sample[i], i)
+        return on.cost(said, labels[i])
+
+    return cost
+
+
+def audited_samples(hypotheses: Class, question: Json) -> tuple[Iterable[Labels], str]:
+    """They, and the words for them."""
+    if "sample" in question:
+        sample = tuple(hypotheses.sample(question["sample"]))
+        return [sample], f"the sample {json.dumps([hypotheses.points[x] for x in sample])}"
+    n, distinct = positive(question["n"], "n"), boolean(question["distinct"], "distinct")
+    spend(n)
+    points = range(len(hypotheses.points))
+    scope = f"{n} {'distinct points' if distinct else 'points with repeats'}"
+    if boolean(question["every_order"], "every_order"):
+        samples = permutations(points, n) if distinct else product(points, repeat=n)
+        return samples, f"{scope}, in every order"
+    increasing = combinations(points, n) if distinct else multisets(points, n)
+    return increasing, f"{scope}, in the order of the class"
 
 
 @CLAIMS.add("errs")
 def audited(hypotheses: Class, statement: Json) -> str:
     """The error of one given learner, which may see the order of a sample."""
-    fields(statement, "a statement", "question claim alpha learner")
-    question, points = statement["question"], range(len(hypotheses.points))
-    keys = (
-        "sample"
-        if isinstance(question, dict) and "sample" in question
-        else "n distinct every_order"
-    )
-    fields(question, "the question", f"kind {keys}", f"agnostic {EXTENSIONS}")
+    question = fields(statement, "a statement", "question claim alpha learner")["question"]
+    has_sample = isinstance(question, dict) and "sample" in question
+    keys = "kind sample" if has_sample else "kind n distinct every_order"
+    fields(question, "the question", keys, f"agnostic {EXTENSIONS}")
     require(question["kind"] == "audit", "the question is of no known kind")
-    on, learner = Predicting(hypotheses, question), statement["learner"]
-    setting = on.setting
-    samples: Iterable[Labels]
-    if "sample" in question:
-        samples = [tuple(hypotheses.sample(question["sample"]))]
-        scope = f"the sample {json.dumps([hypotheses.points[x] for x in question['sample']])}"
-    else:
-        n, distinct = positive(question["n"], "n"), boolean(question["distinct"], "distinct")
-        spend(n)
-        scope = f"{n} {'distinct points' if distinct else 'points with repeats'}"
-        if boolean(question["every_order"], "every_order"):
-            samples = permutations(points, n) if distinct else product(points, repeat=n)
-            scope += ", in every order"
-        else:
-            samples = (combinations if distinct else multisets)(points, n)
-            scope += ", in the order of the class"
-
-    if type_of(learner) == "psi":
-        fields(learner, "the learner", "type denominator table rows")
-        rows = [
-            tuple(indices(r, "a row", len(hypotheses.labels)))
-            for r in listed(learner["rows"], "rows")
-        ]
-        require(all(len(row) == len(points) for row in rows), "a row has the wrong length")
-        psi = Regularizer(on, on.rows + rows, learner["denominator"], learner["table"])
-    else:
-        require(type_of(learner) == "answers", "that type of learner proves nothing here")
-        answer = by_answers(
-            hypotheses, setting, fields(learner, "the learner", "type table")["table"]
-        )
-
-    def cost(sample: Labels, labels: Labels, i: int) -> Fraction | int:
-        seen = labels[:i] + labels[i + 1 :]
-        if learner["type"] == "psi":
-            ((_, said),) = psi.says(Training(sample[:i] + sample[i + 1 :], seen, []), sample[i], i)
-            return on.cost(said, labels[i])
-        chances = answer(sample, i, seen)
-        if setting.size > 1:
-            return 1 - chances.get(labels[i], 0)
-        return sum(chance * on.loss(said, labels[i]) for said, chance in chances.items())
-
+    on = Predicting(hypotheses, question)
+    samples, scope = audited_samples(hypotheses, question)
+    cost, setting = AUDITED.apply(on, statement["learner"]), on.setting
     worst: Fraction | int = 0
     for sample in samples:
         for labels in hypotheses.graph(list(sample), setting).vertices:
