@@ -196,10 +196,11 @@ def refutations() -> Table:
             continue
         refuting, certificate, size = _certified(*asked, **options)
         evidence = certificate["statements"][0]["lower"]["type"]
-        cells: tuple[object, ...] = ("DRAT", seconds(refuting), "", "")
+        cost = Cost(refuting / search) if evidence == "refutation" else ""
+        check = ""
         if evidence != "proof":
-            check = timed(partial(checker.check, certificate), 1)[0]
-            cells = (evidence, seconds(refuting), Cost(refuting / search), seconds(check))
+            check = seconds(timed(partial(checker.check, certificate), 1)[0])
+        cells = evidence.replace("proof", "DRAT"), seconds(refuting), cost, check
         row = f"`{source}`", setting, f"`{kind}`", n, seconds(search)
         table.add(*row, *cells, f"{size / 1000:,.0f} kB")
     return table

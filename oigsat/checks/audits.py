@@ -43,7 +43,7 @@ def by_answers(on: Predicting, table: Any) -> Cost:
         said = ranks(entry[3], "labels", count)
         chances = [number(chance, "a chance") for chance in listed(entry[4], "chances")]
         is_full = sum(chances) == 1 if size == 1 else sum(chances) <= size
-        are_chances = len(said) == len(chances) and max([0, *chances]) <= 1
+        are_chances = len(said) == len(chances) and all(chance <= 1 for chance in chances)
         require(is_full and are_chances, "chances are wrong")
         answers[key] = dict(zip(said, chances, strict=True))
     require(len(answers) == len(table), "the table has a repeat")

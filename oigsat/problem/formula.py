@@ -60,10 +60,19 @@ class PickFormula:
     def __init__(self, layout: Layout, demands: Demands, deadline: Deadline) -> None:
         self.model, self._layout, self._deadline = Model(proof_keys=PROOF_KEYS), layout, deadline
         self._picks: list[tuple[Choices, Ints]] = []
+        # By sample size, the variable of each cap, and the number of its case.
+        self._caps: dict[int, tuple[Ints, Ints]] = {}
         for cases, bound in demands:
             if len(cases):
                 caps = _caps(cases)
-                self._pick(cases, caps, self._bound_loads(cases, caps, bound))
+                holds = self._bound_loads(cases, caps, bound)
+                self._caps[cases.n] = holds, cases.number[cases.slots.case[caps.slot]]
+                self._pick(cases, caps, holds)
+
+    def touched(self, cases: Cases, variables: Ints) -> Cases:
+        """Those of its cases whose loads depend on any of these variables."""
+        holds, number = self._caps.get(cases.n, (variables[:0], variables[:0]))
+        return cases.only(np.isin(cases.number, number[np.isin(holds, variables)]))
 
     def _bound_loads(self, cases: Cases, caps: _Caps, bound: int | None) -> Ints:
         slots, scoring, after = cases.slots, cases.scoring, _after(cases)

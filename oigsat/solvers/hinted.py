@@ -1,7 +1,7 @@
 """Refuting clauses that are found as they are needed, with a trimmed proof that has hints."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from itertools import chain
 from typing import NamedTuple
@@ -11,11 +11,12 @@ import numpy as np
 from oigsat.solvers import drat, trimming
 from oigsat.solvers.backends import Embedded
 from oigsat.support.arrays import Ints
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import NEVER, Deadline
 
 Clause = Sequence[int]
 # Every clause that it learns follows by propagation, and it is quick to take further clauses.
 _SOLVER = "glucose4"
+_BRIEF_CONFLICTS = 200
 
 
 class HintedProof(NamedTuple):
@@ -32,17 +33,23 @@ def refute_lazily(
     deadline: Deadline,
 ) -> HintedProof | None:
     """None if some solution breaks no further clause."""
-    clauses, more = list[Clause](), list(first)
+    clauses = list(first)
     with closing(Embedded(_SOLVER)) as solver:
         solver.start(with_proof=True)
-        while more:
-            clauses += more
-            values = solver.attempt(_tables(more), variables, deadline)[1]
+        solver.attempt(_tables(clauses), variables, deadline, conflicts=1)
+        more: list[Clause] = []
+        while True:
+            deadline.check()
+            # Most rounds are over sooner than a thread to watch the clock could be started.
+            decided, values = solver.attempt(_tables(more), variables, NEVER, _BRIEF_CONFLICTS)
+            if not decided:
+                values = solver.attempt([], variables, deadline)[1]
             if values is None:
                 lemmas = drat.parse(solver.proof(deadline), variables, deadline)
                 return _trimmed(clauses, lemmas, deadline)
-            more = list(broken_by(values))
-    return None
+            if not (more := list(broken_by(values))):
+                return None
+            clauses += more
 
 
 def _tables(clauses: list[Clause]) -> list[Ints]:
@@ -55,7 +62,7 @@ def _tables(clauses: list[Clause]) -> list[Ints]:
 def _trimmed(clauses: list[Clause], lemmas: drat.ProofSteps, deadline: Deadline) -> HintedProof:
     formula = np.fromiter(chain.from_iterable((*clause, 0) for clause in clauses), np.int32)
     formula.flags.writeable = False
-    derived = dict(_derivations(trimming.hinted(formula, lemmas, deadline)))
+    derived = dict(trimming.derivations(trimming.hinted(formula, lemmas, deadline)))
     used = np.unique(np.concatenate([list(derived), *derived.values()]))
     renumbered = np.zeros(used[-1] + 1, np.int64)
     renumbered[used] = np.arange(len(used))
@@ -66,14 +73,3 @@ def _trimmed(clauses: list[Clause], lemmas: drat.ProofSteps, deadline: Deadline)
         literals = lemmas.literals[ends[lemma - 1] + 1 : ends[lemma]].tolist()
         steps.append((literals, renumbered[hints].tolist()))
     return HintedProof([clauses[number - 1] for number in used[used <= len(clauses)]], steps)
-
-
-def _derivations(pieces: list[Ints]) -> Iterator[tuple[int, Ints]]:
-    """From the records that ``lrat`` describes: each lemma's number, and its hints."""
-    for records in pieces:
-        at = 0
-        while at < len(records):
-            number, end = int(records[at]), at + 2 + int(records[at + 1])
-            if number > 0:
-                yield number, records[at + 2 : end]
-            at = end

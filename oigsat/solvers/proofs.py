@@ -72,6 +72,19 @@ def rejection(
     return None
 
 
+def variables_used(model: Model, proof: Proof, deadline: Deadline) -> Ints:
+    """Those of the formula's clauses that the proof needs."""
+    cnf = Cnf.of(model, proof.alpha, proof.cardinality, deadline)
+    records = _checked(cnf.tables(), cnf.variable_count, proof.drat, deadline)[1]
+    hints = np.concatenate([hints for _, hints in trimming.derivations(records)])
+    is_needed = np.isin(np.arange(1, cnf.clause_count + 1), hints)
+    used: list[Ints] = [np.empty(0, np.int32)]
+    for table in cnf.tables():
+        used.append(table[is_needed[: len(table)]].ravel())
+        is_needed = is_needed[len(table) :]
+    return np.unique(np.abs(np.concatenate(used)))
+
+
 def _checked(
     tables: Iterable[Ints], variables: int, text: str, deadline: Deadline
 ) -> tuple[Ints, list[Ints]]:

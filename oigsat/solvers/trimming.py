@@ -145,3 +145,14 @@ def hinted(formula: Ints, steps: ProofSteps, deadline: Deadline) -> list[Ints]:
         except BadProof as failure:
             failures.append(str(failure))
     raise BadProof(failures[0])
+
+
+def derivations(pieces: list[Ints]) -> Iterator[tuple[int, Ints]]:
+    """From those records, each lemma's number, and its hints."""
+    for records in pieces:
+        at = 0
+        while at < len(records):
+            number, end = int(records[at]), at + 2 + int(records[at + 1])
+            if number > 0:
+                yield number, records[at + 2 : end]
+            at = end

@@ -16,12 +16,14 @@ import numpy as np
 from oigsat.errors import EngineError, LimitError
 from oigsat.problem.cases import CaseName, Key
 from oigsat.problem.conflicts import ClashFinder
+from oigsat.problem.formula import BY_PICKS, Demands, PickFormula
 from oigsat.problem.kind import Kind
 from oigsat.problem.kinds import KINDS
 from oigsat.problem.wishes import NO_RIVAL, Wishes, wishes_of
 from oigsat.questions.synthesis.evidence import Refuted, stored_names
 from oigsat.questions.synthesis.steps import Step
 from oigsat.solvers.hinted import Clause, HintedProof, refute_lazily
+from oigsat.solvers.proofs import variables_used
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import Deadline, OutOfTime, clock
 from oigsat.support.limits import require_within
@@ -57,6 +59,8 @@ class Restater:
         seconds = max(_TIMES_THE_SEARCH * (clock.now() - run.began), _LEAST_SECONDS)
         # The rest of a time limit is for writing and checking the certificate.
         self._deadline = run.deadline.share(1 / 3).sooner(seconds)
+        # Several rows may rest on one proof.
+        self._cores: dict[Refuted, Refuted] = {}
         self._found: dict[tuple[Refuted, Kind], HintedProof] = {}
 
     def restated(self, step: Step) -> Step:
@@ -72,6 +76,9 @@ class Restater:
         freer = KINDS[refuted.learner]
         if freer.soft and not kind.soft:
             freer = kind
+        if refuted not in self._cores:
+            self._cores[refuted] = _core(refuted, self._deadline)
+        refuted = self._cores[refuted]
         wishes, finder = self._posed(refuted, freer)
         if (refuted, freer) not in self._found:
             self._found[refuted, freer] = _proof(wishes, finder, self._deadline)
@@ -88,11 +95,27 @@ class Restater:
         return Refutation(stored | {"denominator": finder.denominator, "levels": levels})
 
     def _posed(self, refuted: Refuted, kind: Kind) -> tuple[Wishes, ClashFinder]:
-        self._deadline.check()
-        bounds = [bound for _, bound in refuted.given]
-        demands = [*zip(refuted.smaller, bounds, strict=True), (refuted.cases, None)]
-        wishes = wishes_of(kind.layout, demands, refuted.proof.alpha, self._deadline)
+        wishes = wishes_of(kind.layout, _demands(refuted), refuted.proof.alpha, self._deadline)
         return wishes, kind.clash_finder(wishes, self._deadline)
+
+
+def _demands(refuted: Refuted) -> Demands:
+    bounds = [bound for _, bound in refuted.given]
+    return [*zip(refuted.smaller, bounds, strict=True), (refuted.cases, None)]
+
+
+def _core(refuted: Refuted, deadline: Deadline) -> Refuted:
+    """With just the cases that its proof needs, among which there are far fewer clashes."""
+    deadline.check()
+    if refuted.proof.encoder != BY_PICKS:
+        return refuted
+    kind = KINDS[refuted.learner]
+    encoder = kind.encoders(refuted.cases.scoring)[BY_PICKS]
+    formula = encoder(kind.layout, _demands(refuted), deadline)
+    assert isinstance(formula, PickFormula)
+    used = variables_used(formula.model, refuted.proof, deadline)
+    *smaller, cases = (formula.touched(each, used) for each in (*refuted.smaller, refuted.cases))
+    return replace(refuted, cases=cases, smaller=tuple(smaller))
 
 
 def _proof(wishes: Wishes, finder: ClashFinder, deadline: Deadline) -> HintedProof:
@@ -103,7 +126,11 @@ def _proof(wishes: Wishes, finder: ClashFinder, deadline: Deadline) -> HintedPro
         return forbidden(finder.clashes_in(values[1:] != 0))
 
     first = chain(wishes.demands(finder.is_sure, deadline), forbidden(finder.first_clashes()))
-    proof = refute_lazily(len(wishes), first, broken_by, deadline)
+    try:
+        proof = refute_lazily(len(wishes), first, broken_by, deadline)
+    except (EngineError, MemoryError) as failure:
+        # The answer does not depend on this solver, and the DRAT proof still stands.
+        raise LimitError(str(failure)) from None
     if proof is None:
         raise EngineError("a learner serves the cases that a DRAT proof refutes")
     hints = sum(len(hints) for _, hints in proof.steps)
