@@ -48,6 +48,8 @@ if TYPE_CHECKING:
     from oigsat.questions.learners.prior import InfeasibleError as InfeasibleError
     from oigsat.questions.learners.regularization import Regularizer as Regularizer
     from oigsat.questions.learners.regularization import regularizer as regularizer
+    from oigsat.questions.risk.job import risk as risk
+    from oigsat.questions.risk.results import Risk as Risk
     from oigsat.questions.sample.job import solve as solve
     from oigsat.questions.sample.results import Decision as Decision
     from oigsat.questions.sample.results import Solution as Solution
@@ -82,6 +84,8 @@ _NAMES = {
     "questions.learners.oriented": "learner",
     "questions.learners.prior": "InfeasibleError",
     "questions.learners.regularization": "Regularizer regularizer",
+    "questions.risk.job": "risk",
+    "questions.risk.results": "Risk",
     "questions.sample.job": "solve",
     "questions.sample.results": "Solution Decision",
     "questions.synthesis.job": "synthesize",

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from brute_settings import randomized_learner
 from documents import claim_is_true, damage_evidence
-from scipy import sparse
 
 import oigsat
 from oigsat import checker
@@ -27,7 +26,8 @@ KINDS = ("optimal", "proper", "erm")
 def test_systems_are_solved_exactly(size, largest):
     rng = np.random.default_rng(size)
     matrix, side = rng.integers(1, largest, (size, size)), rng.integers(largest, size=size)
-    system = rational.System(sparse.csc_array(matrix))
+    row, column = matrix.nonzero()
+    system = rational.System(rational.Terms(row, column, matrix[row, column]), size)
     for transposed in (False, True):
         numerators, denominator = system.solve(side, NEVER, transposed)
         product = (matrix.T if transposed else matrix).astype(object) @ numerators

@@ -37,6 +37,7 @@ QUESTIONS = (
     "synthesize random:4,2,6,6 -n 3 --learner local --explain",
     "synthesize random:4,2,6,6 -n 3 --learner weighted-global --explain",
     "synthesize random:3,2,5,723 -n 2 --learner weighted-global --certificate c.json",
+    "risk thresholds:3 -m 2 --marginal uniform --learner worst-erm",
     *(f"info {table}" for table in ("random:4,3,20,1", "random:3,300,2000,1")),
 )
 # A proof for the hexagon, whose second step is no propagation.

@@ -22,6 +22,7 @@ _COMMANDS = {
     "hall": "hall",
     "synthesize": "synthesis",
     "search": "synthesis",
+    "risk": "risk",
     "extremal": "extremal",
     "verify": "sample",
     "regularizer": "learners",

@@ -1,4 +1,4 @@
-"""The error rate against the sample size."""
+"""The error rate or the risk against the sample size."""
 
 import math
 import textwrap
@@ -29,12 +29,20 @@ def require_plot_path(path: PathLike) -> str:
 
 def plot_error_rate(curves: Mapping[str, Series], path: PathLike, *, title: str = "") -> None:
     """A curve for each name. One that has no name is the Hall complexity."""
+    rates = {name: [(n, a / n, b / n) for n, a, b in own] for name, own in curves.items()}
+    _plot(rates, path, "sample size n", f"error rate {'π(n)' if '' in curves else 'α'}/n", title)
+
+
+def plot_risk(curves: Mapping[str, Series], path: PathLike, label: str, *, title: str = "") -> None:
+    _plot(curves, path, "training size m", label, title)
+
+
+def _plot(curves: Mapping[str, Series], path: PathLike, across: str, up: str, title: str) -> None:
     with figure_in(path, require_plot_path(path), 4.5, 3) as figure:
         figure.set_layout_engine("constrained")
         axes = figure.add_subplot()
-        rates = {name: [(n, a / n, b / n) for n, a, b in own] for name, own in curves.items()}
-        draw_curves(axes, rates)
-        axes.set(xlabel="sample size n", ylabel=f"error rate {'π(n)' if '' in curves else 'α'}/n")
+        draw_curves(axes, curves)
+        axes.set(xlabel=across, ylabel=up)
         axes.set_title(textwrap.fill(visible(title), 60), size=9)
 
 
@@ -47,8 +55,9 @@ def draw_curves(axes: "Axes", curves: Mapping[str, Series]) -> None:
     if "" not in curves or lows != highs:
         axes.figure.legend(loc="outside lower center", ncols=3, frameon=False)
     margin = max(0.5, 0.03 * (max(sizes) - min(sizes)))
-    top = 1.08 * float(max(highs)) or 1
-    axes.set(xlim=(min(sizes) - margin, max(sizes) + margin), ylim=(0, top))
+    bottom, top = 1.08 * float(min(*lows, 0)), 1.08 * float(max(*highs, 0))
+    axes.set(xlim=(min(sizes) - margin, max(sizes) + margin))
+    axes.set(ylim=(bottom, top if top > bottom else 1))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="0.9", lw=0.6)

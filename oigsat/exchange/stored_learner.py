@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from oigsat import checker
+from oigsat.classes.core import HypothesisClass
 from oigsat.errors import InputError, LimitError
 from oigsat.exchange.stored import stored_class, stored_setting
 from oigsat.problem.kinds import KINDS, kind_named
@@ -12,9 +13,12 @@ from oigsat.problem.layout import Layout
 from oigsat.problem.psi import Psi
 from oigsat.problem.rules import Lotteries, Preferences, Rule
 from oigsat.problem.scoring import Scoring
+from oigsat.questions.risk.learner import Lottery, RiskLearner
 from oigsat.questions.synthesis.learner import SynthesizedLearner, learner_of
 from oigsat.support.files import PathLike, file_behind, read_bytes
 from oigsat.support.limits import limit
+
+StoredLearner = SynthesizedLearner | RiskLearner
 
 _log = logging.getLogger("oigsat")
 
@@ -34,8 +38,31 @@ def _stored_rule(layout: Layout, evidence: dict[str, Any]) -> Rule:
     return Lotteries(layout, {}, lots=lots, unit=evidence["denominator"])
 
 
-def learner_from_certificate(path: PathLike, kind: str | None = None) -> SynthesizedLearner:
-    """The learner that ``synthesize --certificate`` stored, after replaying it.
+def _best_for_risk(
+    path: PathLike, hypotheses: HypothesisClass, statements: list[dict[str, Any]]
+) -> StoredLearner:
+    """From statements about one kind of learner."""
+    questions = [statement["question"] for statement in statements]
+    if len({repr(each | {"m": 0}) for each in questions}) > 1:
+        raise InputError(f"{path} has such learners for several questions")
+    kind, scoring = (
+        KINDS[questions[0]["learner"]],
+        Scoring(hypotheses, stored_setting(questions[0])),
+    )
+    uppers = {each["question"]["m"]: each["upper"] for each in statements if "upper" in each}
+    # A subdivision holds its learner.
+    stored = {m: upper.get("learner", upper) for m, upper in uppers.items()}
+    if kind.adversarial or not stored:
+        raise InputError(f"{path} holds no {kind.name} learner")
+    if kind.layout.ranks:
+        rules = {m + 1: _stored_rule(kind.layout, each) for m, each in stored.items()}
+        return learner_of(scoring, kind, rules, repeats=True)
+    lotteries = {m: Lottery.restored(scoring, each) for m, each in stored.items()}
+    return RiskLearner(scoring, kind.name, lotteries)
+
+
+def learner_from_certificate(path: PathLike, kind: str | None = None) -> StoredLearner:
+    """The learner that ``synthesize`` or ``risk`` stored in a certificate, after replaying it.
 
     ``kind`` chooses among several.
     """
@@ -49,9 +76,14 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
     except checker.Invalid as complaint:
         raise InputError(f"{path} is not a valid certificate: {complaint}") from None
     statements = [s for s in document["statements"] if s["question"].get("learner") in wanted]
+    # The worst ERM of a risk knows the task, so it is no learner.
+    statements = [s for s in statements if s.get("upper", {}).get("type") != "replay"]
     kinds = dict.fromkeys(statement["question"]["learner"] for statement in statements)
     if len(kinds) > 1:
         raise InputError(f"{path} has several kinds of learner; name one of {', '.join(kinds)}")
+    hypotheses = replace(stored_class(document["class"]), _origin=file_behind(path))
+    if any(statement["claim"] == "risk" for statement in statements):
+        return _best_for_risk(path, hypotheses, statements)
     rules: dict[int, Rule] = {}
     for statement in statements:
         question = statement["question"]
@@ -68,7 +100,6 @@ def learner_from_certificate(path: PathLike, kind: str | None = None) -> Synthes
     question = statements[-1]["question"]
     if len({repr(each["question"] | {"n": 0, "given": 0}) for each in statements}) > 1:
         raise InputError(f"{path} has such learners for several settings")
-    hypotheses = replace(stored_class(document["class"]), _origin=file_behind(path))
     return learner_of(
         Scoring(hypotheses, stored_setting(question)), own, rules, question.get("repeats", False)
     )

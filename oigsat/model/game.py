@@ -51,10 +51,20 @@ class Game:
         paid = exact_product(len(self.credit), self.row, self.option, self.cost, shares)
         return Fraction((paid - self.credit.astype(object) * unit).max(initial=0), unit)
 
+    def prices(self, weights: Wholes) -> Wholes:
+        """What each option costs in all, if the rows have these weights."""
+        return exact_product(self.option_count, self.option, self.row, self.cost, weights)
+
+    def cheapest(self, prices: Wholes) -> Ints:
+        """At each choice, the first option of least price."""
+        firsts = self.choice_start[:-1]
+        least = np.minimum.reduceat(prices, firsts).repeat(np.diff(self.choice_start))
+        ties = np.flatnonzero(prices == least)
+        return ties[ties.searchsorted(firsts)]
+
     def best_reply(self, weights: Wholes) -> Fraction:
         """The least that any learner pays on average, if rows are drawn with these weights."""
-        costs = exact_product(self.option_count, self.option, self.row, self.cost, weights)
-        paid = np.minimum.reduceat(costs, self.choice_start[:-1]).sum()
+        paid = np.minimum.reduceat(self.prices(weights), self.choice_start[:-1]).sum()
         return Fraction(paid - (weights * self.credit.astype(object)).sum(), weights.sum())
 
     def hedged(self, most: float, mixes: bool) -> tuple[Ints, int]:

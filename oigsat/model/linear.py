@@ -1,9 +1,10 @@
 """The model as linear rows with integer coefficients."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oigsat.model.constraints import AtMost, Clauses, ExactlyOne, Groups, Model, Order, WeightedSum
 from oigsat.support.arrays import Ints, offsets
@@ -11,6 +12,8 @@ from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
 
 Sense = Literal["<=", ">=", "="]
+# Whole numbers in a model's rows, and floats in those that only go to an LP.
+Numbers = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -19,9 +22,9 @@ class Rows:
 
     start: Ints
     columns: Ints
-    coefficients: Ints
+    coefficients: Numbers
     sense: Sense
-    sides: Ints
+    sides: Numbers
 
     def __len__(self) -> int:
         return len(self.sides)

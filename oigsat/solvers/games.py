@@ -16,7 +16,7 @@ from scipy import sparse
 from oigsat.model.game import Game, exact_product
 from oigsat.model.linear import Rows
 from oigsat.solvers.highs import LinearProgram
-from oigsat.solvers.rational import System
+from oigsat.solvers.rational import System, Terms
 from oigsat.support.arrays import Floats, Ints, Wholes
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.ragged import owners
@@ -40,7 +40,7 @@ class Strategies:
 def solve_game(game: Game, deadline: Deadline) -> Strategies:
     """Optimal strategies; or the best found, if time runs out or no basis can be made exact."""
     shares, unit = game.distributions(np.zeros(game.option_count, object), 1)
-    weights = (game.credit == game.credit.min(initial=2**31 - 1)).astype(int).astype(object)
+    weights = (game.credit == min(game.credit.tolist(), default=0)).astype(int).astype(object)
     if not game.option_count:
         return Strategies(shares, unit, weights)
     lower, upper = game.best_reply(weights), game.worst_row(shares, unit)
@@ -67,15 +67,20 @@ class _Refinement:
         every, alpha = np.arange(rows), options + rows
         row = np.concatenate((game.row, rows + owners(sizes), every, every))
         column = np.concatenate((game.option, np.arange(alpha), np.full(rows, alpha)))
-        entries = np.concatenate((game.cost, np.repeat([1, -1], [alpha, rows])), dtype=np.int64)
-        self._terms = row, column, entries
-        self._matrix = matrix = sparse.csr_array((entries, (row, column)))
-        self._side = np.concatenate((game.credit, np.ones_like(sizes)), dtype=np.int64)
+        # With long costs, every other number is multiplied by the largest, which floats take as 1.
+        is_long = game.cost.dtype == object
+        scale = max(np.abs(game.cost).max(initial=0), 1) if is_long else 1
+        one = np.array([scale], object if is_long else np.int64)
+        entries = np.concatenate((game.cost, one.repeat(alpha), -one.repeat(rows)), dtype=one.dtype)
+        self._terms = terms = Terms(row, column, entries, scale)
+        matrix = sparse.csr_array((terms.floats(entries), (row, column)))
+        self._side = np.concatenate((game.credit, one.repeat(len(sizes))), dtype=one.dtype)
         # The duals then average 1, which is the scale that HiGHS's tolerances are meant for.
-        self._cost = np.append(np.zeros(alpha, np.int64), rows)
+        self._cost = np.append(np.zeros(alpha, one.dtype), rows * one)
         self._deadline = deadline
         self._program = LinearProgram(np.full(alpha, np.inf), deadline, weight=rows)
-        self._program.add([Rows(matrix.indptr, matrix.indices + 1, matrix.data, "=", self._side)])
+        sides = terms.floats(self._side)
+        self._program.add([Rows(matrix.indptr, matrix.indices + 1, matrix.data, "=", sides)])
 
     def solutions(self) -> Iterator[tuple[Wholes, int, Wholes]]:
         """Ever better (z's numerators, their denominator, a positive multiple of the duals)."""
@@ -94,7 +99,7 @@ class _Refinement:
             return None
         rows, columns = basis
         try:
-            system = System(self._matrix[rows][:, columns])
+            system = System(self._terms.within(rows, columns), len(rows))
         except (RuntimeError, ValueError):
             return None
         primal = system.solve(self._side[rows], self._deadline)
@@ -106,14 +111,14 @@ class _Refinement:
 
     def _refine(self, primal: Wholes, unit: int, dual: Wholes, dual_unit: int) -> None:
         """Solve the same program around this vertex, scaled so that its errors are about 1."""
-        row, column, entries = self._terms
+        row, column, entries, scale = self._terms
         met = exact_product(len(dual), row, column, entries, primal)
         priced = exact_product(len(primal), column, row, entries, dual)
         missing = self._side.astype(object) * unit - met
         reduced = self._cost.astype(object) * dual_unit - priced
-        error = max(-primal.min(), np.abs(missing).max()) or unit
-        cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit)
-        self._program.move(cost, _magnified(-primal, error), _magnified(missing, error))
+        error = max(-primal.min() * scale, np.abs(missing).max()) or unit * scale
+        cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit * scale)
+        self._program.move(cost, _magnified(-primal * scale, error), _magnified(missing, error))
         self._program.solve(by_simplex=True)
 
 

@@ -7,12 +7,19 @@ from contextlib import suppress
 import highspy
 import numpy as np
 
-from oigsat.model.linear import Rows
+from oigsat.model.linear import Rows, Sense
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.deadline import Deadline
 
 # The interior-point method, with its crossover, overtakes the simplex method at about this size.
 _INTERIOR_ROWS = 1000
+
+
+def dense_rows(table: Floats, sense: Sense, sides: Floats) -> Rows:
+    """A row for each of the table's, which may leave out the last columns."""
+    row, column = table.nonzero()
+    start = row.searchsorted(np.arange(len(table) + 1))
+    return Rows(start, column + 1, table[row, column], sense, sides)
 
 
 class LinearProgram:

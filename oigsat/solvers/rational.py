@@ -6,13 +6,14 @@ small integer. Continued fractions then name the rationals, and substitution con
 
 from fractions import Fraction
 from math import log2
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from oigsat.model.game import exact_product
-from oigsat.support.arrays import Ints, Wholes
+from oigsat.support.arrays import Floats, Ints, Wholes
 from oigsat.support.deadline import Deadline
 
 # Python will not print an integer of over 4,300 digits.
@@ -20,42 +21,62 @@ MAX_BITS = 12_000
 _MOST_BITS_A_ROUND = 40
 
 
-class System:
-    """A square sparse matrix of integers. Raises ``RuntimeError`` if it is singular in floats."""
+class Terms(NamedTuple):
+    """A sparse matrix of integers. They are Python's own if floats need them divided by a scale."""
 
-    def __init__(self, matrix: Any) -> None:
-        self._matrix = matrix
+    row: Ints
+    column: Ints
+    entries: Wholes
+    scale: int = 1
+
+    def floats(self, values: Wholes) -> Floats:
+        return np.asarray(values / self.scale, np.float64)
+
+    def within(self, rows: Ints, columns: Ints) -> "Terms":
+        """Those at these increasing rows and columns, numbered anew."""
+        kept = np.isin(self.row, rows) & np.isin(self.column, columns)
+        places = rows.searchsorted(self.row[kept]), columns.searchsorted(self.column[kept])
+        return Terms(*places, self.entries[kept], self.scale)
+
+
+class System:
+    """A square matrix of this size. Raises ``RuntimeError`` if it is singular in floats."""
+
+    def __init__(self, terms: Terms, size: int) -> None:
+        self._terms, places = terms, (terms.row, terms.column)
+        self._matrix = sparse.csr_array((terms.floats(terms.entries), places), (size, size))
         # The dense column of α fills the factors far less as a row.
-        self._factors: Any = splu(matrix.T.astype(np.float64).tocsc())
+        self._factors: Any = splu(self._matrix.T)
 
     def solve(
-        self, side: Ints, deadline: Deadline, transposed: bool = False
+        self, side: Wholes, deadline: Deadline, transposed: bool = False
     ) -> tuple[Wholes, int] | None:
         """Numerators and their denominator; None if that is too long, or floats are too coarse."""
-        matrix = (self._matrix.T if transposed else self._matrix).tocoo()
+        matrix, terms = self._matrix.T if transposed else self._matrix, self._terms
+        row, column = (terms.column, terms.row) if transposed else (terms.row, terms.column)
         size = float(np.abs(matrix.data).max())
-        residual, scaled = side.astype(np.int64), np.zeros(len(side), object)
+        residual, scaled = side.astype(terms.entries.dtype), np.zeros(len(side), object)
         bits, next_try = 0, 0
         while next_try <= 3 * MAX_BITS:
             deadline.check()
-            guess = self._factors.solve(residual.astype(np.float64), "N" if transposed else "T")
-            largest, error = np.abs(guess).max() + 1, np.abs(residual - matrix @ guess).max()
+            wanted = terms.floats(residual)
+            guess = self._factors.solve(wanted, "N" if transposed else "T")
+            largest, error = np.abs(guess).max() + 1, np.abs(wanted - matrix @ guess).max()
             room = min(2.0**52 / largest, size / (error + 1e-200), 2.0**_MOST_BITS_A_ROUND)
             if not room >= 2:
                 return None
             if bits >= next_try:
                 found = _rationals(scaled, bits, int(2 * largest))
                 if found is not None:
-                    product = exact_product(
-                        len(side), matrix.row, matrix.col, matrix.data, found[0]
-                    )
+                    product = exact_product(len(side), row, column, terms.entries, found[0])
                     if (product == side.astype(object) * found[1]).all():
                         return found
                 next_try = bits + bits // 4 + 1
             shift = int(log2(room))
             digits = np.rint(np.ldexp(guess, shift)).astype(np.int64)
             # The terms may wrap around 2^64, but their small difference is right.
-            residual = (residual << shift) - matrix @ digits
+            residual <<= shift
+            np.subtract.at(residual, row, terms.entries * digits[column])
             scaled, bits = (scaled << shift) + digits.astype(object), bits + shift
         return None
 

@@ -98,7 +98,9 @@ def _is_simple(value: Fraction, bound: int) -> bool:
     return abs(value.numerator) * value.denominator <= bound
 
 
-def sample_sizes(n: int | str | Iterable[int]) -> tuple[int, ...]:
+def sample_sizes(
+    n: int | str | Iterable[int], option: str = "-n", least: int = 1
+) -> tuple[int, ...]:
     """Sample sizes in increasing order, from ``3``, ``"1..8"``, ``"2,4"`` or any iterable.
 
     >>> sample_sizes("1..3,8")
@@ -110,13 +112,15 @@ def sample_sizes(n: int | str | Iterable[int]) -> tuple[int, ...]:
         written = str(part) if isinstance(part, str | Integral) else ""
         match = re.fullmatch(r"([0-9]{1,18})(?:\.\.([0-9]{1,18}))?", written)
         if not match:
-            raise InputError(f"-n takes a size such as 3 or a range such as 1..8, not {part!r}")
+            raise InputError(
+                f"{option} takes a size such as 3 or a range such as 1..8, not {part!r}"
+            )
         first, last = int(match[1]), int(match[2] or match[1])
         if first > last:
-            raise InputError(f"-n {part} is an empty range")
-        if first < 1 or last > MAX_SAMPLE_SIZE:
-            raise InputError(f"-n must be from 1 to {MAX_SAMPLE_SIZE:,}, not {part}")
+            raise InputError(f"{option} {part} is an empty range")
+        if first < least or last > MAX_SAMPLE_SIZE:
+            raise InputError(f"{option} must be from {least} to {MAX_SAMPLE_SIZE:,}, not {part}")
         found.update(range(first, last + 1))
     if not found:
-        raise InputError("-n names no sample size")
+        raise InputError(f"{option} names no sample size")
     return tuple(sorted(found))

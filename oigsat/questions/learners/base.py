@@ -79,6 +79,9 @@ class Learner(ABC):
     A prediction that takes over ``time_limit`` seconds raises a ``TimeLimitError``.
     """
 
+    # Whether it must be told which copy of a repeated point is hidden.
+    _by_position = False
+
     def __init__(self, hypotheses: HypothesisClass, setting: Setting = PLAIN) -> None:
         self.hypotheses, self._setting, self.agnostic = hypotheses, setting, setting.agnostic
 

@@ -35,6 +35,7 @@ class GraphLearner(Learner):
     ) -> None:
         super().__init__(hypotheses, setting)
         self._kind, self._alpha = kind, alpha
+        self._by_position = kind == "optimal" and setting.agnostic
         self._kept = dict[tuple[int, ...], SampleLearner | Prior]()
 
     def __repr__(self) -> str:
@@ -50,7 +51,7 @@ class GraphLearner(Learner):
         if not self.agnostic:
             query = _without_third_copies(query)
         sample = query.sample
-        if self._kind == "optimal" and self.agnostic:
+        if self._by_position:
             query.require_position()
         solved = self._kept.pop(sample, None) or self._solve(sample, deadline)
         self._kept = dict([*self._kept.items(), (sample, solved)][-_GRAPHS_KEPT:])

@@ -1,0 +1,204 @@
+"""The least risk of an order or of loss + psi, by going through all that can differ."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from fractions import Fraction
+from functools import cache
+from heapq import heappop, heappush
+from operator import add, sub
+from typing import Any
+
+from .draws import as_losses, drawn, for_least_loss
+from .graphs import Labels
+from .risk import ORDER_KINDS, PSI_KINDS, RISK_BELOW, Risk, signed
+from .shapes import index, listed, ranks, require
+from .work import spend
+
+# A label on offer: what it costs each case, and the hypotheses that give it, with their losses.
+Offer = tuple[Labels, tuple[tuple[int, int], ...]]
+# The decisions that one ranking makes, each as its offers. Some may be alike.
+Contest = Counter[tuple[Offer, ...]]
+# The hypotheses that have arrived and will again, each with its loss then; the next one first.
+Queue = tuple[tuple[int, int], ...]
+
+
+def contests_of(question: Risk) -> tuple[list[Contest], list[Labels], int]:
+    """By test point, its decisions and what each case pays there at least; and a step's weight.
+
+    A case is a task, or the mean of all. A decision's costs are counted from their least.
+    """
+    setting, tasks, is_soft = question.setting, question.tasks, question.kind in PSI_KINDS
+    view = as_losses(question, question.rows) if is_soft else for_least_loss(question)
+    prior, cases = question.prior or [1] * len(tasks), 1 if question.prior else len(tasks)
+    common, points = math.lcm(*(sum(task.values()) for task in tasks)), question.hypotheses.points
+    truths = [defaultdict[Any, Counter[tuple[int, int]]](Counter) for _ in points]
+    for t, task in enumerate(tasks):
+        scale = prior[t] * (common // sum(task.values())) ** (question.m + 1)
+        for seen, chance in drawn(task, question.m, view).items():
+            spend(len(task))
+            for (x, y), weight in task.items():
+                truths[x][seen][0 if question.prior else t, y] += scale * chance * weight
+    contests, floors, losses_of = [], [], cache(view.losses)
+    for x, by_training in enumerate(truths):
+        contest: Contest = Counter()
+        floor = [0] * cases
+        for seen, weights in by_training.items():
+            costs = {}
+            givers = offered(question, losses_of(seen), x)
+            spend(4 * len(givers) * (len(weights) + cases), briefly=True)
+            for label in givers:
+                costs[label] = [0] * cases
+                for (case, y), weight in weights.items():
+                    costs[label][case] += weight * question.loss(label, y)
+            # A list costs what its labels would alone, less the whole weight for all but one.
+            size = min(setting.size, len(givers))
+            for (case, _), weight in weights.items():
+                floor[case] -= (size - 1) * weight
+            least = [sum(sorted(own[c] for own in costs.values())[:size]) for c in range(cases)]
+            floor = list(map(add, floor, least))
+            if len(givers) > size and len(set(map(tuple, costs.values()))) > 1:
+                contest[tuple(sorted((tuple(costs[y]), tuple(givers[y])) for y in givers))] += 1
+        contests.append(contest)
+        floors.append(tuple(floor))
+    return contests, floors, common ** (question.m + 1) * sum(question.prior or [1])
+
+
+def offered(question: Risk, losses: dict[int, int], x: int) -> dict[int, list[tuple[int, int]]]:
+    """By label, who gives it and how far behind. To an order, only the least loss can win."""
+    defined = {h: n for h, n in losses.items() if question.rows[h][x] != question.setting.mark}
+    least, givers = min(defined.values(), default=0), defaultdict(list)
+    for h, loss in defined.items():
+        if loss == least or question.kind in PSI_KINDS or question.setting.size > 1:
+            givers[question.rows[h][x]].append((h, loss - least))
+    return givers
+
+
+class Sweep:
+    """Hypothesis h *arrives* at a decision at the time psi(h) + its loss, and lists its label.
+
+    Breaking a tie costs nothing more, so take no two at once. Then the next to arrive is the head
+    of the queue, or a hypothesis with loss 0 that has yet to start. In an order, all start first.
+    ``left`` has a bit for each offer that is not listed, at a decision whose list is not full.
+    """
+
+    def __init__(self, question: Risk, contest: Contest) -> None:
+        self.size, self.is_soft = question.setting.size, question.kind in PSI_KINDS
+        self.reach = defaultdict[int, Counter[int]](Counter)
+        self.costs: list[Labels] = []
+        self.decision: list[tuple[range, Labels]] = []
+        for offers in contest.elements():
+            own = range(len(self.costs), len(self.costs) + len(offers))
+            by_case = zip(*(costs for costs, _ in offers), strict=True)
+            least = tuple(sum(sorted(each)[: self.size]) for each in by_case)
+            for bit, (costs, givers) in zip(own, offers, strict=True):
+                self.costs.append(costs)
+                self.decision.append((own, least))
+                for h, loss in givers:
+                    self.reach[h][loss] |= 1 << bit
+        self.last = {h: max(own) for h, own in self.reach.items()}
+        self.anywhere = {h: sum(own.values()) for h, own in self.reach.items()}
+        self.start = (1 << len(self.costs)) - 1, tuple(sorted(self.reach)), ()
+
+    def arrival(self, left: int, h: int, loss: int, loads: Labels) -> tuple[int, Labels]:
+        hit = left & self.reach[h][loss]
+        spend(20 + 4 * hit.bit_count(), briefly=True)
+        while hit:
+            bit = hit.bit_length() - 1
+            hit, left, (own, least) = hit ^ 1 << bit, left ^ 1 << bit, self.decision[bit]
+            named = [each for each in own if not left >> each & 1]
+            if len(named) == self.size:
+                left &= ~((1 << own.stop) - (1 << own.start))
+                for each in named:
+                    loads = tuple(map(add, loads, self.costs[each]))
+                loads = tuple(map(sub, loads, least))
+        return left, loads
+
+    def moves(self, state: Any, loads: Labels) -> list[tuple[Any, Labels]]:
+        left, waiting, queue = state
+        steps = [(h, 0, queue) for h in waiting]
+        if queue and (self.is_soft or not waiting):
+            steps.append((*queue[0], queue[1:]))
+        found = []
+        for h, loss, rest in steps:
+            after, paid = self.arrival(left, h, loss, loads)
+            others = tuple(g for g in waiting if g != h and after & self.anywhere[g])
+            found.append(((after, others, self.useful((*rest, (h, loss + 1)), after)), paid))
+            # Moving this one to the front of the rest of an order raises no cost.
+            if paid == loads and self.size == 1 and not self.is_soft:
+                return found[-1:]
+        return found
+
+    def useful(self, queue: Queue, left: int) -> Queue:
+        """Without those who will find every decision taken, whoever else may start."""
+        alive, coming = set(), [(h, loss) for h, loss in queue if loss <= self.last[h]]
+        if self.size > 1:
+            return tuple(coming)
+        for h, loss in coming:
+            if left & self.reach[h][loss]:
+                alive.add(h)
+                left = self.arrival(left, h, loss, ())[0]
+            if left and loss < self.last[h]:
+                coming.append((h, loss + 1))
+        return tuple(entry for entry in queue if entry[0] in alive)
+
+
+def always_reaches(sweeps: list[Sweep], loads: Labels, bound: Fraction) -> bool:
+    """Whether some case pays the bound, whichever ranking each sweep follows. Loads only grow."""
+    heap, seen = [(max(loads), 0, sweeps[0].start, loads)], set()
+    while heap and heap[0][0] < bound:
+        _, key, state, loads = heappop(heap)
+        if (mark := (key, state, loads if len(loads) > 1 else None)) in seen:
+            continue
+        seen.add(mark)
+        spend(1)
+        if not state[0] and key + 1 == len(sweeps):
+            return False
+        if not state[0]:
+            heappush(heap, (max(loads), key + 1, sweeps[key + 1].start, loads))
+        for after, paid in sweeps[key].moves(state, loads):
+            if max(paid) < bound:
+                heappush(heap, (max(paid), key, after, paid))
+    return True
+
+
+def renamed(contest: Contest, images: list[int]) -> Contest:
+    def offer(costs: Labels, givers: Any) -> Offer:
+        return costs, tuple(sorted((images[h], loss) for h, loss in givers))
+
+    return Counter({tuple(sorted(offer(*each) for each in own)): n for own, n in contest.items()})
+
+
+@RISK_BELOW.add("every ranking", lambda q: q.tasks and q.kind in ORDER_KINDS + PSI_KINDS)
+def every_ranking(question: Risk, parts: Any) -> Fraction:
+    """A mean of a local kind is a sum over the test points, and alike points have one value."""
+    require(question.above is None, "a chance of error does not split into decisions")
+    (contests, floors, unit), tasks = contests_of(question), question.tasks
+    unit_of_risk, count = question.setting.step / unit, len(question.rows)
+    credits = [Fraction(question.least_loss(task) * unit, sum(task.values())) for task in tasks]
+    loads = tuple(map(sum, zip(*floors, strict=True)))
+    if question.kind.endswith("global"):
+        contests, floors = [sum(contests, Counter())], [loads]
+    if question.prior is None:
+        require(len(listed(parts, "parts")) == 1, "the worst task has one part")
+        loads = tuple(load - int(credit) for load, credit in zip(loads, credits, strict=True))
+        sweeps = [Sweep(question, contest) for contest in contests]
+        is_reached = always_reaches(sweeps, loads, signed(parts[0]) / unit_of_risk)
+        require(is_reached, "some ranking stays below the bound")
+        return signed(parts[0])
+    require(len(listed(parts, "parts")) == len(contests), "the number of parts is wrong")
+    # By part, what every ranking pays beyond the least.
+    bounds: list[Fraction] = []
+    for contest, (floor,), part in zip(contests, floors, parts, strict=True):
+        if isinstance(part, list) and len(part) == 2:
+            earlier = index(part[0], "an earlier part", len(bounds))
+            require(len(ranks(part[1], "hypotheses", count)) == count, "a renaming is too short")
+            require(renamed(contests[earlier], part[1]) == contest, "two parts are not alike")
+            bounds.append(bounds[earlier])
+        else:
+            bounds.append(signed(part) / unit_of_risk - floor)
+            is_reached = always_reaches([Sweep(question, contest)], (0,), bounds[-1])
+            require(is_reached, "some ranking stays below the bound")
+    credit = sum(w * each for w, each in zip(question.prior, credits, strict=True))
+    return Fraction(loads[0] + sum(bounds) - Fraction(credit) / sum(question.prior)) * unit_of_risk
