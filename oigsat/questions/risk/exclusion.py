@@ -100,7 +100,8 @@ def ever_closer(
     powers = cache(lambda mass: np.array([mass**m for m in sizes], object))
 
     def values(sum_of: Powers) -> Wholes:
-        return sum((times * powers(mass) for mass, times in sum_of.items() if times), 0 * powers(0))
+        terms = (times * powers(mass) for mass, times in sum_of.items() if times)
+        return sum(terms, np.zeros(len(sizes), object))
 
     targets, least = [], np.zeros((len(sizes), len(tasks)), object)
     for task, rivals in enumerate(orders):
