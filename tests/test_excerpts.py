@@ -25,7 +25,7 @@ STORED = [
     *(f"stored/release-3/{name}" for name in ("tree", "count")),
     "refutations/weighted-global-lists",
 ]
-LONGEST = {"sample": 450, "hall": 1100, "learner": 1100}
+LONGEST = {"sample": 450, "hall": 1100, "learner": 1100, "risk": 1100}
 WRITERS = [
     *(
         partial(oigsat.solve, "cube:2,4", agnostic=True, **options)
@@ -39,6 +39,8 @@ WRITERS = [
     ),
     partial(oigsat.hall, "cantor:6", "1..4"),
     partial(oigsat.hall, "random:5,3,12,1", "1..3", loss="absolute"),
+    partial(oigsat.risk, "ball:2,1", 1),
+    partial(oigsat.risk, "ball:2,1", 2, ["proper", "local", "weighted-global"], marginal="uniform"),
     partial(oigsat.synthesize, ROOT / "instances/separations/sizes-conflict.csv", "2..3", "all"),
 ]
 
