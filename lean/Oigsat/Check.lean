@@ -1,6 +1,7 @@
 import Oigsat.Certificate
 import Oigsat.Claim
 import Oigsat.Learner.Clashes
+import Oigsat.Learner.Clauses
 import Oigsat.Learner.Orders
 import Oigsat.Learner.Replay
 import Oigsat.Learner.Weights
@@ -77,10 +78,11 @@ def Context.checkRefutation {s : Setting} (c : Context H s) (demand : Demand) (s
     | .preferences table => c.blame demand worst table
     | .unproved rule => throw (.unproved rule)
     | _ => invalid unsuited
+  else if let .hinted proof := refutation then c.byClauses demand worst proof
   else
     let floor ← match refutation with
       | .unproved rule => throw (.unproved rule)
-      | .preferences _ => invalid unsuited
+      | .preferences _ | .hinted _ => invalid unsuited
       | .weights cases weights => do c.byWeights demand suits ((← c.listed demand cases).zip weights)
       | .core cases => do
         ensure (demand.kind.orients || !(s.agnostic && demand.repeats)) unsuited

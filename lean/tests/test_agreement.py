@@ -127,7 +127,7 @@ def of_settings(path):
 
 
 def of_learners(path):
-    tables = sorted((ROOT / "instances/separations").glob("*.csv"))[::2]
+    tables = sorted((ROOT / "instances/separations").glob("*-below-*.csv"))[::2]
     for source in [*tables, *map(small_class, range(3))]:
         for kind in LEARNERS:
             oigsat.synthesize(

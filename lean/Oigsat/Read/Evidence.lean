@@ -123,6 +123,26 @@ def guarantee (json : Json) : Attempt Guarantee := do
 def cases : Json → Attempt (List StoredCase) :=
   listOf <| pairOf (sample H) fun | .nat h => pure (.row h) | labels => .labels <$> listOf natural labels
 
+def clause : Json → Attempt (List Int) :=
+  listOf fun | .nat (v + 1) => pure (v + 1) | .negative (v + 1) => pure (.negSucc v) | _ => invalid "a clause has a literal of no variable"
+
+/-- Only a clash uses its levels, so wrong ones count as none. -/
+def levels (json : Json) : List (Nat × Nat) :=
+  let read : Attempt (List (Nat × Nat)) := do
+    let pairs : List (Nat × Nat) ← listOf (pairOf (under H.rows.length) natural) json
+    withoutRepeats (pairs.map (·.1)) *> pure pairs
+  read.toOption.getD []
+
+def hinted (json : Json) : Attempt Hinted := do
+  json.shaped ["type", "alpha", "cases", "duels", "clauses", "denominator", "levels", "steps"]
+  let (clauses, stored) := (← json.at_ "clauses" (listOf clause), (← json.at_ "levels" items).toList)
+  let weighs := demand.kind ∈ [Kind.weightedGlobal, .weightedLocal]
+  ensure (stored.length = if weighs then clauses.length else 0) "the levels do not go with the clauses"
+  return { α := ← json.at_ "alpha" (under (demand.n + 1)), cases := ← json.at_ "cases" (cases H)
+           duels := ← json.at_ "duels" (listOf (pairOf positive natural)), unit := ← json.at_ "denominator" positive
+           clauses := if weighs then clauses.zip (stored.map (levels H)) else clauses.map (·, [])
+           steps := ← json.at_ "steps" (listOf (pairOf clause (listOf natural))) }
+
 def refutation (json : Json) : Attempt Refutation := do
   match ← json.at_ "type" name with
   | "preferences" => .preferences <$> preferences H s demand json
@@ -135,6 +155,7 @@ def refutation (json : Json) : Attempt Refutation := do
     json.shaped ["type", "cases", "clashes", "weights"]
     let clashes ← json.at_ "clashes" (listOf (listOf natural · >>= withoutRepeats))
     return .clashes (← json.at_ "cases" (cases H)) clashes (← json.at_ "weights" (weights clashes.length))
+  | "refutation" => .hinted <$> hinted H demand json
   | "hollow" =>
     json.shaped ["type", "points", "labels"]
     let (points, labels) := (← json.at_ "points" (sample H), ← json.at_ "labels" (listOf natural))

@@ -7,7 +7,8 @@ inductive Json
   | null
   | bool (value : Bool)
   | nat (value : Nat)
-  /-- No certificate needs a negative number, or one with a fraction or an exponent. -/
+  | negative (size : Nat)
+  /-- No certificate needs a number with a fraction or an exponent. -/
   | otherNumber
   | text (utf8 : ByteArray)
   | list (items : Array Json)
@@ -57,9 +58,9 @@ def number (start : Nat) : Attempt (Json × Nat) := do
   if peek input first = '0' ∧ first + 1 < whole ∨ first + 4300 < whole then broken first
   let i ← if peek input whole = '.' then digits (whole + 1) else pure whole
   let i ← if (peek input i).toLower ≠ 'e' then pure i else digits (if peek input (i + 1) ∈ ['+', '-'] then i + 2 else i + 1)
-  if first = start ∧ i = whole then
-    return (.nat (Nat.fold (whole - start) (fun j _ value => 10 * value + ((peek input (start + j)).toNat - 48)) 0), i)
-  return (.otherNumber, i)
+  if i ≠ whole then return (.otherNumber, i)
+  let size := Nat.fold (whole - first) (fun j _ value => 10 * value + ((peek input (first + j)).toNat - 48)) 0
+  return (if first = start then .nat size else .negative size, i)
 
 def value (i : Nat) : (depth : Nat) → Attempt (Json × Nat)
   | 0 => invalid "it is nested too deeply"

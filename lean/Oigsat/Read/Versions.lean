@@ -9,7 +9,7 @@ def addedIn : List (Nat × List String) := [
   (3, ["weighted-global", "weighted-local", "psi", "clashes", "learner.repeats", "layers", "sparse peeling",
        "prefix", "halves", "ds", "extremal.within", "extremal.invariant"]),
   (4, ["audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss",
-       "proof.learner", "proof.given"])]
+       "proof.learner", "proof.given", "refutation"])]
 
 def latest : Nat := addedIn.length + 1
 
