@@ -1,4 +1,4 @@
-import Oigsat.Learner.Evidence
+import Oigsat.Risk.Evidence
 import Oigsat.Sample.Evidence
 /-! What a certificate holds; `docs/certificates.md` has the format. -/
 namespace Oigsat
@@ -9,6 +9,7 @@ inductive Statement
   | wishes (setting : Setting) (sample : List Nat) (wishes : List (Nat × Nat × Bool)) (relation : Relation) (α : Rat)
       (lower : Option Witness) (upper : Option Orientation)
   | learner (setting : Setting) (demand : Demand) (relation : Relation) (α : Rat) (lower : Option Refutation) (upper : Option Guarantee)
+  | risk (setting : Setting) (trial : Trial) (lower : Option (Rat × Hardness)) (upper : Option (Rat × Strategy))
   /-- The specification cannot say what this one claims. -/
   | unspecified (what : String)
 

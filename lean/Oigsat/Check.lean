@@ -5,6 +5,7 @@ import Oigsat.Learner.Clauses
 import Oigsat.Learner.Orders
 import Oigsat.Learner.Replay
 import Oigsat.Learner.Weights
+import Oigsat.Risk.Prior
 import Oigsat.Sample.Wishes
 import Oigsat.Sample.Witnesses
 import Oigsat.Search.Trees
@@ -115,6 +116,14 @@ def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt 
     ensure (s.Allows α) "alpha must be a whole number here"
     decideClaim (.learner s demand) relation α (fun _ => upper.elim (invalid unsuited) (c.checkGuarantee demand α))
       fun _ => lower.elim (pure ⟨0, fun _ met => met.1⟩) (c.checkRefutation demand suits)
+  | .risk s trial lower upper => do
+    let c ← Context.of table (trial.styled s)
+    let decided (relation : Relation) (α : Rat) := decideClaim (.risk s trial) relation α
+      (fun _ => upper.elim (invalid unsuited) (c.checkStrategy trial α ·.2)) fun _ => lower.elim (invalid unsuited) (c.checkHardness trial ·.2)
+    let bounds := lower.toList.map (Relation.atLeast, ·.1) ++ upper.toList.map (.atMost, ·.1)
+    if let [(_, least), (_, most)] := bounds then
+      if least = most then return ← decided .exactly most
+    bounds.flatMapM fun (relation, α) => decided relation α
 
 def Certificate.findings (certificate : Certificate) : Attempt (List (Finding certificate.hypotheses)) := do
   let table ← Table.of certificate.hypotheses

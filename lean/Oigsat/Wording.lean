@@ -33,6 +33,11 @@ def Question.words : Question → String
     s!"the alpha of the {if s.style = .randomized then "randomized " else ""}learner kind {name} on {n} " ++
       (if repeats then "points with repeats" else "distinct points") ++ (if s.IsPlain then "" else s!" ({s.words H false})") ++
       if given.isEmpty then "" else s!", given {bounds},"
+  | .risk s { contender, m, tasks, prior, above } =>
+    let name := ((Contender.names.find? (·.2 = contender)).map (·.1)).getD ""
+    let measure := above.elim "risk" (s!"chance of a true error above {·}")
+    (if contender matches .kind _ then s!"the least {measure} of the kind" else s!"the {measure} of") ++
+      s!" {name} ({s.words H false}) at m = {m}, {if prior.isSome then "on average" else "at worst"} over {tasks.length} listed tasks,"
 
 def Claim.words (claim : Claim) : String :=
   claim.question.words H ++ match claim.relation with

@@ -11,6 +11,10 @@ from oigsat import checker
 UNPROVED = {
     "a DRAT proof": '"type": "proof"',
     "the DS bound": '"type": "ds"',
+    "every ranking": '"type": "every ranking"',
+    "every distribution": '"tasks": "any"',
+    "a given rule": '"learner": "given"',
+    "the kind audit": '"claim": "errs"',
     "the kind extremal": '"claim": "(found|none)"',
 }
 
@@ -26,10 +30,17 @@ def by_python(document):
         return 3, None
 
 
-def comparable(sentence):
-    """Lean names no theorems, prints losses as rows, and leaves out a mark that is no label."""
-    sentence = re.sub(r", loss .*, labels", ", loss, labels", sentence.split("; the upper")[0])
-    return re.sub(r', "[^"]*" undefined(?!, labels)', "", sentence)
+def comparable(sentences):
+    """Lean names no theorems or marginals, prints losses as rows, leaves out a mark that is no
+    label, and gives each bound on a risk a sentence."""
+    for sentence in sentences:
+        sentence = re.sub(r", loss .*, labels", ", loss, labels", sentence.split("; the upper")[0])
+        sentence = re.sub(r', "[^"]*" undefined(?!, labels)', "", sentence)
+        sentence = re.sub(
+            r"over (every target .*|\d+ listed tasks), is", "over tasks, is", sentence
+        )
+        subject, _, bounds = sentence.removesuffix(" (a lower bound only)").rpartition(" is ")
+        yield from (f"{subject} is {bound}" for bound in bounds.split(" and "))
 
 
 def verdict(document, path):
@@ -42,5 +53,5 @@ def verdict(document, path):
         return 3
     assert lean.returncode == status, (lean.stdout, said, text)
     if status == 0:
-        assert list(map(comparable, sentences(lean))) == list(map(comparable, said))
+        assert list(comparable(sentences(lean))) == list(comparable(said))
     return status

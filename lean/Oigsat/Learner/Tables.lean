@@ -19,6 +19,14 @@ theorem Context.mend_isLottery {among : List Nat} (some : among ≠ []) (nodup :
   · exact ⟨by simp, .inr rfl, List.forall_mem_singleton.2 ⟨fun _ => List.mem_of_mem_take,
       by simp [some, Nat.ne_of_gt c.sane.listSize], List.length_take_le .., fun _ => ⟨nodup.sublist (List.take_sublist ..), List.length_take⟩⟩⟩
 
+theorem Context.mend_among (kind : Kind) (seen : Labelled) (full : Bool) (wish : Lottery) :
+    IsLottery s (c.among kind seen) full (mend s (c.among kind seen) full wish) := by
+  refine c.mend_isLottery ?_ ?_ .. <;> simp only [Context.among, Context.best, c.all_eq] <;> split
+  · exact cheapest_ne_nil c.all_ne_nil
+  · exact c.all_ne_nil
+  · exact cheapest_eq ▸ nodup_filter _ List.nodup_range
+  · exact List.nodup_range
+
 /-- The first options that fill a list, if the listed ones come before the others. -/
 def firsts (s : Setting) (listed options : List Nat) : List Nat :=
   (listed.filter (· ∈ options) ++ options.filter (· ∉ listed)).take s.listSize
@@ -47,12 +55,7 @@ def Context.drawer (kind : Kind) (forSet : Labelled → Lottery) (forDecision : 
       mend s among (kind = .worstErm) <| (forSet seen).map fun (listed, tickets) =>
         (if kind.mustFit then firsts s listed among else if listed.isEmpty then firsts s [] (c.best seen) else listed.take s.listSize, tickets)
     return ⟨fun d => drawing s (lottery d.seen) (c.label · d.x), by
-      have is (seen : Labelled) : IsLottery s (c.among kind seen) (kind = .worstErm) (lottery seen) := by
-        refine c.mend_isLottery ?_ ?_ .. <;> simp only [Context.among, Context.best, c.all_eq] <;> split
-        · exact cheapest_ne_nil c.all_ne_nil
-        · exact c.all_ne_nil
-        · exact cheapest_eq ▸ nodup_filter _ List.nodup_range
-        · exact List.nodup_range
+      have is (seen : Labelled) : IsLottery s (c.among kind seen) (kind = .worstErm) (lottery seen) := c.mend_among ..
       simp only [Context.among, ← c.best_eq, c.all_eq] at is
       clear_value lottery
       rw [c.label_eq]

@@ -1,4 +1,4 @@
-import Oigsat.Read.Evidence
+import Oigsat.Read.Risk
 import Oigsat.Read.Versions
 /-! Reading the class, the questions and the claims of a certificate, in any released version. -/
 namespace Oigsat
@@ -9,9 +9,6 @@ def Kind.names : List (String × Kind) :=
 
 namespace Read
 open Json
-
-def oneOf {α : Type} (options : List (String × α)) (json : Json) : Attempt α := do
-  (options.lookup (← json.name)).elim (invalid s!"it is none of {options.map (·.1)}") pure
 
 def hypothesisClass (json : Json) : Attempt Class := do
   json.shaped ["points", "labels", "rows"]
@@ -75,7 +72,22 @@ def demand (s : Setting) (json : Json) : Attempt Demand := do
   ensure (given.all (·.1 < n) && (given.isEmpty || kind ∈ [.global, .local, .weightedGlobal, .weightedLocal])) "given is wrong"
   return { kind, repeats, n, given }
 
+def riskStatement (json : Json) : Attempt Statement := do
+  let sides := [("lower", "at_least"), ("upper", "at_most")].filter (json.get? ·.1 |>.isSome)
+  json.shaped (["question", "claim"] ++ (← filled sides).flatMap fun (side, bound) => [side, bound])
+  let question ← json.at_ "question" pure
+  if (question.at_ "tasks" name).toOption = some "any" then return .unspecified "a risk over every distribution"
+  if (question.at_ "learner" name).toOption = some "given" then return .unspecified "the risk of a given rule"
+  question.shaped ["kind", "learner", "m", "tasks"] (["prior", "above", "agnostic"] ++ extensions)
+  ensure ((← question.at_ "kind" name) = "risk") "the question is not about a risk"
+  let s ← setting H question
+  let trial ← trial H s question
+  let side {γ : Type} (key bound : String) (read : Json → Attempt γ) : Attempt (Option (Rat × γ)) :=
+    (json.get? key).mapM fun _ => return (← json.at_ bound signed, ← json.at_ key read)
+  return .risk s trial (← side "lower" "at_least" (hardness H s trial)) (← side "upper" "at_most" (strategy H s))
+
 def statement (json : Json) : Attempt Statement := do
+  if (← json.at_ "claim" name) = "risk" then return ← riskStatement H json
   if (← json.at_ "claim" name) ∈ ["found", "none"] then return .unspecified "the kind extremal"
   if (← json.at_ "claim" name) = "errs" then return .unspecified "the kind audit"
   let (relation, sides) ← json.at_ "claim" <| oneOf [("optimal", (Relation.exactly, ["lower", "upper"])),

@@ -7,6 +7,9 @@ variable (H : Class)
 
 def unknown {α : Type} (type : String) : Attempt α := invalid s!"the type {quoted type} proves nothing here"
 
+def oneOf {α : Type} (options : List (String × α)) (json : Json) : Attempt α := do
+  (options.lookup (← json.name)).elim (invalid s!"it is none of {options.map (·.1)}") pure
+
 def digits (json : Json) : Attempt Digits := return ⟨← json.at_ "denominator" positive, ← json.at_ "digits" bytes⟩
 
 /-- Evidence with one key beside its type. -/
@@ -79,14 +82,15 @@ def weights (count : Nat) (json : Json) : Attempt (List Nat) := do
   let weights ← listOf natural json
   if weights.length = count ∧ 0 < weights.sum then return weights else invalid "the weights are wrong"
 
-variable (s : Setting) (demand : Demand)
-
-def table (entry : List Nat → List Json → Attempt Entry) (json : Json) : Attempt (List Entry) := do
-  let bound := max (max H.points.length H.labels.length) demand.n
+def keyed (bound : Nat) (entry : List Nat → List Json → Attempt Entry) (json : Json) : Attempt (List Entry) := do
   let entries ← json.listOf fun json => do
     let key :: rest := (← json.items).toList | invalid "an entry is empty"
     entry (← listOf (under bound) key) rest
   withoutRepeats (entries.map (·.key)) *> pure entries
+
+variable (s : Setting) (demand : Demand)
+
+def table := keyed (max (max H.points.length H.labels.length) demand.n)
 
 /-- A list in a table has hypotheses, but for two kinds outside the plain setting. -/
 def options : Nat :=
@@ -96,11 +100,15 @@ def options : Nat :=
 
 def preferred (count : Nat) (json : Json) : Attempt (List Nat) := listOf (under count) json >>= withoutRepeats
 
-def preferences (json : Json) : Attempt (List Entry) :=
-  let count := options H s demand
-  only json "table" <| table H demand fun
-    | key, [listed] => return { key, lists := [← preferred count listed], numbers := [1] }
-    | _, _ => invalid "an entry has the wrong length"
+def preference (count : Nat) : List Nat → List Json → Attempt Entry
+  | key, [listed] => return { key, lists := [← preferred count listed], numbers := [1] }
+  | _, _ => invalid "an entry has the wrong length"
+
+def psiValues : List Nat → List Json → Attempt Entry
+  | key, [values] => return { key, numbers := ← listOf natural values }
+  | _, _ => invalid "an entry has the wrong length"
+
+def preferences (json : Json) : Attempt (List Entry) := only json "table" (table H demand (preference (options H s demand)))
 
 def guarantee (json : Json) : Attempt Guarantee := do
   let unit := json.shaped ["type", "denominator", "table"] *> json.at_ "denominator" positive
@@ -115,9 +123,7 @@ def guarantee (json : Json) : Attempt Guarantee := do
         let numbers ← weights lists.length shares
         if numbers.sum = unit then return { key, lists, numbers } else invalid "a lottery is no distribution"
       | _, _ => invalid "an entry has the wrong length")
-  | "psi" => return .psi (← unit) (← json.at_ "table" (table H demand fun
-    | key, [values] => return { key, numbers := ← listOf natural values }
-    | _, _ => invalid "an entry has the wrong length"))
+  | "psi" => return .psi (← unit) (← json.at_ "table" (table H demand psiValues))
   | type => unknown type
 
 def cases : Json → Attempt (List StoredCase) :=

@@ -8,7 +8,7 @@ def addedIn : List (Nat × List String) := [
        "sample.undefined", "sample.loss", "hall.list_size", "hall.undefined", "hall.loss"]),
   (3, ["weighted-global", "weighted-local", "psi", "clashes", "learner.repeats", "layers", "sparse peeling",
        "prefix", "halves", "ds", "extremal.within", "extremal.invariant"]),
-  (4, ["audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss",
+  (4, ["risk", "audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss",
        "proof.learner", "proof.given", "refutation"])]
 
 def latest : Nat := addedIn.length + 1

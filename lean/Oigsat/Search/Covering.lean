@@ -129,7 +129,7 @@ theorem bounds_of_covering (agnostic : s.agnostic) (plain : s.loss = none) (tota
   intro R rest
   refine ((covering_bound t.sane agnostic plain several).mono (Rat.le_trans ?_ low)).keeps t.sane (t.allows.splits plain unordered)
   have more : (1 : Rat) < (labels H s).length := Rat.natCast_lt_natCast.2 several
-  simp only [coveringBound, List.length_append, rest.full agnostic, mean, Rat.sub_eq_add_neg (t.n * _ : Rat)]
+  simp only [coveringBound, List.length_append, rest.full agnostic, wordMean, Rat.sub_eq_add_neg (t.n * _ : Rat)]
   refine Rat.add_le_add_left.2 (Rat.neg_le_neg ?_)
   exact Rat.mul_le_mul_of_nonneg_right (Rat.mul_le_mul_of_nonneg_right (leastCredits_le rest agnostic plain total)
     (Rat.le_of_lt (Rat.inv_pos.2 (Rat.pow_pos (Rat.natCast_pos.2 (by omega))))))

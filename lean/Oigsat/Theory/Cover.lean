@@ -3,7 +3,7 @@ import Oigsat.Theory.Prefix
 namespace Oigsat
 variable (Y : List Nat)
 
-def mean (n : Nat) (c : List Nat → Rat) : Rat := sumOver (words Y n) c / (Y.length : Rat) ^ n
+def wordMean (n : Nat) (c : List Nat → Rat) : Rat := sumOver (words Y n) c / (Y.length : Rat) ^ n
 
 /-- One label changes the value by at most 1. -/
 def Gradual (c : List Nat → Rat) : Prop := ∀ before y z after, c (before ++ y :: after) ≤ c (before ++ z :: after) + 1
@@ -12,15 +12,15 @@ def Gradual (c : List Nat → Rat) : Prop := ∀ before y z after, c (before ++ 
 def coverLearner : Nat → (List Nat → Rat) → Learner
   | 0, _, _, _, _ => 0
   | n + 1, c, 0, _, y =>
-    if y ∈ Y then 1 / Y.length - (mean Y n (fun v => c (y :: v)) - mean Y (n + 1) c) / (Y.length - 1) else 0
+    if y ∈ Y then 1 / Y.length - (wordMean Y n (fun v => c (y :: v)) - wordMean Y (n + 1) c) / (Y.length - 1) else 0
   | n + 1, c, i + 1, seen, y => coverLearner n (fun v => c (seen.headD 0 :: v)) i seen.tail y
 
 variable {Y} {c : List Nat → Rat} {n : Nat}
 
-theorem mean_succ (several : (1 : Rat) < Y.length) :
-    Y.length * mean Y (n + 1) c = ∑ y ∈ Y, mean Y n fun v => c (y :: v) := by
+theorem wordMean_succ (several : (1 : Rat) < Y.length) :
+    Y.length * wordMean Y (n + 1) c = ∑ y ∈ Y, wordMean Y n fun v => c (y :: v) := by
   have : (Y.length : Rat) ^ n ≠ 0 := Rat.ne_of_gt (Rat.pow_pos (by grind))
-  simp only [mean, sum_words, ← sum_div, Rat.pow_succ]
+  simp only [wordMean, sum_words, ← sum_div, Rat.pow_succ]
   grind
 
 theorem coverLearner_guess (several : (1 : Rat) < Y.length) (gradual : Gradual c) (i : Nat) (seen : List Nat) :
@@ -32,18 +32,18 @@ theorem coverLearner_guess (several : (1 : Rat) < Y.length) (gradual : Gradual c
     cases i with
     | succ i => exact ih (fun before => gradual (_ :: before)) i _
     | zero =>
-      have total := mean_succ (c := c) (n := n) several
+      have total := wordMean_succ (c := c) (n := n) several
       refine ⟨fun y => ?_, by simp +contextual [coverLearner], ?_⟩
       · simp only [coverLearner]
         split
         case isFalse => exact Rat.le_refl
         next mem =>
-        have near (z : Nat) : mean Y n (fun v => c (y :: v)) ≤ mean Y n (fun v => c (z :: v)) + 1 := by
+        have near (z : Nat) : wordMean Y n (fun v => c (y :: v)) ≤ wordMean Y n (fun v => c (z :: v)) + 1 := by
           have positive : (0 : Rat) < (Y.length : Rat) ^ n := Rat.pow_pos (by grind)
           have := sum_le_sum (l := words Y n) fun v _ => gradual [] y z v
           simp only [List.nil_append, sum_add, sum_const_rat, length_words, Rat.natCast_pow] at this
           refine div_le_of_le_mul positive ?_
-          rw [Rat.add_mul, mean, Rat.div_mul_cancel (Rat.ne_of_gt positive)]
+          rw [Rat.add_mul, wordMean, Rat.div_mul_cancel (Rat.ne_of_gt positive)]
           grind
         have others := sum_le_sum (l := Y.erase y) fun z _ => near z
         have size : (Y.length : Rat) = (Y.erase y).length + 1 := by
@@ -54,8 +54,8 @@ theorem coverLearner_guess (several : (1 : Rat) < Y.length) (gradual : Gradual c
         refine div_le_of_le_mul (by grind) ?_
         rw [show 1 / (Y.length : Rat) * (Y.length - 1) = (Y.length - 1) / Y.length by grind]
         refine le_div_of_mul_le (by grind) ?_
-        have : (mean Y n (fun v => c (y :: v)) - mean Y (n + 1) c) * Y.length =
-            (Y.erase y).length * mean Y n (fun v => c (y :: v)) - ∑ z ∈ Y.erase y, mean Y n fun v => c (z :: v) := by
+        have : (wordMean Y n (fun v => c (y :: v)) - wordMean Y (n + 1) c) * Y.length =
+            (Y.erase y).length * wordMean Y n (fun v => c (y :: v)) - ∑ z ∈ Y.erase y, wordMean Y n fun v => c (z :: v) := by
           grind
         rw [this, size]
         clear this total size ih near
@@ -69,9 +69,9 @@ theorem coverLearner_guess (several : (1 : Rat) < Y.length) (gradual : Gradual c
 /-- Its mistakes telescope. -/
 theorem coverLearner_error {v : List Nat} (known : ∀ y ∈ v, y ∈ Y) :
     (∑ i ∈ List.range v.length, (1 - coverLearner Y v.length c i (v.eraseIdx i) (v.getD i 0))) =
-      v.length * (1 - 1 / Y.length) + (c v - mean Y v.length c) / (Y.length - 1) := by
+      v.length * (1 - 1 / Y.length) + (c v - wordMean Y v.length c) / (Y.length - 1) := by
   induction v generalizing c with
-  | nil => simp [mean, words]; grind
+  | nil => simp [wordMean, words]; grind
   | cons y v ih =>
     have rest := ih (c := fun v => c (y :: v)) (by grind)
     simp only [List.length_cons, List.range_succ_eq_map, sum_cons, sum_map, List.eraseIdx_cons_succ,
@@ -100,7 +100,7 @@ theorem gradual_credit (sane : Sane H s) (agnostic : s.agnostic) (plain : s.loss
 theorem covering_bound (sane : Sane H s) (agnostic : s.agnostic) (plain : s.loss = none)
     (several : 1 < (labels H s).length) :
     Sparse H s S (S.length * (1 - 1 / (labels H s).length) -
-      mean (labels H s) S.length (credit H s S) / ((labels H s).length - 1)) := by
+      wordMean (labels H s) S.length (credit H s S) / ((labels H s).length - 1)) := by
   have two : (2 : Rat) ≤ (labels H s).length := Rat.natCast_le_natCast.2 several
   have more : (1 : Rat) < (labels H s).length := by grind
   have guess (i : Nat) (seen : List Nat) :
