@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from oigsat.questions.dimensions.job import info as info
     from oigsat.questions.extremal.job import extremal as extremal
     from oigsat.questions.extremal.results import Extremal as Extremal
+    from oigsat.questions.extremal.spelling import has as has
     from oigsat.questions.hall.job import hall as hall
     from oigsat.questions.hall.results import HallDecision as HallDecision
     from oigsat.questions.hall.results import HallTable as HallTable
@@ -75,6 +76,7 @@ _NAMES = {
     "questions.dimensions.job": "info Info",
     "questions.extremal.job": "extremal",
     "questions.extremal.results": "Extremal",
+    "questions.extremal.spelling": "has",
     "questions.hall.job": "hall",
     "questions.hall.results": "HallTable HallDecision",
     "questions.learners.audit_result": "Audit",

@@ -299,7 +299,7 @@ def test_cubes_on_dask(tmp_path):
         ("--labels 3 --where vc<=1", "two labels"),
         ("--list-size 2 --minimize vc", "no lists"),
         ("--maximize size --minimize size", "clash"),
-        ("--where ds<alpha", "only with a number"),
+        ("--where ds<alpha*ds", "takes a condition"),
         ("--where ds<ds", "with itself"),
         ("--where ds<girth", "unknown quantity"),
         ("--within hexagon", "clashes"),
@@ -325,7 +325,7 @@ def test_refusals(command, line, complaint):
     assert complaint in command("extremal", "--points=2", "--labels=2", *line.split()).error
 
 
-@pytest.mark.parametrize("step", ["deciding.Decider.every", "job.canonical"])
+@pytest.mark.parametrize("step", ["deciding.Decider.every", "listing.canonical"])
 def test_a_list_that_is_cut_off_has_the_class_that_was_found(monkeypatch, step):
     def cut_off(*_):
         raise OutOfTime

@@ -20,6 +20,7 @@ from oigsat.questions.extremal.conditions import Classes, Condition
 from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.first_encoder import FirstExistence
 from oigsat.questions.extremal.implied import contradiction, refuting_lemmas
+from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.question import Example, Existence
 from oigsat.questions.extremal.symmetry import comparisons, orbit_permutations
 from oigsat.solvers import ilp
@@ -164,9 +165,9 @@ def test_the_symmetries_keep_the_universe_the_orbits_and_every_quantity(shape):
 
 def test_a_universe_keeps_its_own_symmetries_only():
     rows = oigsat.load("slice:5,2")
-    assert len(comparisons(Classes.of(None, None, 1, (), rows).universe)[1]) >= 10
+    assert len(comparisons(Classes.of(None, None, 1, (), rows).universe, Own())[1]) >= 10
     lopsided = [[0, 0, 0], [0, 0, 1], [0, 1, 2], [1, 1, 2], [0, 2, 2], [0, 2, 0]]
-    assert not comparisons(Classes.of(None, None, 1, (), lopsided).universe)[1]
+    assert not comparisons(Classes.of(None, None, 1, (), lopsided).universe, Own())[1]
 
 
 @pytest.mark.parametrize("linear", [False, True])

@@ -28,6 +28,8 @@ PARTS = (
     "risk",
     "marginals",
     "rankings",
+    "measures",
+    "own",
     "extremal",
     "earlier",
     "versions",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from .rules import OPTIONS
@@ -14,8 +15,11 @@ ADDED_IN = {
     3: "weighted-global, weighted-local, psi, clashes, learner.repeats, layers, sparse peeling, "
     "prefix, halves, ds, extremal.within, extremal.invariant, comparison",
     4: "risk, audit, learner.agnostic, learner.list_size, learner.undefined, learner.loss, "
-    "proof.learner, proof.given, refutation",
+    "proof.learner, proof.given, refutation, measure, extremal.clauses, extremal.sums, "
+    "extremal.symmetry_breaking, proof.teachers, proof.rejected, later condition",
 }
+# Up to version 3 there were six quantities, and no factors or constants beside one.
+EARLY_CONDITION = "({0})[<>=]+([0-9/]+|{0})".format("size|vc|natarajan|ds|alpha|acyclic")
 
 
 def terms_of(part: Json) -> Iterator[str]:
@@ -32,6 +36,8 @@ def terms_of(part: Json) -> Iterator[str]:
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 yield from terms_of(item)
+            elif key == "where" and not re.fullmatch(EARLY_CONDITION, str(item)):
+                yield "later condition"
             elif key == "where" and str(item)[-1:].isalpha():
                 yield "comparison"
 

@@ -9,7 +9,10 @@ from oigsat.cli import shared
 from oigsat.errors import InputError
 from oigsat.support.result import Result
 
-_EXPORTED = ("points", "labels", "within", "invariant", "where", "list_size", "cardinality")
+_EXPORTED = (
+    *("points", "labels", "within", "invariant", "where", "clauses", "symmetry_breaking"),
+    *("list_size", "cardinality"),
+)
 
 
 @click.command()
@@ -24,6 +27,13 @@ _EXPORTED = ("points", "labels", "within", "invariant", "where", "list_size", "c
     help="rotate-points, rotate-labels or a JSON file of generators; may repeat.",
 )
 @click.option("--where", multiple=True, metavar="CONDITION", help="Such as 'ds<=2'; may repeat.")
+@click.option(
+    "--clauses",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Your own clauses on rows, one a line, such as -0110 -0011 0010; may repeat.",
+)
 @click.option("--maximize", metavar="QUANTITY", help="Find the class with the most.")
 @click.option("--minimize", metavar="QUANTITY", help="Find the class with the least.")
 @click.option("--list-size", type=int, default=1, metavar="K", help="The learner gives K labels.")
@@ -36,6 +46,11 @@ _EXPORTED = ("points", "labels", "within", "invariant", "where", "list_size", "c
 )
 @shared.output_option("-o", "--output", help="Write the class that is found, as CSV.")
 @shared.output_option("--export", help="Solve nothing, and write F.cnf, .opb, .lp or .mps.")
+@click.option(
+    "--no-symmetry-breaking",
+    is_flag=True,
+    help="Keep a solution for every class, so that clauses may be added to an export.",
+)
 @shared.stack(shared.engine, shared.certificate)
 @click.option("--threads", type=int, metavar="N", help="Split a hard formula into cubes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the cubes over a Dask cluster.")
@@ -43,9 +58,11 @@ _EXPORTED = ("points", "labels", "within", "invariant", "where", "list_size", "c
 def extremal(export: str | None, enumerate: str | None, **options: Any) -> Result:
     """Search every class on N points and K labels, or every subclass of one.
 
-    The quantities are size, vc, natarajan, ds, alpha and acyclic. A condition compares one with a
-    number or with another, by <=, <, =, >= or >.
+    The quantities are size, vc, natarajan, ds, alpha, acyclic, teaching, rtd, nctd, littlestone
+    and graph. A condition compares one with a number or with another, by <=, <, =, >= or >, as in
+    'ds<=2' or 'rtd>2*vc+1'.
     """
+    options["symmetry_breaking"] = not options.pop("no_symmetry_breaking")
     reading = shared.pop_reading(options)
     if given := [name for name, how in reading.items() if how or (name, how) == ("header", False)]:
         if options["within"] is None:

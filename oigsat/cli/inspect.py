@@ -17,9 +17,12 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.command()
 @shared.reports
 @shared.takes_class
-@shared.stack(shared.lists, shared.time_limit)
+@shared.list_option(
+    "--measure", "NAME,…", "Also give teaching, rtd, nctd, littlestone, graph, or all of them."
+)
+@shared.stack(shared.lists, shared.engine, shared.certificate)
 def info(hypotheses: "oigsat.HypothesisClass", **options: Any) -> Result:
-    """Sizes, and the VC, Natarajan and DS dimensions.
+    """Sizes, and the VC, Natarajan and DS dimensions; others on request.
 
     The time limit is 30 seconds by default; inf lifts it.
     """

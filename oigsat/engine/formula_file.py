@@ -23,6 +23,11 @@ MARK = "oigsat-json"
 
 # CBC's readers overflow on long lines, comments included.
 _WIDTH = 200
+_BROKEN = (
+    "oigsat: symmetry breaking: yes; one class stands for many, so added clauses can give a "
+    "false UNSAT; use --clauses or --no-symmetry-breaking"
+)
+_UNBROKEN = "oigsat: symmetry breaking: none; each class that meets the conditions is a solution"
 
 _log = logging.getLogger("oigsat")
 
@@ -94,8 +99,9 @@ class FormulaFile:
         return chain(self._description(), chain.from_iterable(maps))
 
     def _description(self) -> Iterator[str]:
-        if self.question.to_json()["kind"] == "extremal":
+        if (question := self.question.to_json())["kind"] == "extremal":
             yield "oigsat: has a solution exactly if some class meets the conditions"
+            yield _BROKEN if question.get("symmetry_breaking", True) else _UNBROKEN
         elif self.alpha is None:
             least = f"x{self.formula.variable_count}"
             if self.question.step != 1:
@@ -110,7 +116,7 @@ class FormulaFile:
             "form": self.form,
             "cardinality": self.cardinality if self.form == "cnf" else None,
             "alpha": None if self.alpha is None else str(self.alpha),
-            "question": self.question.to_json(),
+            "question": question,
             "class": self.question.hypotheses.to_json(),
         }
         # With no space in it, the text survives wrapping and the trimming of lines.

@@ -213,7 +213,7 @@ def _decoded_class(
     with saving():
         hypotheses = stored_with(classes, answer.hypotheses)
         write_certificate(
-            run, hypotheses, statements, partial(exported.question.stored_model, classes)
+            run, hypotheses, statements, partial(exported.question.stored_model, hypotheses)
         )
     return answer
 

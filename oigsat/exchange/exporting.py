@@ -12,10 +12,11 @@ from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.problem.scoring import Scoring
-from oigsat.questions.extremal.conditions import Classes
+from oigsat.questions.extremal.conditions import Classes, Files, Where
 from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.implied import in_words
+from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.question import Existence
 from oigsat.questions.sample.job import SampleJob, refuse_with
 from oigsat.questions.sample.predictions import Predictions
@@ -52,7 +53,9 @@ class Export(Result):
     def _summary(self) -> list[str]:
         asked = "the least α" if self.alpha is None else f"α = {self.alpha}"
         if "where" in (question := self.provenance.conventions["question"]):
-            asked = " and ".join(question["where"]) or "any class"
+            asked = (
+                " and ".join([*question["where"], *Own.restored(question).phrases]) or "any class"
+            )
         rows = "clauses" if self.format == "cnf" else "rows"
         where = "standard output" if self.output == "-" else self.output
         return [
@@ -144,14 +147,21 @@ def export_extremal(
     within: Source | None = None,
     as_written: bool = False,
     invariant: Generator | Iterable[Generator] = (),
-    where: str | Iterable[str] = (),
+    where: Where = (),
+    clauses: Files = (),
+    symmetry_breaking: bool = True,
     list_size: int = 1,
     format: str | None = None,
     cardinality: str | None = None,
 ) -> Export:
-    """Write the question of ``extremal``, whether some class meets the conditions, as a formula."""
+    """Write the question of ``extremal``, whether some class meets the conditions, as a formula.
+
+    Without ``symmetry_breaking`` each such class is a solution, so that clauses may be added.
+    """
     form = _checked_format(output, format, cardinality)
-    classes = Classes.of(points, labels, list_size, where, within, invariant, as_written)
+    classes = Classes.of(
+        points, labels, list_size, where, within, invariant, as_written, clauses, symmetry_breaking
+    )
     question = Existence(classes, Style(linear=form != "cnf"))
     written = _write(FormulaFile(question, 0, form, checked_cardinality(cardinality)), output)
     if lemmas := question.lemmas:

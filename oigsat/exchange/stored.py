@@ -14,6 +14,7 @@ from oigsat.graphs.setting import Setting
 from oigsat.problem.clashes import BY_CLASHES
 from oigsat.problem.formula import BY_PICKS
 from oigsat.problem.scoring import Scoring
+from oigsat.questions.dimensions import no_clash
 from oigsat.questions.extremal.first_encoder import BY_ENCODER
 from oigsat.questions.sample import encoding as sample
 from oigsat.questions.sample.question import Prediction, SampleQuestion
@@ -23,6 +24,7 @@ _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
     "learner": (BY_PICKS, BY_CLASHES),
     "extremal": BY_ENCODER,
+    "measure": no_clash.ENCODERS,
 }
 
 
@@ -54,6 +56,8 @@ def stored_question(
         raise LimitError(f"the encoder is later than {max(_ENCODERS[kind])}; upgrade oigsat")
     if kind == "extremal":
         return BY_ENCODER[encoder].restored(hypotheses, stored)
+    if kind == "measure":
+        return no_clash.NoClash.restored(hypotheses, stored)
     setting = stored_setting(stored)
     if kind == "learner":
         return replace(restored_question(Scoring(hypotheses, setting), stored), encoder=encoder)

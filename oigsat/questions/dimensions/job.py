@@ -1,8 +1,9 @@
-"""``info``: the sizes of a class, and its VC, Natarajan and DS dimensions with witnesses."""
+"""``info``: the sizes of a class, and its dimensions with witnesses."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,21 +12,31 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.classes.load import Source
 from oigsat.classes.readers.notices import counted
+from oigsat.engine.certificates import write_certificate
+from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
+from oigsat.questions.dimensions.measures import (
+    MEASURES,
+    Measured,
+    begun,
+    chosen_measures,
+    statement_of,
+)
+from oigsat.questions.dimensions.measuring import MOST_SHOWN, Measure, Measuring
+from oigsat.questions.dimensions.no_clash import NoClash
 from oigsat.questions.dimensions.shattering import Cube, PseudoCube, largest_shattered
 from oigsat.support.arrays import Bools
 from oigsat.support.bounds import Counted
 from oigsat.support.deadline import Deadline, OutOfTime
-from oigsat.support.finishing import (
-    job,
-    so_far,
-)
+from oigsat.support.files import PathLike
+from oigsat.support.finishing import job, so_far, then_saving
 from oigsat.support.result import Provenance, Result
+from oigsat.support.run import Run, start_run
 from oigsat.support.table import Table
 from oigsat.support.waiting import wait_for
 
-_MOST_SHOWN = 12
+_log = logging.getLogger("oigsat")
 
 
 @dataclass(frozen=True)
@@ -47,9 +58,9 @@ class Dimension(Counted):
         if self.pseudo_cube is None:
             choices = zip(self.points, *(self.pair or ()), strict=True)
             return ", ".join(f"{point} ({' or '.join(labels)})" for point, *labels in choices)
-        shown = [f"({', '.join(labels)})" for labels in self.pseudo_cube[:_MOST_SHOWN]]
-        if len(self.pseudo_cube) > _MOST_SHOWN:
-            shown.append(f"and {len(self.pseudo_cube) - _MOST_SHOWN:,} more")
+        shown = [f"({', '.join(labels)})" for labels in self.pseudo_cube[:MOST_SHOWN]]
+        if len(self.pseudo_cube) > MOST_SHOWN:
+            shown.append(f"and {len(self.pseudo_cube) - MOST_SHOWN:,} more")
         return f"{', '.join(self.points)} by the pseudo-cube {' '.join(shown)}"
 
 
@@ -58,7 +69,8 @@ class Info(Result):
     """``vc`` is None if the class uses more than two labels, and for lists.
 
     ``edges`` counts the edges with two or more vertices in the graph on all points; it is None if
-    the time ran out first.
+    the time ran out first. Each of the ``measures`` is also an attribute, such as ``rtd``, which is
+    None if it was not asked for.
     """
 
     hypotheses: int
@@ -69,6 +81,12 @@ class Info(Result):
     natarajan: Dimension
     ds: Dimension
     list_size: int = 1
+    measures: dict[str, Measured] = field(default_factory=dict, hash=False)
+
+    def __getattr__(self, name: str) -> Measured | None:
+        if name not in MEASURES:
+            raise AttributeError(f"'Info' object has no attribute {name!r}")
+        return self.measures.get(name)
 
     def _dimensions(self) -> dict[str, Dimension | None]:
         return {"VC": self.vc, "Natarajan": self.natarajan, "DS": self.ds}
@@ -81,7 +99,7 @@ class Info(Result):
         sizes = {key: getattr(self, key) for key in ("hypotheses", "points", "labels", "edges")}
         return sizes | {
             name.lower(): found and {"status": found.status, "value": found.value, **asdict(found)}
-            for name, found in self._dimensions().items()
+            for name, found in (self._dimensions() | self.measures).items()
         }
 
     def _summary(self) -> list[str]:
@@ -95,10 +113,12 @@ class Info(Result):
                 lines.append(f"{name} dimension: not defined for {reason}")
                 continue
             name = name if self.list_size == 1 else f"{self.list_size}-{name}"
-            value = found.value
-            bounds = f"unknown, from {found.lower} to {found.upper}" if value is None else value
             witness = f"; shatters {found._witness_text()}" if found.points else ""
-            lines.append(f"{name} dimension: {bounds}{witness}")
+            lines.append(f"{name} dimension: {_value_text(found)}{witness}")
+        for name, measured in self.measures.items():
+            lines.append(f"{MEASURES[name].title} ({name}): {_value_text(measured)}")
+            lines.append(f"  at least {measured.lower}: {measured.lower_evidence}")
+            lines.append(f"  at most {measured.upper}: {measured.upper_evidence}")
         return lines
 
     def table(self) -> Table:
@@ -107,7 +127,17 @@ class Info(Result):
             for name, found in self._dimensions().items()
             if found
         )
+        rows += tuple(
+            (name, found.status, found.value, found.lower, found.upper, "")
+            for name, found in self.measures.items()
+        )
         return Table(("dimension", "status", "value", "lower", "upper", "shattered points"), rows)
+
+
+def _value_text(found: Counted) -> str:
+    if found.value is None:
+        return f"unknown, from {found.lower} to {found.upper}"
+    return str(found.value)
 
 
 def _dimension(hypotheses: HypothesisClass, found: Cube | PseudoCube, upper: int) -> Dimension:
@@ -165,38 +195,89 @@ def _natarajan_and_ds(
     return natarajan, replace(natarajan, upper=most)
 
 
+def _measure(measures: dict[Measure, Measuring], run: Run) -> None:
+    """Each gets an equal share of the time that is left. One that needs a solver comes last."""
+    for done, measure in enumerate(sorted(measures, key=lambda each: each.needs_a_solver)):
+        measuring = measures[measure]
+        measuring.run = replace(run, deadline=run.deadline.share(1 / (len(measures) - done)))
+        try:
+            with suppress(OutOfTime):
+                measure.search(measuring)
+        except LimitError as error:
+            _log.warning("%s has only bounds, as %s", measure.name, error)
+
+
+def _require_measurable(measures: list[Measure], setting: Setting, run: Run) -> None:
+    if measures and (setting.list_size > 1 or setting.undefined is not None):
+        raise InputError("--measure clashes with --list-size and --undefined")
+    if run.certificate is not None and not measures:
+        raise InputError("--certificate covers the dimensions of --measure; name some, or all")
+    for measure in measures:
+        if measure.needs_a_solver and run.engine == "flow":
+            raise InputError(f"the flow engine cannot give {measure.name}; use --engine sat or ilp")
+
+
 @job
 def info(
     hypotheses: Source,
     *,
+    measure: str | Iterable[str] = (),
     time_limit: float | None = 30,
     list_size: int = 1,
     undefined: str | None = None,
     as_written: bool = False,
+    certificate: PathLike | None = None,
+    engine: str = "auto",
+    solver: str | None = None,
+    cardinality: str | None = None,
 ) -> Info:
     """Sizes and dimensions. At the time limit (None for no limit) a dimension has bounds.
 
-    >>> hexagon = info("hexagon")
-    >>> hexagon.vc, hexagon.natarajan.value, hexagon.ds.value
-    (None, 1, 2)
+    ``measure`` adds some of teaching, rtd, nctd, littlestone and graph, or "all" of them.
+
+    >>> hexagon = info("hexagon", measure="rtd")
+    >>> hexagon.vc, hexagon.natarajan.value, hexagon.ds.value, hexagon.rtd.value
+    (None, 1, 2, 2)
     """
     setting = Setting(list_size=list_size, undefined=undefined, as_written=as_written)
-    deadline, edges = Deadline.after(time_limit), None
-    loaded = setting.load(hypotheses)
+    run = start_run(
+        {"engine": engine, "solver": solver, "cardinality": cardinality, "time_limit": time_limit},
+        certificate,
+    )
+    asked = chosen_measures(measure)
+    _require_measurable(asked, setting, run)
+    loaded, edges = setting.load(hypotheses), None
+    measures = {each: begun(each, loaded, run) for each in asked}
     columns = loaded.columns
     binary = setting.list_size == 1 and _two_labels(loaded, setting.mark(loaded), axis=None)[1]
+    most = min(len(loaded.points), len(loaded).bit_length() - 1)
+    shattered = (_dimension(loaded, Cube.empty(columns), most),) * 2
 
-    def result(natarajan: Dimension, ds: Dimension) -> Info:
-        settled = None not in (edges, natarajan.value, ds.value)
+    def watch(natarajan: Dimension, ds: Dimension) -> None:
+        nonlocal shattered
+        shattered = natarajan, ds
+
+    def result() -> Info:
+        natarajan, ds = shattered
+        more = {each.name: Measured.of(measuring) for each, measuring in measures.items()}
+        settled = None not in (edges, natarajan.value, ds.value, *(m.value for m in more.values()))
         sizes = len(loaded), len(loaded.points), setting.label_count(loaded), edges
         provenance = Provenance.of(loaded, "exact" if settled else "bound", **setting.extensions)
         vc = natarajan if binary else None
-        return Info(*sizes, vc, natarajan, ds, setting.list_size, provenance=provenance)
+        return Info(*sizes, vc, natarajan, ds, setting.list_size, more, provenance=provenance)
 
-    most = min(len(loaded.points), len(loaded).bit_length() - 1)
-    so_far(result(*(_dimension(loaded, Cube.empty(columns), most),) * 2))
+    def certify() -> None:
+        statements = [statement_of(*each) for each in measures.items()]
+        write_certificate(run, loaded, statements, partial(NoClash.stored_model, loaded))
+
+    so_far(result)
+    deadline = run.deadline.share(1 / 2) if measures else run.deadline
     with suppress(OutOfTime):
         points = loaded.sample_indices(None)
         graph = partial(build_graph, loaded, points, replace(setting, list_size=1), deadline)
         edges = wait_for(graph, deadline).edge_count
-    return result(*_natarajan_and_ds(loaded, setting, deadline, lambda *d: so_far(result(*d))))
+    watch(*_natarajan_and_ds(loaded, setting, deadline, watch))
+    if measures:
+        with then_saving(certify):
+            _measure(measures, run)
+    return result()

@@ -2,18 +2,22 @@
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.classes.load import Source
 from oigsat.errors import InputError
 from oigsat.graphs.setting import Setting
+from oigsat.questions.dimensions.measures import MEASURES
 from oigsat.questions.extremal.groups import Generator
+from oigsat.questions.extremal.own import Own, Test, name_of, passes
 from oigsat.questions.extremal.quantities import QUANTITIES
+from oigsat.questions.extremal.spelling import Constraint, Sum, own_conditions
 from oigsat.questions.extremal.universe import Universe
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime
 from oigsat.support.notation import exact_number
@@ -25,42 +29,96 @@ _COMPARISONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
+_MIRRORED = str.maketrans("<>", "><")
+_NUMBER = "[0-9./]+"
+_SIDE = re.compile(
+    rf"(?:(?P<times>{_NUMBER}) *\* *)?(?P<name>[a-z]+)"
+    rf"(?: *(?P<scaled>[*/]) *(?P<by>[0-9.]+))?(?: *(?P<sign>[-+]) *(?P<plus>{_NUMBER}))?"
+)
+
+Given = str | Constraint | Test
+Where = Given | Iterable["Where"]
+Files = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+
+def _side(text: str) -> tuple[Fraction, str | None, Fraction] | None:
+    """The factor, the quantity and the constant of one side of a condition."""
+    if re.fullmatch(_NUMBER, text):
+        return Fraction(1), None, exact_number(text, "a condition")
+    if not (match := _SIDE.fullmatch(text)):
+        return None
+    times, by = (exact_number(match[key] or 1, "a condition") for key in ("times", "by"))
+    if not (times and by):
+        raise InputError("a factor in a condition must be above 0")
+    plus = exact_number(match["plus"] or 0, "a condition")
+    factor = times / by if match["scaled"] == "/" else times * by
+    return factor, match["name"], -plus if match["sign"] == "-" else plus
 
 
 @dataclass(frozen=True)
 class Condition:
-    """``value`` is a number, or the name of another quantity."""
+    """``value`` is a number; or another quantity, times ``factor`` and plus ``constant``."""
 
     quantity: str
     comparison: str
     value: Fraction | str
+    factor: Fraction = Fraction(1)
+    constant: Fraction = Fraction(0)
 
     @classmethod
     def of(cls, text: str) -> Self:
         """
-        >>> str(Condition.of("alpha > 1.25"))
-        'alpha>5/4'
+        >>> str(Condition.of("alpha > 1.25")), str(Condition.of("2*alpha <= ds - 1"))
+        ('alpha>5/4', 'alpha<=1/2*ds-1/2')
         """
-        match = re.fullmatch(r"([a-z]+) *([<>]=?|=) *([0-9./]+|[a-z]+)", str(text).strip())
-        if not match:
-            raise InputError(f"--where takes a condition such as 'ds<=2', not {str(text)[:60]!r}")
-        if match[3].isalpha():
-            return cls(*match.groups())
-        value = exact_number(match[3], "a condition")
-        if max(value.as_integer_ratio()) >= 10**100:
+        parts = [part.strip() for part in re.split("([<>]=?|=)", text)]
+        left, right = map(_side, parts[::2]) if len(parts) == 3 else (None, None)
+        if left is None or right is None or not (left[1] or right[1]):
+            raise InputError(
+                f"--where takes a condition such as 'ds<=2' or 'rtd>2*vc+1', not {text[:60]!r}"
+            )
+        comparison = parts[1]
+        if left[1] is None:
+            left, right, comparison = right, left, comparison.translate(_MIRRORED)
+        factor, constant = right[0] / left[0], (right[2] - left[2]) / left[0]
+        if max(map(abs, (*factor.as_integer_ratio(), *constant.as_integer_ratio()))) >= 10**100:
             raise InputError("the number in a condition may have at most 100 digits")
-        return cls(match[1], match[2], value)
+        if right[1] is not None:
+            return cls(str(left[1]), comparison, right[1], factor, constant)
+        if constant < 0:
+            raise InputError(f"{text[:60]!r} compares {left[1]} with a negative number")
+        return cls(str(left[1]), comparison, constant)
+
+    @property
+    def quantities(self) -> tuple[str, ...]:
+        return (self.quantity, self.value) if isinstance(self.value, str) else (self.quantity,)
 
     def __str__(self) -> str:
-        return f"{self.quantity}{self.comparison}{self.value}"
+        times = "" if self.factor == 1 else f"{self.factor}*"
+        plus = f"+{self.constant}" if self.constant > 0 else str(self.constant or "")
+        return f"{self.quantity}{self.comparison}{times}{self.value}{plus}"
 
 
 class Comparison(NamedTuple):
-    """One quantity is at least another plus the ``gap``."""
+    """One quantity is above, or unless ``strict`` equal to, ``factor`` · another + ``constant``."""
 
     greater: str
     smaller: str
-    gap: int
+    factor: Fraction
+    constant: Fraction
+    strict: bool
+
+
+def _flattened(where: Where) -> Iterator[Given]:
+    if isinstance(where, str | Constraint) or callable(where):
+        yield where
+    elif isinstance(where, Iterable) and not isinstance(where, bytes):
+        for each in where:
+            yield from _flattened(each)
+    elif isinstance(where, Sum):
+        raise InputError("a sum of rows is no condition until it is compared with something")
+    else:
+        raise InputError(f"where takes texts, constraints and functions, not {where!r:.60}")
 
 
 def _fraction_below(value: Fraction, most: int, strictly: bool) -> Fraction:
@@ -76,10 +134,15 @@ def _fraction_below(value: Fraction, most: int, strictly: bool) -> Fraction:
 
 @dataclass(frozen=True)
 class Classes:
-    """The classes of a universe that meet the conditions. None of them is empty."""
+    """The classes of a universe that meet the conditions. None of them is empty.
+
+    Without ``symmetry_breaking`` the formula has a solution for each of them.
+    """
 
     universe: Universe
     where: tuple[Condition, ...] = ()
+    own: Own = field(default_factory=Own)
+    symmetry_breaking: bool = True
 
     @classmethod
     def of(
@@ -87,25 +150,47 @@ class Classes:
         points: Any,
         labels: Any,
         list_size: int,
-        where: str | Iterable[str],
+        where: Where,
         within: Source | None = None,
         invariant: Generator | Iterable[Generator] = (),
         as_written: bool = False,
+        clauses: Files = (),
+        symmetry_breaking: bool = True,
     ) -> Self:
         list_size = Setting(list_size=list_size).list_size
-        classes = cls(Universe.of(points, labels, list_size, within, invariant, as_written))
-        return classes.given(*map(Condition.of, [where] if isinstance(where, str) else where))
+        universe = Universe.of(points, labels, list_size, within, invariant, as_written)
+        given = list(_flattened(where))
+        constraints = [each for each in given if isinstance(each, Constraint)]
+        files = [clauses] if isinstance(clauses, str | PathLike) else list(clauses)
+        own = own_conditions(universe, constraints, files, [e for e in given if callable(e)])
+        # A function may tell any two classes apart.
+        classes = cls(universe, (), own, bool(symmetry_breaking) and not own.tests)
+        return classes.given(*(Condition.of(each) for each in given if isinstance(each, str)))
 
     def given(self, *conditions: Condition) -> Self:
         for condition in conditions:
-            self.require_known(condition.quantity)
-            if isinstance(other := condition.value, str):
-                self.require_known(other)
-                if not (QUANTITIES[other].is_whole and QUANTITIES[condition.quantity].is_whole):
-                    raise InputError(f"{condition}: alpha is compared only with a number")
-                if other == condition.quantity:
-                    raise InputError(f"{condition} compares a quantity with itself")
+            for quantity in condition.quantities:
+                self.require_known(quantity)
+            if condition.value == condition.quantity:
+                raise InputError(f"{condition} compares a quantity with itself")
         return replace(self, where=(*self.where, *conditions))
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether a subclass or a renaming of a class may not stand in for it."""
+        return bool(self.own) or not self.symmetry_breaking
+
+    @property
+    def quantities(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.where for name in each.quantities))
+
+    @property
+    def measures(self) -> list[str]:
+        return [name for name in self.quantities if name in MEASURES]
+
+    @property
+    def in_words(self) -> str:
+        return " and ".join([*map(str, self.where), *self.own.phrases])
 
     def require_known(self, quantity: str) -> None:
         if quantity not in QUANTITIES:
@@ -137,11 +222,12 @@ class Classes:
             if isinstance(condition.value, str):
                 pair = condition.quantity, condition.value
                 left, right = (QUANTITIES[name].encoded_as(self.universe) for name in pair)
-                gap = 0 if "=" in condition.comparison else 1
+                factor, constant = condition.factor, condition.constant
+                strict = "=" not in condition.comparison
                 if condition.comparison[0] in ">=":
-                    found.append(Comparison(left, right, gap))
+                    found.append(Comparison(left, right, factor, constant, strict))
                 if condition.comparison[0] in "<=":
-                    found.append(Comparison(right, left, gap))
+                    found.append(Comparison(right, left, 1 / factor, -constant / factor, strict))
         return found
 
     def extreme(self, quantity: str, highest: bool) -> Fraction:
@@ -165,16 +251,23 @@ class Classes:
         return Member(self, tuple(sorted(set(map(int, labellings)))))
 
     def to_json(self) -> dict[str, Any]:
-        return {"kind": "extremal", **self.universe.to_json(), "where": list(map(str, self.where))}
+        stored = {
+            "kind": "extremal",
+            **self.universe.to_json(),
+            "where": list(map(str, self.where)),
+        }
+        unbroken = {} if self.symmetry_breaking else {"symmetry_breaking": False}
+        return stored | self.own.to_json() | unbroken
 
 
 @dataclass(frozen=True)
 class Member:
-    """A class of the universe. It remembers the quantities that have been measured."""
+    """A class of the universe. It remembers what has been measured and tested."""
 
     classes: Classes
     labellings: tuple[int, ...]
     _measured: dict[str, Fraction] = field(default_factory=dict, compare=False)
+    _passed: dict[int, bool] = field(default_factory=dict, compare=False)
 
     @cached_property
     def hypotheses(self) -> HypothesisClass:
@@ -193,11 +286,22 @@ class Member:
             self._measured[quantity] = Fraction(value)
         return self._measured[quantity]
 
-    def broken(self, deadline: Deadline = NEVER) -> Condition | None:
+    def broken(self, deadline: Deadline = NEVER) -> str | None:
         """A condition that the class does not meet."""
+        if not self.classes.own.allows(self.labellings):
+            return "a constraint on its rows"
         for each in self.classes.where:
-            other = each.value
-            value = self.measure(other, deadline) if isinstance(other, str) else other
+            value = each.value
+            if isinstance(value, str):
+                value = each.factor * self.measure(value, deadline) + each.constant
             if not _COMPARISONS[each.comparison](self.measure(each.quantity, deadline), value):
-                return each
+                return str(each)
+        return self.failed_test()
+
+    def failed_test(self) -> str | None:
+        for number, test in enumerate(self.classes.own.tests):
+            if number not in self._passed:
+                self._passed[number] = passes(test, self.hypotheses)
+            if not self._passed[number]:
+                return name_of(test)
         return None

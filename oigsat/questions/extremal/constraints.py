@@ -45,17 +45,33 @@ class Deferred(NamedTuple):
     margin: int | None
 
 
+class Unteachable(NamedTuple):
+    """If ``premise`` holds, any sets of under ``bound`` points clash on two orbits of a witness.
+
+    ``both`` has a literal for each pair of orbits, which says that the witness has both.
+    """
+
+    premise: int
+    bound: int
+    both: Ints
+
+
 class Constraints(Counting):
     """They are about the set ``has``, and bind where ``premise`` is true.
 
-    ``demands`` counts the lower bounds and comparisons that the class will have to meet.
+    With ``lone`` the class has just one lower bound or comparison to meet, and all else that is
+    asked of it holds in its subclasses too.
     """
 
-    def __init__(self, universe: Universe, style: Style, demands: int, deadline: Deadline) -> None:
+    def __init__(self, universe: Universe, style: Style, lone: bool, deadline: Deadline) -> None:
         super().__init__(bool(universe.group), style.linear, universe.is_plain, deadline)
-        self.universe, self.style, self._demands = universe, style, demands
+        self.universe, self.style, self._lone = universe, style, lone
         self.heads, self.premise = universe.list_size, TRUE
         self.deferred: list[Deferred] = []
+        self.unteachable: list[Unteachable] = []
+        self.defers_rtd = False
+        # Whether the formula leaves some condition wholly to a test of each solution.
+        self.needs_tests = False
         self._shadows: dict[Row, Ints] = {}
 
         def meaning(v: int) -> str:
@@ -72,7 +88,8 @@ class Constraints(Counting):
     def whole(self) -> Part:
         return self.universe.layout, self.has
 
-    def _defers(self, is_large: bool) -> bool:
+    def defers(self, is_large: bool) -> bool:
+        """Whether an upper bound is left to cuts."""
         return is_large and self.style.lazy and self.premise == TRUE
 
     def projections(self, count: int) -> Iterator[tuple[Row, Layout]]:
@@ -108,7 +125,7 @@ class Constraints(Counting):
         firsts, through = self.universe.firsts, (math.comb(labels - 1, width - 1) * width) ** count
         by_orbits = count == self.universe.points and len(firsts) * through < corners
         corners = len(firsts) * through if by_orbits else corners
-        defers = self._defers(corners > _MOST_CORNERS)
+        defers = self.defers(corners > _MOST_CORNERS)
         self.expect(0 if defers or self.universe.within else corners)
         tables = []
         for points, cells in self.projections(count):
@@ -142,7 +159,7 @@ class Constraints(Counting):
             if not core.any():
                 continue
             shadow = self.shadow(points)
-            if self._defers(self.merges or core.sum() > _MOST_ORDERED):
+            if self.defers(self.merges or core.sum() > _MOST_ORDERED):
                 self.deferred.append(Deferred(points, most + 1))
             else:
                 self._ordered(cells.only(core), shadow[core], most)
@@ -176,7 +193,7 @@ class Constraints(Counting):
         """Subsets of the projections on that many points, not all of them empty."""
         is_whole = count == self.universe.points
         # A lone witness meets the upper bounds too, so it may as well be the whole class.
-        if is_whole and self._demands == 1 and not (self.style.every or self.style.counted):
+        if is_whole and self._lone and not (self.style.every or self.style.counted):
             return [self.whole]
         found = []
         for points, cells in self.projections(count):

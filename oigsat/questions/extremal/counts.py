@@ -40,6 +40,13 @@ class Counting(Draft):
         digits = self._weighted(distinct[:, None], weights // unit, len(literals) // unit + 1)
         return digits[-(-np.arange(len(literals) + 2) // unit)]
 
+    def enough(self, literals: Ints, weights: Ints, least: int, premise: int) -> None:
+        """If the premise holds, the true literals weigh at least that much."""
+        unit = int(np.gcd.reduce(weights))
+        self.expect(int(weights.sum()) // unit)
+        repeated = np.repeat(-literals, weights // unit)
+        self._true_at_most(repeated, (int(weights.sum()) - least) // unit, premise)
+
     def _true_at_most(self, literals: Ints, bound: int, premise: int) -> None:
         distinct, weights = np.unique(literals, return_counts=True)
         unit = int(np.gcd.reduce(weights))

@@ -15,7 +15,7 @@ from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.clauses import TRUE
 from oigsat.questions.extremal.conditions import Classes, Member
 from oigsat.questions.extremal.constraints import Style
-from oigsat.questions.extremal.cuts import Cut, cuts_in, cuts_to_json
+from oigsat.questions.extremal.cuts import AnyCut, cuts_in, cuts_to_json, in_stored_order
 from oigsat.questions.extremal.groups import Renaming, small_groups
 from oigsat.questions.extremal.implied import refuting_lemmas
 from oigsat.questions.extremal.question import Example, Existence, Refutation
@@ -51,7 +51,7 @@ class _Solving:
     def __init__(self, question: Existence, solver: SatSolver, deadline: Deadline) -> None:
         self.question, self._solver = question, solver
         self.encoding = question.encoded(deadline)
-        self.cuts: list[Cut] = []
+        self.cuts: list[AnyCut] = []
 
     def member(self, deadline: Deadline, conflicts: int | None = None) -> Member | None:
         """A class that has not been given yet. It may pause with ``Undecided``."""
@@ -64,12 +64,11 @@ class _Solving:
             if values is None:
                 return None
             member = question.member(values)
-            cuts = cuts_in(member, encoding.deferred, deadline.with_grace())
-            if not (clauses := {frozenset(encoding.clause(cut)): cut for cut in cuts}):
-                own = encoding.variables
-                model.add_clauses(Groups.of([np.where(values[own], -own, own).tolist()]))
+            if not (cuts := cuts_in(member, encoding, values, deadline.with_grace())):
+                model.add_clauses(Groups.of([encoding.other_than(member.labellings)]))
                 return member
-            self.cuts += clauses.values()
+            clauses = {frozenset(each): cut for cut in cuts for each in encoding.clauses(cut)}
+            self.cuts += dict.fromkeys(clauses.values())
             model.add_clauses(Groups.of(map(sorted, clauses)))
             if conflicts is not None and (conflicts := conflicts - _CONFLICTS_PER_ROUND) <= 0:
                 raise Undecided
@@ -82,8 +81,7 @@ class _Solving:
             return measured(replace(member, classes=asked), run.deadline)
         if run.certificate is None:
             return Refutation(asked)
-        # In the order in which a reader will restore them.
-        cuts = tuple(sorted(self.cuts, key=lambda cut: bool(cut.points)))
+        cuts = in_stored_order(self.cuts)
         question = replace(self.question, classes=asked, style=Style(lazy=True))
         try:
             proof = refute(replace(question, cuts=cuts).encoded(run.deadline).model, 0, run)

@@ -1,15 +1,19 @@
 """Whether some class meets the conditions, as a model. encodings/extremal.md has the proofs."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 
 from oigsat.model.constraints import Model
+from oigsat.questions.dimensions.no_clash import clashes
 from oigsat.questions.extremal.clauses import TRUE
 from oigsat.questions.extremal.conditions import Classes, Comparison
 from oigsat.questions.extremal.constraints import Constraints, Style
-from oigsat.questions.extremal.cuts import Cut
+from oigsat.questions.extremal.cuts import AnyCut, Cut, Rejected, Teacher
 from oigsat.questions.extremal.implied import Lemmas, Limits, cases, contradiction, refuting_lemmas
+from oigsat.questions.extremal.layout import Row
+from oigsat.questions.extremal.own import Gate
 from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.symmetry import comparisons
 from oigsat.support.arrays import Ints
@@ -24,8 +28,10 @@ class Encoding(Constraints):
 
     def __init__(self, classes: Classes, style: Style, deadline: Deadline = NEVER) -> None:
         demands = len(classes.bounds(">")) + len(classes.comparisons)
-        super().__init__(classes.universe, style, demands, deadline)
-        self.classes = classes
+        super().__init__(
+            classes.universe, style, demands == 1 and not classes.is_lopsided, deadline
+        )
+        self.classes, self.needs_tests = classes, bool(classes.own.tests)
         self.sizes: Ints | None = None
 
     @property
@@ -43,9 +49,13 @@ class Encoding(Constraints):
             QUANTITIES[quantity].at_least(self, bound)
         for comparison in self.classes.comparisons:
             self._compare(comparison)
+        self._add_own()
         if self.style.counted:
             self.sizes = self.size_digits(self.has)
-        self._break_symmetry()
+        if self.classes.symmetry_breaking:
+            self._break_symmetry()
+        else:
+            self.add(rest=self.variables)
         return self.finish()
 
     def _is_contradictory(self) -> bool:
@@ -60,10 +70,10 @@ class Encoding(Constraints):
         return upper
 
     def _compare(self, comparison: Comparison) -> None:
-        """Some number lies between the two. Each has a copy of the class, empty unless chosen."""
+        """Some case holds. Each has a copy of the class, empty unless chosen."""
         greater, smaller = QUANTITIES[comparison.greater], QUANTITIES[comparison.smaller]
         has, chosen = self.has, []
-        for between, ruled_out in cases(self.classes, comparison).items():
+        for (most, least), ruled_out in cases(self.classes, comparison).items():
             if ruled_out:
                 continue
             self.premise = int(self.fresh("between", 1)[0])
@@ -73,15 +83,43 @@ class Encoding(Constraints):
             self.add(-copy, self.premise)
             self.has = copy[self.universe.orbit]
             chosen.append(self.premise)
-            if between < smaller.extremes(self.universe).highest:
-                smaller.at_most(self, between)
-            if between + comparison.gap > greater.extremes(self.universe).lowest:
-                greater.at_least(self, between + comparison.gap)
+            if most < smaller.extremes(self.universe).highest:
+                smaller.at_most(self, most)
+            if least > greater.extremes(self.universe).lowest:
+                greater.at_least(self, least)
         self.has, self.premise = has, TRUE
         self.add(rest=np.array(chosen, np.int32))
 
+    def _add_own(self) -> None:
+        own = self.classes.own
+        own = own.on_orbits(self.universe.orbit) if self.universe.group else own
+        for size, alike in groupby(sorted(own.clauses, key=len), len):
+            if size:
+                self.add(rest=np.array(list(alike), np.int32))
+            else:
+                self.add(-TRUE)
+        for gate in own.gates:
+            self._demand(gate, TRUE)
+
+    def _demand(self, gate: Gate, premise: int) -> None:
+        """No gate is negated, so an inner one has only to follow from its variable."""
+        literals = np.empty(len(gate.terms), np.int32)
+        for place, (_, term) in enumerate(gate.terms):
+            if isinstance(term, int):
+                literals[place] = term
+            else:
+                literals[place] = self.fresh("gate", 1)[0]
+                self._demand(term, int(literals[place]))
+        weights = np.array([weight for weight, _ in gate.terms])
+        if gate.least == 1:
+            self.add(-premise, rest=literals)
+        elif gate.least == weights.sum():
+            self.add(-premise, literals)
+        else:
+            self.enough(literals, weights, gate.least, premise)
+
     def _break_symmetry(self) -> None:
-        leading, exchanges, fronts = comparisons(self.universe, self.deadline)
+        leading, exchanges, fronts = comparisons(self.universe, self.classes.own, self.deadline)
         self.add(rest=self.variables[leading])
         if not self.linear:
             self.not_less([(one + 1, other + 1) for one, other in (*exchanges, *fronts)])
@@ -93,7 +131,29 @@ class Encoding(Constraints):
             if not np.intersect1d(one, other).size:
                 self.weighs_at_most(np.append(-one, other), np.tile(powers, 2), int(powers.sum()))
 
-    def clause(self, cut: Cut) -> list[int]:
+    def clauses(self, cut: AnyCut) -> list[list[int]]:
+        if isinstance(cut, Rejected):
+            return [self.other_than(cut.rows)]
+        if isinstance(cut, Teacher):
+            return self._clashing(cut)
+        return [self._without(cut)]
+
+    def other_than(self, rows: Row) -> list[int]:
+        inside = np.isin(self.variables, self.has[list(rows)])
+        return list(np.where(inside, -self.variables, self.variables).tolist())
+
+    def _clashing(self, teacher: Teacher) -> list[list[int]]:
+        """Where sets of that size must not suffice, the witness has two rows whose sets clash."""
+        rows, orbit = self.universe.layout.rows, self.universe.orbit
+        one, other = np.nonzero(clashes(rows, teacher.chosen(self.universe.points)))
+        size, found = max(map(len, teacher.sets)), []
+        for premise, bound, both in self.unteachable:
+            if size < bound:
+                pairs = np.unique(both[orbit[one], orbit[other]]).tolist()
+                found.append(pairs if premise == TRUE else [-premise, *pairs])
+        return found
+
+    def _without(self, cut: Cut) -> list[int]:
         """The class does not have all the cut's rows, or their labels on the cut's points."""
         literals = self.has[list(cut.rows)]
         if cut.points in self._shadows:

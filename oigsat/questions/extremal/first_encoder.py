@@ -32,7 +32,7 @@ class _FirstEncoding(Encoding):
     def _upper_bounds(self) -> Limits:
         return self.classes.bounds("<")
 
-    def _defers(self, is_large: bool) -> bool:
+    def defers(self, is_large: bool) -> bool:
         return False
 
     def shadow(self, points: Row) -> Ints:
@@ -45,7 +45,8 @@ class FirstExistence(Existence):
 
     def __post_init__(self) -> None:
         universe = self.classes.universe
-        if not universe.is_plain or universe.count > _MOST_ROWS or self.classes.comparisons:
+        is_later = self.classes.comparisons or self.classes.measures or self.classes.is_lopsided
+        if not universe.is_plain or universe.count > _MOST_ROWS or is_later:
             raise InputError("the encoder does not fit the question")
 
 

@@ -10,7 +10,6 @@ from functools import partial
 from numbers import Integral
 from typing import Any, Unpack
 
-from oigsat.classes.canonical import Rows, canonical
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.classes.writing import require_csv_name
@@ -19,10 +18,11 @@ from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import takes_options
 from oigsat.questions.extremal import sauer
 from oigsat.questions.extremal.climb import large_class
-from oigsat.questions.extremal.conditions import Classes, Condition, Member
+from oigsat.questions.extremal.conditions import Classes, Condition, Files, Member, Where
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.groups import Generator, Renaming
 from oigsat.questions.extremal.implied import SAUER
+from oigsat.questions.extremal.listing import Seen
 from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_with
 from oigsat.questions.extremal.results import TRIVIAL, TRIVIAL_WITHIN, Extremal, Status, grounds
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -146,22 +146,17 @@ class _Search:
 
     def enumerate(self, decider: Decider, most: float) -> None:
         """The list begins with the class that is known, so it has one wherever it is cut off."""
-
-        def form_of(found: HypothesisClass) -> Rows:
-            return canonical(tuple(map(tuple, found.columns.T.tolist())), self.run.deadline)
-
         if self.best is None:
             self.listed, self.listed_all = [], True
             return
         self.listed = [self.best.hypotheses]
-        forms = {form_of(self.best.hypotheses)}
+        seen = Seen(self.classes, self.run.deadline)
+        seen.add(self.best)
         for example in decider.every(self.attaining):
-            form = form_of(example.member.hypotheses)
-            if form in forms:
+            if not seen.add(example.member):
                 continue
-            if len(forms) == most:
+            if len(self.listed) == most:
                 return
-            forms.add(form)
             self.listed.append(example.member.hypotheses)
         self.listed_all = True
 
@@ -180,7 +175,7 @@ class _Search:
         if self.refutation is not self.proved:
             _log.warning("the time ran out before the last refutation had a proof to store")
         hypotheses = stored_with(self.classes, self.best.hypotheses if self.best else None)
-        model_of = partial(Existence.stored_model, self.classes)
+        model_of = partial(Existence.stored_model, hypotheses)
         write_certificate(self.run, hypotheses, statements, model_of)
 
 
@@ -205,11 +200,13 @@ def extremal(
     within: Source | None = None,
     as_written: bool = False,
     invariant: Generator | Iterable[Generator] = (),
-    where: str | Iterable[str] = (),
+    where: Where = (),
+    clauses: Files = (),
     maximize: str | None = None,
     minimize: str | None = None,
     list_size: int = 1,
     enumerate: bool | int = False,
+    symmetry_breaking: bool = True,
     output: PathLike | None = None,
     certificate: PathLike | None = None,
     threads: int | None = None,
@@ -219,15 +216,19 @@ def extremal(
 ) -> Extremal:
     """A class that meets the conditions in ``where``, with the best value of a quantity if asked.
 
-    The quantities are size, vc, natarajan, ds, alpha and acyclic. ``enumerate`` lists all such
-    classes up to renaming, or that many of them. ``output`` gets the class as CSV. The class is
-    made of rows of ``within``, if that is given, and the group ``invariant`` maps it to itself.
+    A condition is a text such as "rtd>vc+1", a constraint built on ``has``, or a function of a
+    class; ``clauses`` names files of constraints. The quantities are size, vc, natarajan, ds,
+    alpha, acyclic, teaching, rtd, nctd, littlestone and graph. ``enumerate`` lists all such classes
+    up to renaming, or that many of them. ``output`` gets the class as CSV. The class is made of
+    rows of ``within``, if that is given, and the group ``invariant`` maps it to itself.
 
     >>> extremal(points=2, labels=4, where="natarajan<=1", maximize="alpha").value
     Fraction(10, 9)
     """
     run = start_run(options, certificate)
-    classes = Classes.of(points, labels, list_size, where, within, invariant, as_written)
+    classes = Classes.of(
+        points, labels, list_size, where, within, invariant, as_written, clauses, symmetry_breaking
+    )
     search = _Search(classes, _checked_objective(classes, maximize, minimize), run)
     if run.engine == "flow":
         raise InputError("the flow engine cannot answer this question; use --engine sat or ilp")

@@ -1,7 +1,8 @@
-"""What a condition can be about. A new quantity is a class here, and an entry in the checker."""
+"""What a condition can be about. Each dimension of ``info --measure`` is a quantity too."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,10 +13,14 @@ from oigsat.graphs.evidence import Orientation
 from oigsat.graphs.one_inclusion import Graph, build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.job import info
+from oigsat.questions.dimensions.measures import MEASURES, measured
+from oigsat.questions.extremal import dimensions
+from oigsat.questions.extremal.clauses import TRUE
 from oigsat.questions.extremal.constraints import Constraints
 from oigsat.questions.extremal.universe import Universe
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import Deadline
+from oigsat.support.run import Run
 
 # None if the time ran out.
 Value = Fraction | int | None
@@ -145,7 +150,7 @@ class _Alpha(Quantity):
 
     def at_most(self, encoding: Constraints, bound: Fraction) -> None:
         encoding.density(*encoding.whole, bound, at_least=False)
-        if not encoding.style.lazy:
+        if not encoding.style.lazy or encoding.premise != TRUE:
             encoding.oriented(bound)
 
     def at_least(self, encoding: Constraints, bound: Fraction) -> None:
@@ -170,5 +175,65 @@ class _Acyclic(_UpToPoints):
         encoding.core(*witness, int(bound))
 
 
-_ALL = (_Size(), _VC(), _Natarajan(), _DS(), _Alpha(), _Acyclic())
+Encoder = Callable[[Constraints, int], object]
+
+
+def _left_to_tests(encoding: Constraints, bound: int) -> None:
+    encoding.needs_tests = True
+
+
+class _Measured(Quantity):
+    """A dimension of ``info --measure``. A side without an encoder is tested on each solution."""
+
+    def __init__(
+        self, name: str, at_most: Encoder = _left_to_tests, at_least: Encoder = _left_to_tests
+    ) -> None:
+        self.name, self._at_most, self._at_least = name, at_most, at_least
+
+    def encoded_as(self, universe: Universe) -> str:
+        if universe.list_size > 1:
+            raise InputError(f"{self.name} is not defined for lists")
+        return self.name
+
+    def extremes(self, universe: Universe) -> Extremes:
+        most = MEASURES[self.name].most(universe.points, universe.count)
+        return Extremes(Fraction(0), Fraction(most))
+
+    def measure(self, found: HypothesisClass, list_size: int, deadline: Deadline) -> Value:
+        measuring = measured(MEASURES[self.name], found, Run(deadline=deadline))
+        return measuring.lower if measuring.lower == measuring.upper else None
+
+    def at_most(self, encoding: Constraints, bound: Fraction) -> None:
+        self._at_most(encoding, int(bound))
+
+    def at_least(self, encoding: Constraints, bound: Fraction) -> None:
+        self._at_least(encoding, int(bound))
+
+
+class _NoClash(_Measured):
+    def extremes(self, universe: Universe) -> Extremes:
+        """With two labels, one point of each two suffices."""
+        lowest, highest = super().extremes(universe)
+        if universe.labels == 2:
+            highest = min(highest, Fraction((universe.points + 1) // 2))
+        return Extremes(lowest, highest)
+
+
+class _Graph(_Measured):
+    def encoded_as(self, universe: Universe) -> str:
+        """With two labels, to agree in every way is to have every labelling."""
+        name = super().encoded_as(universe)
+        return "natarajan" if universe.labels == 2 else name
+
+
+_ALL = (
+    *(_Size(), _VC(), _Natarajan(), _DS(), _Alpha(), _Acyclic()),
+    *map(_Measured, MEASURES),
+    # These take the place of the plain ones.
+    _Measured("teaching", dimensions.teaching_at_most, dimensions.teaching_at_least),
+    _Measured("rtd", dimensions.rtd_at_most, dimensions.rtd_at_least),
+    _NoClash("nctd", dimensions.nctd_at_most, dimensions.nctd_at_least),
+    _Measured("littlestone", dimensions.littlestone_at_most, dimensions.littlestone_at_least),
+    _Graph("graph", dimensions.graph_at_most, dimensions.graph_at_least),
+)
 QUANTITIES: dict[str, Quantity] = {quantity.name: quantity for quantity in _ALL}

@@ -10,16 +10,20 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Groups, Model
+from oigsat.questions.dimensions.measures import MEASURES, evidence_of, measured
+from oigsat.questions.dimensions.no_clash import NoClash
 from oigsat.questions.extremal.conditions import Classes, Member
 from oigsat.questions.extremal.constraints import Style
-from oigsat.questions.extremal.cuts import Cut, restored_cuts
+from oigsat.questions.extremal.cuts import CUT_KEYS, AnyCut, restored_cuts
 from oigsat.questions.extremal.encoding import Encoding
 from oigsat.questions.extremal.groups import Renaming
 from oigsat.questions.extremal.implied import Lemmas
+from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.quantities import optimum
 from oigsat.support.arrays import Ints
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.run import Run
 from oigsat.support.waiting import wait_for
 
 
@@ -36,15 +40,20 @@ class Example:
             raise EngineError(f"a solution of the formula breaks {broken}, a bug in oigsat")
 
     def to_json(self) -> dict[str, Any]:
-        """As a statement of a certificate. The checker measures all but α by itself."""
+        """As a statement of a certificate. α and the measures come with their evidence."""
         classes = self.member.classes
         statement: dict[str, Any] = {"question": classes.to_json(), "claim": "found"}
         if classes.universe.within is not None:
             statement["rows"] = list(self.member.labellings)
-        if any(condition.quantity == "alpha" for condition in classes.where):
+        if "alpha" in classes.quantities:
             alpha = optimum(self.member.hypotheses, classes.list_size, False, NEVER)
             for side, evidence in (("lower", alpha.refutation), ("upper", alpha.learner)):
                 statement[side] = None if evidence is None else evidence.to_json()
+        if classes.measures:
+            statement["measures"] = {
+                name: evidence_of(measured(MEASURES[name], self.member.hypotheses, Run()))
+                for name in classes.measures
+            }
         return statement
 
 
@@ -76,7 +85,7 @@ class Existence:
     classes: Classes
     style: Style = field(default_factory=Style)
     cube: str = ""
-    cuts: tuple[Cut, ...] = ()
+    cuts: tuple[AnyCut, ...] = ()
 
     encoder: ClassVar[int] = 2
     encoding_type: ClassVar[type[Encoding]] = Encoding
@@ -93,16 +102,21 @@ class Existence:
         universe = replace(classes.universe, name=stored.get("within", ""))
         if group := tuple(Renaming.restored(each, *shape) for each in stored.get("invariant", ())):
             universe = universe.under(group)
-        classes, cube = replace(classes, universe=universe), stored.get("cube", "")
+        own, cube = Own.restored(stored), stored.get("cube", "")
+        classes = Classes(universe, classes.where, own, stored.get("symmetry_breaking", True))
         if len(cube) > len(universe.firsts):
             raise InputError("the cube does not fit the question")
         style = Style(linear=stored.get("linear", False), lazy="cuts" in stored)
         return cls(classes, style, cube, restored_cuts(classes, stored))
 
     @classmethod
-    def stored_model(cls, classes: Classes, question: dict[str, Any], _proof: object) -> Model:
-        """The formula as a reader of the certificate will build it."""
-        return cls.restored(stored_with(classes, None), question).model()
+    def stored_model(
+        cls, hypotheses: HypothesisClass, question: dict[str, Any], proof: object
+    ) -> Model:
+        """The formula as a reader of the certificate of that class will build it."""
+        if question["kind"] == "measure":
+            return NoClash.stored_model(hypotheses, question, proof)
+        return cls.restored(hypotheses, question).model()
 
     def to_json(self) -> dict[str, Any]:
         return self.classes.to_json() | ({"linear": True} if self.style.linear else {})
@@ -124,9 +138,15 @@ class Existence:
         def build() -> Encoding:
             encoding = self.encoding_type(self.classes, self.style, deadline)
             model = encoding.build()
+            if not self.style.lazy and (encoding.needs_tests or encoding.unteachable):
+                raise InputError(
+                    "no formula can be exported for a function or a lower bound on nctd, "
+                    "as those are tested on each class that the solver proposes"
+                )
             fixed = [[v if bit == "1" else -v] for v, bit in enumerate(self.cube, 1)]
-            model.add_clauses(Groups.of([*fixed, *map(encoding.clause, self.cuts)]))
-            model.encoder, model.proof_keys = self.encoder, ("cube", "cuts", "shadow_cuts")
+            cuts = [clause for cut in self.cuts for clause in encoding.clauses(cut)]
+            model.add_clauses(Groups.of([*fixed, *cuts]))
+            model.encoder, model.proof_keys = self.encoder, ("cube", *CUT_KEYS)
             return encoding
 
         return wait_for(build, deadline)

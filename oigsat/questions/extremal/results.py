@@ -9,6 +9,7 @@ from oigsat.classes.readers.notices import counted
 from oigsat.classes.writing import ClassTable
 from oigsat.questions.extremal.conditions import Classes
 from oigsat.questions.extremal.implied import in_words
+from oigsat.questions.extremal.own import name_of
 from oigsat.questions.extremal.question import Refutation
 from oigsat.support.result import Provenance, Result, exact
 from oigsat.support.table import Table
@@ -26,7 +27,12 @@ def grounds(refutation: Refutation) -> dict[str, Any]:
     """The fields of a result that say what a refutation rests on."""
     if refutation.lemmas:
         return {"refutation": in_words(refutation.lemmas), "lemmas": refutation.lemmas}
-    return {"refutation": CHECKED if refutation.proofs else UNCHECKED}
+    classes, words = refutation.classes, CHECKED if refutation.proofs else UNCHECKED
+    if not classes.symmetry_breaking:
+        words = words.removesuffix(" and its symmetry breaking")
+    if tests := " and ".join(map(name_of, classes.own.tests)):
+        words += f", and the answers of {tests} on the classes that the solver proposed"
+    return {"refutation": words}
 
 
 def _rows(hypotheses: HypothesisClass) -> list[tuple[str, ...]]:
@@ -63,6 +69,8 @@ class Extremal(Result):
         cls, status: Status, asked: Classes, found: HypothesisClass | None, **more: Any
     ) -> "Extremal":
         conventions = asked.to_json() | {"objective": more.get("objective")}
+        if asked.own.tests:
+            conventions["functions"] = list(map(name_of, asked.own.tests))
         digest, exactness = found.digest if found else "", status != "unknown"
         provenance = Provenance(digest, __version__, conventions, "exact" if exactness else "bound")
         return cls(status, asked, found, **more, provenance=provenance)
@@ -110,7 +118,7 @@ class Extremal(Result):
             scope += f", invariant under {' and '.join(self.invariant)}"
         if asked.list_size > 1 or self.invariant:
             scope += ","
-        where = " and ".join(map(str, asked.where)) or "size>=1"
+        where = asked.in_words or "size>=1"
         if found is None:
             headline = "no class" if self.status == "none" else "it is undecided whether a class"
             lines = [f"{self.status}: {headline} {scope} has {where}"]
@@ -129,7 +137,12 @@ class Extremal(Result):
         if self.classes is not None:
             count = "1 class" if len(self.classes) == 1 else f"{len(self.classes):,} classes"
             others = "there are no more" if self.enumerated_all else "there may be more"
-            lines.append(f"{count} up to renaming; {others}")
+            if asked.own.tests:
+                lines.append(f"{count}; {others}")
+            elif asked.own:
+                lines.append(f"{count} up to renamings that keep your constraints; {others}")
+            else:
+                lines.append(f"{count} up to renaming; {others}")
         elif found is not None:
             lines.append(f"a class of {counted(len(found), 'hypothesis')}, measured again:")
         return lines

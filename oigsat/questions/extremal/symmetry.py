@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from oigsat.questions.extremal.groups import cycles, multiples, units
+from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.universe import Universe
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import NEVER, Deadline
@@ -27,7 +28,7 @@ Pair = tuple[Ints, Ints]
 Comparisons = tuple[Ints, list[Pair], list[Pair]]
 
 # A search asks many questions about one universe.
-_known = WeakKeyDictionary[Universe, Comparisons]()
+_known = WeakKeyDictionary[Universe, dict[Own, Comparisons]]()
 
 
 def _exchanged(grid: Ints, point: int, one: int, other: int) -> Ints:
@@ -110,12 +111,26 @@ def _products(permutations: Ints) -> Iterator[Pair]:
                 yield own, further
 
 
-def comparisons(universe: Universe, deadline: Deadline = NEVER) -> Comparisons:
+def keeping(universe: Universe, own: Own, deadline: Deadline = NEVER) -> Ints:
+    """Those of the ``orbit_permutations`` that keep the user's conditions."""
+    permutations = orbit_permutations(universe, deadline)
+    if not own:
+        return permutations
+    on_orbits, kept = own.on_orbits(universe.orbit) if universe.group else own, []
+    for permutation in permutations:
+        deadline.check()
+        kept.append(on_orbits.is_kept_by(permutation))
+    return permutations.compress(kept, axis=0)
+
+
+def comparisons(universe: Universe, own: Own, deadline: Deadline = NEVER) -> Comparisons:
     """Orbits of which the greatest word has one; whole comparisons; and those of a first few."""
-    if universe not in _known:
-        compared = _on_a_grid if universe.is_plain else _on_orbits
-        _known[universe] = compared(universe, deadline)
-    return _known[universe]
+    known = _known.setdefault(universe, {})
+    if own not in known and universe.is_plain and not own:
+        known[own] = _on_a_grid(universe, deadline)
+    elif own not in known:
+        known[own] = _under(keeping(universe, own, deadline))
+    return known[own]
 
 
 def _on_a_grid(universe: Universe, deadline: Deadline) -> Comparisons:
@@ -127,9 +142,8 @@ def _on_a_grid(universe: Universe, deadline: Deadline) -> Comparisons:
     return np.zeros(1, int), pairs, list(islice(fronts(grid), _FEW_LABELLINGS))
 
 
-def _on_orbits(universe: Universe, deadline: Deadline) -> Comparisons:
-    permutations, pairs = orbit_permutations(universe, deadline), []
-    own = np.arange(permutations.shape[1])
+def _under(permutations: Ints) -> Comparisons:
+    own, pairs = np.arange(permutations.shape[1]), []
     for image in permutations:
         places = own[own < image if np.array_equal(image[image], own) else own != image][:_LONGEST]
         pairs.append((places, image[places]))
