@@ -119,7 +119,7 @@ def Statement.check (table : Table H) (trees : Trees H) : Statement → Attempt 
   | .risk s trial lower upper => do
     let c ← Context.of table (trial.styled s)
     let decided (relation : Relation) (α : Rat) := decideClaim (.risk s trial) relation α
-      (fun _ => upper.elim (invalid unsuited) (c.checkStrategy trial α ·.2)) fun _ => lower.elim (invalid unsuited) (c.checkHardness trial ·.2)
+      (fun _ => upper.elim (invalid unsuited) (c.checkStrategy trial α ·.2)) fun _ => lower.elim (invalid unsuited) (c.checkHardness trial α ·.2)
     let bounds := lower.toList.map (Relation.atLeast, ·.1) ++ upper.toList.map (.atMost, ·.1)
     if let [(_, least), (_, most)] := bounds then
       if least = most then return ← decided .exactly most

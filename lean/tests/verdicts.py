@@ -11,7 +11,6 @@ from oigsat import checker
 UNPROVED = {
     "a DRAT proof": '"type": "proof"',
     "the DS bound": '"type": "ds"',
-    "every ranking": '"type": "every ranking"',
     "every distribution": '"tasks": "any"',
     "a given rule": '"learner": "given"',
     "the kind audit": '"claim": "errs"',

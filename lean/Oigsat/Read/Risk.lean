@@ -68,7 +68,7 @@ def hardness (trial : Trial) (json : Json) : Attempt Hardness := do
     ensure (view = .multiset || view = .space && isStrict && marginals.all (some · = marginals.head?)) "that view hides something from the learner"
     .prior <$> json.at_ "weights" (weights trial.tasks.length)
   | "replay" => json.shaped ["type"] *> pure .replay
-  | "every ranking" => return .unproved "the search through every ranking"
+  | "every ranking" => only json "parts" items *> pure .everyRanking
   | type => unknown type
 
 end Oigsat.Read

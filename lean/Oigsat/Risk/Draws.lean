@@ -50,6 +50,14 @@ theorem weigh_mean (others : Weighted κ) (f : ι → κ → Rat) :
   simp only [mean_eq, Rat.div_def, Rat.mul_comm _ (_⁻¹), weigh_mul, weigh_comm others]
 end
 
+theorem weigh_sub {ι : Type} (items : Weighted ι) (f g : ι → Rat) : (weigh items fun x => f x - g x) = weigh items f - weigh items g := by
+  rw [weigh, weigh, weigh, ← sum_sub]
+  exact sum_congr fun _ _ => by simp only [Rat.sub_eq_add_neg, Rat.mul_add, Rat.mul_neg]
+
+theorem mean_sub {ι : Type} (items : Weighted ι) (f g : ι → Rat) : (mean items fun x => f x - g x) = mean items f - mean items g := by
+  rw [mean_eq, weigh_sub]
+  simp only [mean_eq, Rat.div_def, Rat.sub_eq_add_neg, Rat.add_mul, Rat.neg_mul]
+
 theorem expected_le {task : Distribution} {m : Nat} {f g : Labelled → Rat} (below : ∀ seen, f seen ≤ g seen) :
     expected task m f ≤ expected task m g := by
   induction m generalizing f g with
@@ -120,20 +128,26 @@ theorem merged_spec (entries : Weighted (κ × Labelled)) :
         obtain ⟨own, inside, summary⟩ := covers _ (List.mem_flatMap.2 ⟨entry, listed, List.mem_map_of_mem mem⟩)
         rw [same _ own inside (by rw [summary, List.foldr_cons, eq]), summary]⟩
 
-/-- The expectation of a `value` that is the same on all sequences with the summary of a `good` one. -/
-@[specialize] def bySummaries (m : Nat) (value : Labelled → Rat) (good : Labelled → Bool)
-    (same : ∀ one two, good two → one.foldr step start = two.foldr step start → value one = value two) :
-    Attempt { result : Rat // expected task m value = result } := do
+/-- One `good` sequence for each summary. They give the expectation of every value that the summary of a good one decides. -/
+@[specialize] def representatives (m : Nat) (good : Labelled → Bool) :
+    Attempt { some : Weighted Labelled // ∀ value : Labelled → Rat,
+      (∀ one two, good two → one.foldr step start = two.foldr step start → value one = value two) →
+        expected task m value = weigh some value / (total task ^ m : Nat) } := do
   let ⟨entries, owned, sums⟩ ← drawn step start task m
   let ⟨fine⟩ ← require (∀ entry ∈ entries, good entry.1.2) "the learner cannot answer some training set"
-  return ⟨weigh entries (value ·.2) / (total task ^ m : Nat), by
+  return ⟨entries.map fun entry => (entry.1.2, entry.2), fun value same => by
     obtain ⟨g, spec⟩ := Classical.axiomOfChoice (r := fun (summary : κ) (result : Rat) =>
       ∀ seen, ∀ entry ∈ entries, seen.foldr step start = entry.1.1 → entry.1.1 = summary → value seen = result) fun summary => by
       by_cases found : ∃ entry ∈ entries, entry.1.1 = summary
       · obtain ⟨entry, mem, eq⟩ := found
         exact ⟨value entry.1.2, fun seen _ _ one two => same _ _ (fine entry mem) (by rw [owned entry mem, one, two, eq])⟩
       · exact ⟨0, fun _ entry mem _ eq => absurd ⟨entry, mem, eq⟩ found⟩
-    rw [sums value g fun seen entry mem eq => spec _ seen entry mem eq rfl]
-    exact congrArg (· / _) (weigh_congr fun entry mem => (spec _ _ entry mem (owned entry mem) rfl).symm)⟩
+    rw [sums value g fun seen entry mem eq => spec _ seen entry mem eq rfl, weigh, weigh, sum_map]
+    exact congrArg (· / _) (sum_congr fun entry mem => by rw [spec _ _ entry mem (owned entry mem) rfl])⟩
+
+@[specialize] def bySummaries (m : Nat) (value : Labelled → Rat) (good : Labelled → Bool)
+    (same : ∀ one two, good two → one.foldr step start = two.foldr step start → value one = value two) :
+    Attempt { result : Rat // expected task m value = result } :=
+  (representatives step start task m good).map fun some => ⟨_, some.2 value same⟩
 
 end Oigsat

@@ -16,7 +16,8 @@ inductive Strategy
 
 inductive Hardness
   | prior (weights : List Nat)
+  /-- Its `parts` only say where a search may stop, and the claim says so too. -/
+  | everyRanking
   | replay
-  | unproved (rule : String)
 
 end Oigsat

@@ -29,20 +29,27 @@ theorem Kind.Has.plays {kind : Kind} {risk : Risk} (has : kind.Has H s risk) :
     (Contender.kind kind).Has H s fun judge seen => judge fun x => risk ⟨seen, x, 0⟩ :=
   ⟨fun _ => [(risk, 1)], .inr ⟨risk, fun _ => rfl⟩, fun _ => ⟨by simp, List.forall_mem_singleton.2 has, fun _ => (mean_single ..).symm⟩⟩
 
+/-- What is enough for an order or a `ψ` to see. -/
+def Kind.sees (kind : Kind) (s : Setting) : View := if kind.mustFit ∧ !s.agnostic then .space else .losses
+
+def Context.tellsScores (kind : Kind) (task : Distribution) (seen : Labelled) : Bool :=
+  kind.sees s = .losses || let fit := c.all.filter (c.loss seen · = 0); ∀ item ∈ task, ∃ h ∈ fit, c.label h item.1.1 = item.1.2
+
+theorem Kind.Has.same_outcome {kind : Kind} {risk : Risk} (has : kind.Has H s risk) (scores : kind.scores) (above : Option Rat) (task : Distribution)
+    (best : Rat) (one two : Labelled) (good : c.tellsScores kind task two) (same : c.summary (kind.sees s) one = c.summary (kind.sees s) two) :
+    outcome above task best (fun x => risk ⟨one, x, 0⟩) = outcome above task best fun x => risk ⟨two, x, 0⟩ := by
+  by_cases losses : kind.sees s = .losses
+  · simp only [has.by_losses c scores (losses ▸ same)]
+  have mustFit : kind.mustFit := Classical.byContradiction fun free => losses (if_neg fun both => free both.1)
+  have agree (item) (mem : item ∈ task) : risk ⟨one, item.1.1, 0⟩ item.1.2 = risk ⟨two, item.1.1, 0⟩ item.1.2 := by
+    obtain ⟨h, fits, gives⟩ := of_decide_eq_true ((Bool.or_eq_true_iff.1 good).resolve_left (mt of_decide_eq_true losses)) item mem
+    obtain ⟨row, fits⟩ := List.mem_filter.1 fits
+    exact has.by_space c scores mustFit same (c.all_eq ▸ row) (of_decide_eq_true fits) (c.label_eq ▸ gives)
+  exact Rat.le_antisymm (outcome_le fun item mem => le_of_eq (agree item mem)) (outcome_le fun item mem => le_of_eq (agree item mem).symm)
+
 def Context.scorer {kind : Kind} (scores : kind.scores) (learner : OfKind H s kind) : Player c (.kind kind) :=
-  let play : Play := fun judge seen => judge fun x => learner.1 ⟨seen, x, 0⟩
-  if space : kind.mustFit ∧ !s.agnostic then
-    { play, has := learner.2.plays, view := .space
-      good := fun task seen => let fit := c.all.filter (c.loss seen · = 0); ∀ item ∈ task, ∃ h ∈ fit, c.label h item.1.1 = item.1.2
-      same := fun above task best one two good same => by
-        have agree (item) (mem : item ∈ task) : learner.1 ⟨one, item.1.1, 0⟩ item.1.2 = learner.1 ⟨two, item.1.1, 0⟩ item.1.2 := by
-          obtain ⟨h, fits, gives⟩ := of_decide_eq_true good item mem
-          obtain ⟨row, fits⟩ := List.mem_filter.1 fits
-          exact learner.2.by_space c scores space.1 same (c.all_eq ▸ row) (of_decide_eq_true fits) (c.label_eq ▸ gives)
-        exact Rat.le_antisymm (outcome_le fun item mem => le_of_eq (agree item mem)) (outcome_le fun item mem => le_of_eq (agree item mem).symm) }
-  else
-    { play, has := learner.2.plays, view := .losses, good := fun _ _ => true
-      same := fun _ _ _ _ _ _ same => by simp only [play, learner.2.by_losses c scores same] }
+  { play := fun judge seen => judge fun x => learner.1 ⟨seen, x, 0⟩, has := learner.2.plays
+    view := kind.sees s, good := c.tellsScores kind, same := learner.2.same_outcome c scores }
 
 def Summary.key (summary : Summary) : List Nat := summary.seen.flatMap (fun pair => [pair.1, pair.2]) ++ summary.numbers
 

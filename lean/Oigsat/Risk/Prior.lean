@@ -1,3 +1,4 @@
+import Oigsat.Risk.Rankings
 import Oigsat.Risk.Replies
 /-! The witness `prior`: the worst task has at least the mean risk, and no learner's mean is below the best reply's. -/
 namespace Oigsat
@@ -77,12 +78,9 @@ def Context.byPrior (trial : Trial) (named : trial.contender = .kind kind) (weig
   return ⟨value / total prior.weights, fun _ ⟨play, has, passes⟩ =>
     Rat.le_trans (div_le_div (bound play (named ▸ has)) _) (Rat.le_trans (prior.below play) passes)⟩
 
-def Context.checkHardness (trial : Trial) : Hardness → Attempt (Floor (trial.Passed H s))
-  | .unproved rule => throw (.unproved rule)
-  | .prior weights =>
-    match named : trial.contender with
-    | .kind _ => c.byPrior trial named weights
-    | _ => invalid unsuited
+def Context.checkHardness (trial : Trial) (α : Rat) : Hardness → Attempt (Floor (trial.Passed H s))
+  | .prior weights => match named : trial.contender with | .kind _ => c.byPrior trial named weights | _ => invalid unsuited
+  | .everyRanking => match named : trial.contender with | .kind _ => c.byRankings trial named α | _ => invalid unsuited
   | .replay => do
     let ⟨player, only⟩ ← c.fixed trial.contender
     let ⟨value, eq⟩ ← player.value

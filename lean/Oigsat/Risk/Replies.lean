@@ -75,10 +75,7 @@ def Context.meanReply (suits : kind.Suits s) (mix : Mixture task) : Attempt (Rep
       refine sum_congr fun item _ => congrArg _ ?_
       rw [total, cast_sum, Rat.mul_comm, mul_sum]
       exact sum_congr fun _ _ => Rat.mul_comm ..
-    have parts (f g : Fin n → Rat) : (weigh weights fun t => f t - g t) = weigh weights f - weigh weights g := by
-      rw [weigh, weigh, weigh, ← sum_sub]
-      exact sum_congr fun _ _ => by simp only [Rat.sub_eq_add_neg, Rat.mul_add, Rat.mul_neg]
-    simp only [outcome, parts, bests, Vector.getElem_ofFn, c.bestError_eq]
+    simp only [outcome, weigh_sub, bests, Vector.getElem_ofFn, c.bestError_eq]
     rw [Rat.sub_eq_add_neg, Rat.sub_eq_add_neg]
     exact Rat.add_le_add_right.2 (div_le_of_le_mul (Rat.natCast_pos.2 mix.positive.1) (Rat.mul_comm mix.common _ ▸ regrouped ▸ pays))⟩
 
