@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from heapq import heappop, heappush
-from operator import add, sub
+from operator import add
 from typing import Any
 
 from .draws import as_losses, drawn, for_least_loss
@@ -100,31 +100,39 @@ class Sweep:
         self.last = {h: max(own) for h, own in self.reach.items()}
         self.anywhere = {h: sum(own.values()) for h, own in self.reach.items()}
         self.start = (1 << len(self.costs)) - 1, tuple(sorted(self.reach)), ()
+        self.effect = lru_cache(1 << 18)(self.effect_of)
 
-    def arrival(self, left: int, h: int, loss: int, loads: Labels) -> tuple[int, Labels]:
-        hit = left & self.reach[h][loss]
-        spend(20 + 4 * hit.bit_count(), briefly=True)
+    def effect_of(self, hit: int, left: int) -> tuple[int, Labels]:
+        """The offers that are gone once these are listed, and what the full lists then cost."""
+        gone, paid = hit, Counter[int]()
+        spend(20 * hit.bit_count(), briefly=True)
         while hit:
             bit = hit.bit_length() - 1
-            hit, left, (own, least) = hit ^ 1 << bit, left ^ 1 << bit, self.decision[bit]
-            named = [each for each in own if not left >> each & 1]
+            hit, (own, least) = hit ^ 1 << bit, self.decision[bit]
+            named = [each for each in own if each == bit or not left >> each & 1]
             if len(named) == self.size:
-                left &= ~((1 << own.stop) - (1 << own.start))
-                for each in named:
-                    loads = tuple(map(add, loads, self.costs[each]))
-                loads = tuple(map(sub, loads, least))
-        return left, loads
+                gone |= (1 << own.stop) - (1 << own.start)
+                for case, cheapest in enumerate(least):
+                    paid[case] += sum(self.costs[each][case] for each in named) - cheapest
+        return gone, tuple(paid.values())
 
-    def moves(self, state: Any, loads: Labels) -> list[tuple[Any, Labels]]:
+    def arrival(self, left: int, h: int, loss: int) -> tuple[int, Labels]:
+        """With one label, a decision that is left has all its offers, whatever else is left."""
+        gone, paid = self.effect(left & self.reach[h][loss], left if self.size > 1 else -1)
+        return left & ~gone, paid
+
+    def moves(self, state: Any, loads: Labels, bound: int) -> list[tuple[Any, Labels]]:
+        """Those after which every load is still below the bound."""
         left, waiting, queue = state
         steps = [(h, 0, queue) for h in waiting]
         if queue and (self.is_soft or not waiting):
             steps.append((*queue[0], queue[1:]))
         found = []
         for h, loss, rest in steps:
-            after, paid = self.arrival(left, h, loss, loads)
-            others = tuple(g for g in waiting if g != h and after & self.anywhere[g])
-            found.append(((after, others, self.useful((*rest, (h, loss + 1)), after)), paid))
+            after, more = self.arrival(left, h, loss)
+            if max(paid := tuple(map(add, loads, more)) or loads) < bound:
+                others = tuple([g for g in waiting if g != h and after & self.anywhere[g]])
+                found.append(((after, others, self.useful((*rest, (h, loss + 1)), after)), paid))
             # Moving this one to the front of the rest of an order raises no cost.
             if paid == loads and self.size == 1 and not self.is_soft:
                 return found[-1:]
@@ -138,7 +146,7 @@ class Sweep:
         for h, loss in coming:
             if left & self.reach[h][loss]:
                 alive.add(h)
-                left = self.arrival(left, h, loss, ())[0]
+                left = self.arrival(left, h, loss)[0]
             if left and loss < self.last[h]:
                 coming.append((h, loss + 1))
         return tuple(entry for entry in queue if entry[0] in alive)
@@ -147,19 +155,19 @@ class Sweep:
 def always_reaches(sweeps: list[Sweep], loads: Labels, bound: Fraction) -> bool:
     """Whether some case pays the bound, whichever ranking each sweep follows. Loads only grow."""
     heap, seen = [(max(loads), 0, sweeps[0].start, loads)], set()
-    while heap and heap[0][0] < bound:
+    least = math.ceil(bound)
+    while heap and heap[0][0] < least:
         _, key, state, loads = heappop(heap)
         if (mark := (key, state, loads if len(loads) > 1 else None)) in seen:
             continue
         seen.add(mark)
-        spend(1)
+        spend(2 + len(loads))
         if not state[0] and key + 1 == len(sweeps):
             return False
         if not state[0]:
             heappush(heap, (max(loads), key + 1, sweeps[key + 1].start, loads))
-        for after, paid in sweeps[key].moves(state, loads):
-            if max(paid) < bound:
-                heappush(heap, (max(paid), key, after, paid))
+        for after, paid in sweeps[key].moves(state, loads, least):
+            heappush(heap, (max(paid), key, after, paid))
     return True
 
 

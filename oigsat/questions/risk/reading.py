@@ -33,16 +33,20 @@ _CELLS_PER_EXAMPLE = 30
 def _whole(pairs: Iterable[tuple[Key, Any]], what: str) -> dict[Key, int]:
     """The positive weights, in lowest terms."""
     weights: dict[Key, Fraction] = {}
+    meant: dict[str, Fraction] = {}
     for key, given in pairs:
         if key in weights:
             raise InputError(f"{what} gives one point two weights")
-        is_whole = type(given) is int and given >= 0
-        weights[key] = given if is_whole else exact_number(given, f"a weight of {what}")
+        # A long table has few different weights.
+        if (text := repr(given)) not in meant:
+            meant[text] = exact_number(given, f"a weight of {what}")
+        weights[key] = meant[text]
     if not any(weights.values()):
         raise InputError(f"{what} has no positive weight")
-    unit = lcm(*(weight.denominator for weight in weights.values()))
-    common = gcd(*(int(weight * unit) for weight in weights.values()))
-    return {key: int(weight * unit) // common for key, weight in weights.items() if weight}
+    unit = lcm(*(weight.denominator for weight in meant.values()))
+    whole = {key: each.numerator * (unit // each.denominator) for key, each in weights.items()}
+    common = gcd(*whole.values())
+    return {key: weight // common for key, weight in whole.items() if weight}
 
 
 def _json(path: Any) -> Any:
