@@ -10,6 +10,8 @@ import pytest
 from brute_risk import World
 
 import oigsat
+from oigsat.questions.risk import exclusion, ranked
+from oigsat.solvers import blocks
 
 KNOWN = json.loads((Path(__file__).parent / "data/risk/known.json").read_text())
 SETTINGS = {
@@ -94,3 +96,187 @@ def test_orders_and_weights_match_the_definition(tmp_path, name, seed):
     compare(tmp_path, words, tasks, 2, "global,local", mean=mean, **setting)
     words, tasks = random_world(seed, setting, rows=3, points=2)
     compare(tmp_path, words, tasks, 1, "weighted-global,weighted-local", mean=mean, **setting)
+
+
+def test_a_curve_follows_its_closed_form(kernel_mode):
+    """On the cube, first fit errs at the unseen ones of the target, and no learner on half."""
+    weights = [Fraction(w, 7) for w in (1, 2, 4)]
+    result = oigsat.risk("cube:3", [0, 1, 9, 60], "first-fit,worst-erm,optimal", marginal="1,2,4")
+    for row in result.results:
+        unseen = sum(p * (1 - p) ** row.m for p in weights)
+        assert row.risk == (unseen / 2 if row.name == "optimal" else unseen)
+
+
+@pytest.mark.parametrize("m", [3, 25])
+def test_a_game_in_blocks_has_the_value_of_the_whole_lp(m, monkeypatch, tmp_path):
+    asked = {"marginal": [1, 2, 3, 4, 5], "certificate": tmp_path / "c.json"}
+    monkeypatch.setattr(blocks, "_OPTIONS_PER_ROW", 0)
+    in_blocks = oigsat.risk("random:5,2,9,1", m, **asked).risk
+    monkeypatch.setattr(blocks, "_OPTIONS_PER_ROW", 10**6)
+    assert in_blocks is not None and in_blocks == oigsat.risk("random:5,2,9,1", m, **asked).risk
+
+
+@pytest.mark.parametrize("options", [{}, {"mean": True}, {"above": "1/5"}], ids=str)
+def test_bounds_hold_the_value_where_the_chain_is_too_large(options, monkeypatch):
+    asked = "random:7,2,14,3", [2, 6, 30], "first-fit,worst-erm,erm"
+    options |= {"marginal": [1, 1, 2, 2, 3, 1, 1]}
+    exact = {(row.name, row.m): row.risk for row in oigsat.risk(*asked, **options).results}
+    monkeypatch.setattr(exclusion, "_FIRST_TERMS", 2)
+    monkeypatch.setattr(exclusion, "_CELLS_PER_TERM", 2000)
+    with oigsat.limits(max_graph_size=5000):
+        with pytest.raises(oigsat.LimitError, match="--time-limit"):
+            oigsat.risk(*asked, **options)
+        rough = oigsat.risk(*asked, time_limit=1000, **options)
+    assert rough.status == "unknown"
+    for row in rough.results:
+        assert row.lower <= exact[row.name, row.m] <= row.upper
+        assert row.lower > 0 or "above" in options
+
+
+@pytest.mark.parametrize("case", KNOWN[:3], ids=lambda case: ",".join(case["rows"]))
+def test_known_intervals(case):
+    result, (least, most) = oigsat.risk(case["rows"], case["m"]), case["optimal, any marginal"]
+    assert result.status == "within tolerance" and result.upper - result.lower <= 1e-4
+    assert least <= result.upper and result.lower <= most
+
+
+@pytest.mark.parametrize(
+    ("source", "m", "value", "rate"),
+    [("cube:2", 1, "1/4", "1/2"), ("cube:2", 2, "1/8", "1/6"), ("ball:2,1", 1, "1/6", "1/3")],
+)
+def test_closed_forms_over_every_marginal(source, m, value, rate):
+    row = oigsat.risk(source, m, tolerance="1e-6").row()
+    assert row.lower <= Fraction(value) <= row.upper <= row.lower + Fraction(1, 10**6)
+    assert row.transductive == Fraction(rate)
+
+
+@pytest.mark.parametrize("name", ["plain", "agnostic", "lists", "marks", "loss"])
+def test_an_interval_holds_the_worst_of_a_grid_and_is_met_by_its_tasks(tmp_path, name):
+    setting, m = SETTINGS[name], 2
+    words = ["00", "01", "11"] if name == "agnostic" else random_world(3, setting, points=2)[0]
+    supports = [[e for e in enumerate(word) if e[1] != "*"] for word in words]
+    if name == "agnostic":
+        supports = [list(product(range(2), "01"))]
+    grid = [
+        {example: w for example, w in zip(own, weights, strict=True) if w}
+        for own in supports
+        for weights in product(range(6), repeat=len(own))
+        if sum(weights) == 5
+    ]
+    names = ["first-fit", "worst-erm", "optimal", "erm"] + ([] if name == "lists" else ["majority"])
+    path = tmp_path / "c.json"
+    for row in oigsat.risk(words, m, names, tolerance="1/200", certificate=path, **setting).results:
+        assert row.status != "unknown"
+        assert World(words, grid, m, **setting).value(row.name) <= row.upper + Fraction(1, 10**9)
+        tasks = [
+            {(int(x[1:]) - 1, y): p for (x, y), p in task.distribution.items()}
+            for task in row.hardest
+        ]
+        assert World(words, tasks, m, **setting).value(row.name) >= row.lower - Fraction(1, 10**9)
+
+
+def replayed(learner, words, tasks, m):
+    """The worst risk of a learner's own predictions."""
+    world = World(words, tasks, m)
+    return max(
+        sum(
+            chance * p * (1 - learner.predict_proba(named, f"x{x + 1}").get(y, 0))
+            for train, chance in world.draws(task)
+            for named in [[(f"x{point + 1}", label) for point, label in train]]
+            for (x, y), p in task.items()
+        )
+        for task in world.tasks
+    )
+
+
+@pytest.mark.parametrize("kind", ["optimal", "proper", "erm", "local", "weighted-global"])
+def test_the_best_learner_comes_back_and_is_stored(kind, tmp_path):
+    (words, tasks), path = random_world(4, {}, one_marginal=kind != "erm"), tmp_path / "c.json"
+    result = oigsat.risk(words, "1..2", kind, tasks=listed(tasks), certificate=path)
+    stored = oigsat.learner_from_certificate(path)
+    for row in result.results:
+        assert replayed(row.learner, words, tasks, row.m) == row.risk
+        assert oigsat.risk(words, row.m, stored, tasks=listed(tasks)).risk == row.risk
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "options"),
+    [
+        ("one-inclusion", "optimal", {}),
+        ("one-inclusion-fractional", "optimal", {"fractional": True}),
+        ("one-inclusion-acyclic", "acyclic", {}),
+    ],
+)
+def test_the_learners_of_predict(name, kind, options, tmp_path):
+    words, tasks = random_world(1, {})
+    expected = replayed(oigsat.learner(words, kind, **options), words, tasks, 3)
+    assert oigsat.risk(words, 3, name, tasks=listed(tasks)).risk == expected
+    certified = oigsat.risk(words, 3, name, tasks=listed(tasks), certificate=tmp_path / "c.json")
+    assert certified.risk == expected
+
+
+@pytest.mark.parametrize("options", [{}, {"agnostic": True}, {"list_size": 2}], ids=str)
+def test_a_one_inclusion_learner_keeps_the_transductive_rate(options, tmp_path):
+    source = "cube:2,3" if "list_size" in options else "ball:2,1"
+    options |= {"tolerance": "1/50", "certificate": tmp_path / "c.json"}
+    row = oigsat.risk(source, 1, "one-inclusion-fractional", **options).row()
+    assert 0 < row.lower <= row.upper <= row.transductive
+
+
+def test_a_function_is_asked_about_every_order():
+    def last_label(train, at):
+        return train[-1][1]
+
+    words, tasks = random_world(2, {})
+    expected = World(words, tasks, 3).risk(lambda train: [[{train[-1][1]}] * 3])
+    assert oigsat.risk(words, 3, last_label, tasks=listed(tasks)).risk == expected
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_a_given_psi(soft, tmp_path):
+    words, tasks = random_world(5, {})
+    psi = dict(zip(words, map(Fraction, ("7/5", "0", "3/4", "1/7")), strict=True))
+    world, scale = World(words, tasks, 2), 2 if soft else Fraction(1, 2)
+    scaled = {word: value * scale for word, value in psi.items()}
+    expected = world.risk(lambda train: world.ranked(train, lambda _: scaled))
+    asked = {"tasks": listed(tasks), "soft": soft, "certificate": tmp_path / "c.json"}
+    assert oigsat.risk(words, 2, psi, **asked).risk == expected
+
+
+def test_floats_give_a_numerical_answer():
+    result = oigsat.risk("cube:1", 0, lambda train, at: {"0": 0.25, "1": 0.75}, marginal="uniform")
+    assert (result.status, result.to_json()["results"][0]["risk"]) == ("numerical", 0.75)
+
+
+@pytest.mark.parametrize("kind", ["local", "weighted-local"])
+def test_alike_points_are_searched_once(kind, tmp_path, monkeypatch):
+    edges, path = oigsat.load("tripartite:1"), tmp_path / "c.json"
+    tasks = [
+        {"target": name, "marginal": [int(head == end) for head in edges.row(edge)]}
+        for name, edge in edges.names.items()
+        for end in name.split("-")
+    ]
+    value = oigsat.risk(edges, 2, kind, tasks=tasks, mean=True, certificate=path).risk
+    parts = json.loads(path.read_text())["statements"][0]["lower"]["parts"]
+    assert sum(isinstance(part, str) for part in parts) == 2
+    monkeypatch.setattr(ranked, "alike_points", lambda *_: {})
+    assert 0 < value == oigsat.risk(edges, 2, kind, tasks=tasks, mean=True).risk
+
+
+@pytest.mark.parametrize("options", [{}, {"above": "1/4"}], ids=str)
+def test_the_sample_complexity_is_where_the_curve_stays_down(options):
+    asked = {"marginal": [1, 2, 5], "learner": "first-fit,worst-erm,majority,proper", **options}
+    curves = oigsat.risk("random:3,2,5,2", "0..30", **asked).results
+    for found in oigsat.risk("random:3,2,5,2", epsilon="1/20", **asked).sample_complexity:
+        above = [row.m for row in curves if row.name == found.name and row.risk > Fraction(1, 20)]
+        assert found.value == max(above) + 1 < 30
+
+
+def test_a_function_has_only_a_lower_bound_on_its_sample_complexity():
+    result = oigsat.risk("cube:1", "1..2", lambda *_: "0", marginal="uniform", epsilon="1/2")
+    assert result.to_json()["sample_complexity"][0] == {
+        "learner": "lambda",
+        "lower": 3,
+        "upper": None,
+        "value": None,
+    }

@@ -46,6 +46,13 @@ class Game:
     def option_count(self) -> int:
         return int(self.choice_start[-1])
 
+    def choice_bits(self) -> Ints:
+        """The length in bits of each choice's largest cost."""
+        largest = np.zeros(self.option_count, self.cost.dtype)
+        np.maximum.at(largest, self.option, np.abs(self.cost))
+        by_choice = np.maximum.reduceat(largest, self.choice_start[:-1]).tolist()
+        return np.array([each.bit_length() for each in by_choice])
+
     def worst_row(self, shares: Wholes, unit: int) -> Fraction:
         """The most that a row expects to pay, if option ``i`` has the chance ``shares[i]/unit``."""
         paid = exact_product(len(self.credit), self.row, self.option, self.cost, shares)

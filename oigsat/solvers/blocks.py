@@ -18,6 +18,7 @@ from oigsat.solvers.games import Strategies, solve_game
 from oigsat.solvers.highs import LinearProgram, dense_rows
 from oigsat.support.arrays import Floats, Ints, Wholes, offsets
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.ragged import ranges
 
 # With fewer options for each row, one LP on all of them is quicker.
 _OPTIONS_PER_ROW = 40
@@ -33,6 +34,10 @@ def solve_long_game(game: Game, deadline: Deadline) -> Strategies:
     """As ``solve_game``, for costs of any length."""
     if game.option_count <= _OPTIONS_PER_ROW * len(game.credit):
         return solve_game(replace(game, cost=game.cost.astype(object)), deadline)
+    # A block holds choices of about one size, so that floats can tell its plans apart.
+    order, sizes = game.choice_bits().argsort(kind="stable"), np.diff(game.choice_start)
+    place = ranges(game.choice_start[order], sizes[order]).argsort()
+    game = replace(game, choice_start=offsets(sizes[order]), option=place[game.option])
     plans = _Plans(game)
     with suppress(OutOfTime):
         plans.gather(deadline.share(3 / 4))
@@ -49,7 +54,7 @@ def solve_long_game(game: Game, deadline: Deadline) -> Strategies:
         if is_optimal or deadline.expired or not plans.add(reply, np.arange(plans.block_count)):
             break
     assert best is not None
-    return Strategies(shares, found.unit, best)
+    return Strategies(shares[place], found.unit, best)
 
 
 class _Plans:

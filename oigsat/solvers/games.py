@@ -48,7 +48,7 @@ def solve_game(game: Game, deadline: Deadline) -> Strategies:
     with suppress(OutOfTime):
         for primal, denominator, dual in _Refinement(game, deadline).solutions():
             stale += 1
-            mixed = game.distributions(primal[: game.option_count], denominator)
+            mixed = game.distributions(primal, denominator)
             if (value := game.worst_row(*mixed)) < upper:
                 (shares, unit), upper, stale = mixed, value, 0
             prior = np.maximum(-dual[: len(weights)], 0)
@@ -67,14 +67,13 @@ class _Refinement:
         every, alpha = np.arange(rows), options + rows
         row = np.concatenate((game.row, rows + owners(sizes), every, every))
         column = np.concatenate((game.option, np.arange(alpha), np.full(rows, alpha)))
-        # With long costs, every other number is multiplied by the largest, which floats take as 1.
-        is_long = game.cost.dtype == object
-        scale = max(np.abs(game.cost).max(initial=0), 1) if is_long else 1
-        one = np.array([scale], object if is_long else np.int64)
-        entries = np.concatenate((game.cost, one.repeat(alpha), -one.repeat(rows)), dtype=one.dtype)
-        self._terms = terms = Terms(row, column, entries, scale)
+        cost, one, self._stretch = _scaled(game)
+        entries = np.concatenate((cost, one.repeat(alpha), -one.repeat(rows)), dtype=one.dtype)
+        self._terms = terms = Terms(row, column, entries, int(one[0]))
         matrix = sparse.csr_array((terms.floats(entries), (row, column)))
-        self._side = np.concatenate((game.credit, one.repeat(len(sizes))), dtype=one.dtype)
+        self._side = np.concatenate(
+            (game.credit, one // self._stretch[game.choice_start[:-1]]), dtype=one.dtype
+        )
         # The duals then average 1, which is the scale that HiGHS's tolerances are meant for.
         self._cost = np.append(np.zeros(alpha, one.dtype), rows * one)
         self._deadline = deadline
@@ -83,14 +82,14 @@ class _Refinement:
         self._program.add([Rows(matrix.indptr, matrix.indices + 1, matrix.data, "=", sides)])
 
     def solutions(self) -> Iterator[tuple[Wholes, int, Wholes]]:
-        """Ever better (z's numerators, their denominator, a positive multiple of the duals)."""
-        primal, dual = self._program.solve()
+        """Ever better (the chances' numerators, their denominator, a positive multiple of the duals)."""
+        (primal, dual), options = self._program.solve(), len(self._stretch)
         with suppress(OutOfTime):
             while exact := self._vertex():
-                yield exact[:3]
+                yield exact[0][:options] * self._stretch, *exact[1:3]
                 self._refine(*exact)
         if len(primal) and len(dual):
-            yield _wholes(primal), _FLOAT_UNIT, _wholes(dual)
+            yield _wholes(primal[:options]) * self._stretch, _FLOAT_UNIT, _wholes(dual)
 
     def _vertex(self) -> tuple[Wholes, int, Wholes, int] | None:
         """The primal and the dual solution of HiGHS's basis, each with its denominator."""
@@ -120,6 +119,20 @@ class _Refinement:
         cost = _magnified(reduced, max(-reduced.min(), 0) or dual_unit * scale)
         self._program.move(cost, _magnified(-primal * scale, error), _magnified(missing, error))
         self._program.solve(by_simplex=True)
+
+
+def _scaled(game: Game) -> tuple[Wholes, Wholes, Wholes]:
+    """The costs, what stands for 1 beside them, and by how much each option's are stretched.
+
+    Long costs, which are Python's integers, can differ in size by more than floats can add. So each
+    choice's are stretched to about the largest, and its chances then add up to that much less.
+    """
+    if game.cost.dtype != object:
+        return game.cost, np.ones(1, np.int64), np.ones(game.option_count, np.int64)
+    bits = game.choice_bits()
+    shifts = np.where(bits > 0, bits.max() - bits, 0).repeat(np.diff(game.choice_start))
+    stretch = 1 << shifts.astype(object)
+    return game.cost * stretch[game.option], np.array([1 << int(bits.max())], object), stretch
 
 
 def _wholes(floats: Floats) -> Wholes:
