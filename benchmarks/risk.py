@@ -18,22 +18,22 @@ from benchmarks.report import Speedup, Table, seconds
 from benchmarks.tables import categories, symptoms
 
 TABLES = {"categories": partial(categories, 60, 14), "symptoms": partial(symptoms, 80, 20)}
-# The sizes are those at which the peer takes some seconds. The marginal is uniform.
+# The sizes are those at which the peer takes one to three seconds. The marginal is uniform.
 COMPARED = (
-    ("categories", "first-fit", 8),
-    ("categories", "worst-erm", 7),
+    ("categories", "first-fit", 9),
+    ("categories", "worst-erm", 8),
     ("symptoms", "first-fit", 7),
     ("symptoms", "worst-erm", 6),
     ("intervals:10", "first-fit", 12),
     ("ball:9,2", "worst-erm", 13),
     ("random:12,2,100,1", "first-fit", 9),
     ("thresholds:10", "optimal", 8),
-    ("intervals:7", "optimal", 7),
-    ("ball:6,2", "optimal", 10),
-    ("random:6,3,30,1", "optimal", 10),
+    ("intervals:7", "optimal", 11),
+    ("ball:6,2", "optimal", 15),
+    ("random:6,3,30,1", "optimal", 15),
     ("categories", "optimal", 3),
 )
-CURVES = (("categories", "worst-erm", "1..200"), ("intervals:8", "optimal", "1..40"))
+CURVES = (("categories", "worst-erm", "1..200"), ("intervals:8", "optimal", "1..20"))
 
 
 def _multisets(points: int, m: int, batch: int):

@@ -21,7 +21,7 @@ from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.ragged import ranges
 
 # With fewer options for each row, one LP on all of them is quicker.
-_OPTIONS_PER_ROW = 40
+_OPTIONS_PER_ROW = 120
 _BLOCKS = 40
 # A new prior is taken this much of the way from the LP's to the best so far (Wentges, 1997).
 _SMOOTHING = 0.6

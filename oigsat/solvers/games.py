@@ -82,7 +82,7 @@ class _Refinement:
         self._program.add([Rows(matrix.indptr, matrix.indices + 1, matrix.data, "=", sides)])
 
     def solutions(self) -> Iterator[tuple[Wholes, int, Wholes]]:
-        """Ever better (the chances' numerators, their denominator, a positive multiple of the duals)."""
+        """Ever better (numerators of the chances, their unit, a positive multiple of the duals)."""
         (primal, dual), options = self._program.solve(), len(self._stretch)
         with suppress(OutOfTime):
             while exact := self._vertex():

@@ -73,3 +73,21 @@ def worst_members(
         for member in members[start[pool[pair]] : start[pool[pair] + 1]]:
             worst = max(worst, int(own[member]))
         out[pair] = worst
+
+
+@lean_kernel
+def list_members(spaces: Ints, members: Ints) -> None:
+    """Of each space in turn."""
+    count = 0
+    for space in range(len(spaces)):
+        for word in range(spaces.shape[1]):
+            bits, member = int(spaces[space, word]), 32 * word
+            while bits:
+                members[count] = member
+                count, bits, member = count + (bits & 1), bits >> 1, member + 1
+
+
+@lean_kernel
+def add_products(row: Ints, column: Ints, entry: Ints, vector: Ints, sums: Ints) -> None:
+    for term in range(len(row)):
+        sums[row[term]] += entry[term] * vector[column[term]]

@@ -164,7 +164,7 @@ class Minimax:
             yield Found(self._m, lower := self._lower(), None)
             subdivision, upper = self._upper(lower.value, searching.expired)
             yield Found(self._m, None, upper)
-            if upper.value - lower.value <= tolerance or searching.expired:
+            if upper.value - lower.value <= tolerance or searching.expired or subdivision.is_full:
                 return
             if not self._add_missed(subdivision.worst):
                 yield Found(self._m, None, self._upper(lower.value, is_last=True)[1])

@@ -99,12 +99,16 @@ class Subdivision:
         heappush(self._heap, (-float(bound), next(self._order), bound, among, simplex))
         self._cells += (len(coefficients) + simplex.forms.convex.size) * _CELLS_PER_COEFFICIENT
 
+    @property
+    def is_full(self) -> bool:
+        return self._cells >= limit("max_graph_size")
+
     def narrow(self, deadline: Deadline, enough: Fraction | None = None) -> None:
         """Until the bounds are close, or there is no room.
 
         With ``enough``, until the risk is known to be at most that, or more.
         """
-        while self._cells < limit("max_graph_size"):
+        while not self.is_full:
             _, _, bound, among, simplex = self._heap[0]
             goal = self.lower + self._tolerance * Fraction(99, 100) if enough is None else enough
             if bound <= goal or self.lower > goal or len(among) == 1:

@@ -17,12 +17,12 @@ import numpy as np
 from oigsat.errors import LimitError
 from oigsat.problem.cases import Key, Pools, Trainings
 from oigsat.problem.tasks import Draws, Tasks, VersionSpace, whole_type
-from oigsat.questions.risk.kernels import enter_spaces, narrow_spaces
+from oigsat.questions.risk.kernels import add_products, enter_spaces, list_members, narrow_spaces
 from oigsat.support.arrays import Bools, Ints, Wholes, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.limits import require_within
 from oigsat.support.notation import MAX_SAMPLE_SIZE
-from oigsat.support.ragged import distinct, lengths, pieces
+from oigsat.support.ragged import distinct, lengths, owners, pieces, ranges
 
 # The share of the time for finding the spaces. Using them takes longer.
 _EXPLORING = 1 / 8
@@ -32,40 +32,41 @@ _WHAT = "the set of version spaces, unless a --time-limit allows bounds,"
 
 
 class Sums(NamedTuple):
-    """A sparse matrix of whole numbers, none negative. Row i has ``start[i] : start[i + 1]``."""
+    """A sparse matrix of whole numbers, none negative."""
 
-    start: Ints
+    rows: int
+    row: Ints
     column: Ints
     entry: Wholes
-    # The largest sum of a row.
+    # No row adds up to more.
     reach: int
 
     @classmethod
-    def of(cls, count: int, row: Ints, column: Ints, entry: Wholes) -> "Sums":
-        order = row.argsort(kind="stable")
-        start = offsets(np.bincount(row, minlength=count))
-        reach = int(entry.max(initial=0)) * int(lengths(start).max(initial=0))
-        return cls(start, column[order], entry[order].astype(whole_type(reach)), reach)
+    def of(cls, rows: int, row: Ints, column: Ints, entry: Wholes) -> "Sums":
+        reach = int(entry.max(initial=0)) * int(np.bincount(row).max(initial=0))
+        row, column = row.astype(np.int32, copy=False), column.astype(np.int32, copy=False)
+        return cls(rows, row, column, entry.astype(whole_type(reach)), reach)
 
     def times(self, vector: Wholes) -> Wholes:
         """Exactly. Long numbers are cut into pieces that machine integers can add up."""
         room, bits = 62 - self.reach.bit_length(), int(vector.max(initial=0)).bit_length()
-        if bits <= room:
+        if bits <= room and self.entry.dtype != object:
             return self._product(vector.astype(np.int64))
         vector = vector.astype(object)
         if room < 8 or len(self.column) < 4 * len(vector):
             return self._product(vector)
-        total = np.zeros(len(self.start) - 1, object)
+        total = np.zeros(self.rows, object)
         for shift in range(0, bits, room):
             piece = (vector >> shift & (1 << room) - 1).astype(np.int64)
             total += self._product(piece).astype(object) << shift
         return total
 
     def _product(self, vector: Wholes) -> Wholes:
-        found, is_used = np.zeros(len(self.start) - 1, vector.dtype), lengths(self.start) > 0
-        if is_used.any():
-            terms = vector[self.column] * self.entry
-            found[is_used] = np.add.reduceat(terms, self.start[:-1][is_used])
+        found = np.zeros(self.rows, vector.dtype)
+        if vector.dtype == object:
+            np.add.at(found, self.row, vector[self.column] * self.entry)
+        else:
+            add_products.sized(len(self.row))(self.row, self.column, self.entry, vector, found)
         return found
 
 
@@ -83,10 +84,6 @@ def has_one_chain(tasks: Tasks) -> bool:
 def _packed(rows: Bools) -> Ints:
     padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 32)))
     return np.packbits(padded, axis=1, bitorder="little").view("<u4")
-
-
-def _unpacked(spaces: Ints) -> Bools:
-    return np.unpackbits(spaces.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
 class _Examples(NamedTuple):
@@ -130,30 +127,28 @@ class Chain:
     # For each space, a training set that leads to it.
     trainings: Trainings
     draws_served: int
-    # For listing the members of the spaces.
-    deadline: Deadline
 
     @cached_property
     def pools(self) -> Pools:
-        sizes, members = [], []
-        for piece in pieces(np.full(len(self.spaces), 8 * self.spaces.shape[1])):
-            self.deadline.check()
-            space, member = _unpacked(self.spaces[piece]).nonzero()
-            sizes.append(np.bincount(space))
-            members.append(member)
-        start, columns = offsets(np.concatenate(sizes)), self.tasks.scoring.hypotheses.columns
-        return Pools(columns, start, np.concatenate(members), np.zeros(start[-1], np.int32))
+        start = offsets(np.bitwise_count(self.spaces).sum(axis=1))
+        members = np.empty(start[-1], np.int32)
+        list_members.sized(32 * self.spaces.size)(self.spaces, members)
+        columns = self.tasks.scoring.hypotheses.columns
+        return Pools(columns, start, members, np.zeros_like(members))
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
         """Each space with each task whose target it holds."""
-        found = [np.empty((2, 0), np.int64)]
-        for piece in pieces(np.full(len(self.spaces), len(self.target) // 4 + 1)):
-            self.deadline.check()
-            space, task = _unpacked(self.spaces[piece])[:, self.target].nonzero()
-            found.append(np.array((space + piece.start, task)))
-        space, task = np.concatenate(found, axis=1)
-        return space, task
+        pools, count = self.pools, len(self.tasks.scoring.hypotheses)
+        space = owners(lengths(pools.start))
+        if np.array_equal(self.target, np.arange(count)):
+            return space, pools.members.astype(np.int64)
+        first = offsets(np.bincount(self.target, minlength=count))
+        tasks = lengths(first)[pools.members]
+        space = space.repeat(tasks)
+        task = self.target.argsort(kind="stable")[ranges(first[pools.members], tasks)]
+        order = np.lexsort((task, space))
+        return space[order], task[order]
 
     def served(self, sizes: Sequence[int]) -> list[int]:
         return [m for m in sizes if m <= self.draws_served]
@@ -208,7 +203,7 @@ def whole_chain(tasks: Tasks, draws: int, deadline: Deadline) -> Chain:
     except (LimitError, OutOfTime):
         if deadline.remaining is None:
             raise
-    return explorer.chain(deadline)
+    return explorer.chain()
 
 
 class _Explorer:
@@ -222,39 +217,38 @@ class _Explorer:
         self._spaces = _packed(np.ones((1, len(everyone)), np.bool_))
         # By the number of draws that first gives a space, the examples that do.
         self._paths: list[Ints] = [np.empty((1, 0), np.int32)]
-        # Rows for the space that a step leads to, the one that it leaves, and its example.
-        self._steps = [np.empty((3, 0), np.int64)]
+        # For each space whose steps are known, what each example leaves of it.
+        self._children = [np.empty((0, len(self._examples.fits)), np.int32)]
 
     def explore(self, draws: int) -> None:
         """If it is cut off, the earlier draws still make a chain."""
         while len(self._paths) <= draws and len(self._paths[-1]):
             known = len(self._spaces)
-            spaces, child = self._children(first := known - len(self._paths[-1]))
+            spaces, child = self._narrowed(known - len(self._paths[-1]))
             self._cells += int(np.bitwise_count(spaces[known:]).sum()) * _CELLS_PER_MEMBER
             require_within("max_graph_size", self._cells, _WHAT)
-            parent, example = (child >= 0).nonzero()
-            self._spaces, space = spaces.copy(), child[parent, example]
-            self._steps.append(np.array((space, parent + first, example)))
-            way_in = np.empty(len(self._spaces), np.int64)
-            way_in[space] = np.arange(len(space))
-            last = way_in[known:]
-            self._paths.append(np.column_stack((self._paths[-1][parent[last]], example[last])))
+            self._spaces = spaces.copy()
+            self._children.append(child)
+            way_in, step = np.empty(len(spaces), np.int64), np.flatnonzero(child >= known)
+            way_in[child.ravel()[step]] = step
+            parent, example = np.divmod(way_in[known:], child.shape[1])
+            self._paths.append(np.column_stack((self._paths[-1][parent], example)))
 
-    def chain(self, deadline: Deadline) -> Chain:
-        (space, parent, example), paths = np.concatenate(self._steps, axis=1), self._paths
-        weight, total = self._examples.weight[example], len(self._spaces)
-        mass = np.zeros(total, weight.dtype)
-        np.add.at(mass, space[space == parent], weight[space == parent])
-        moves = space != parent
-        every = np.arange(total)
-        by_step = (space[moves], every), (parent[moves], every), (weight[moves], mass)
-        matrix = Sums.of(total, *map(np.concatenate, by_step))
+    def chain(self) -> Chain:
+        child, paths, weight = np.concatenate(self._children), self._paths, self._examples.weight
+        every, mass = np.arange(len(self._spaces)), np.zeros(len(self._spaces), weight.dtype)
+        stays = child == every[: len(child), None]
+        mass[: len(child)] = stays @ weight
+        step = np.flatnonzero((child >= 0) & ~stays)
+        parent, example = np.divmod(step, child.shape[1])
+        by_step = (child.ravel()[step], every), (parent, every), (weight[example], mass)
+        matrix = Sums.of(len(every), *map(np.concatenate, by_step))
         masses, trainings = np.unique(mass).tolist(), self._trainings(paths)
         served = len(paths) - 1 if len(paths[-1]) else MAX_SAMPLE_SIZE
-        parts = self._spaces, matrix, masses, trainings, served, deadline
+        parts = self._spaces, matrix, masses, trainings, served
         return Chain(self._tasks, self._target, *parts)
 
-    def _children(self, first: int) -> tuple[Ints, Ints]:
+    def _narrowed(self, first: int) -> tuple[Ints, Ints]:
         """All spaces with the new ones; and what each example leaves of those from ``first`` on."""
         count, fits = len(self._spaces), self._examples.fits
         most = count + (count - first) * len(fits) + 1
