@@ -17,6 +17,7 @@ from oigsat.questions.risk.reading import tasks_under
 from oigsat.questions.risk.results import HardTask, RiskRow, Status
 from oigsat.support.bounds import TRIVIAL
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.notation import MAX_SAMPLE_SIZE
 
 Progress = Callable[[str, float], None]
 
@@ -120,7 +121,7 @@ class Board:
     def find_rates(self, sizes: Sequence[int], deadline: Deadline) -> None:
         """No learner's risk need exceed the optimal leave-one-out rate on one more point."""
         scoring, seconds = self.question.scoring, deadline.sooner(_SECONDS_FOR_RATES).remaining
-        if not (wanted := [m + 1 for m in sizes if m not in self._rates]):
+        if not (wanted := [m + 1 for m in sizes if m < MAX_SAMPLE_SIZE]):
             return
         options = vars(replace(scoring.setting, fractional=True))
         with suppress(LimitError):

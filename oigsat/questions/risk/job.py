@@ -16,6 +16,7 @@ from oigsat.questions.learners.base import Learner
 from oigsat.questions.risk.board import Board, Progress
 from oigsat.questions.risk.entrants import Reading, entrants_of
 from oigsat.questions.risk.epsilon import Complexity
+from oigsat.questions.risk.forms import require_forms
 from oigsat.questions.risk.question import Entrant, Question
 from oigsat.questions.risk.reading import (
     every_support,
@@ -133,6 +134,8 @@ def risk(
         threads=threads or usable_cores(),
     )
     question.require_printable(max(sizes, default=0))
+    if question.is_any and time_limit is None:
+        require_forms(question.tasks, max(sizes, default=0))
     entrants = entrants_of(learner, psi, Reading(every_order, soft, factor), question)
     for each in learner if isinstance(learner, list | tuple) else [learner]:
         if isinstance(each, Learner):
@@ -181,14 +184,13 @@ def risk(
     with then_saving(certify):
         # A certificate is checked before it is kept, which can take as long as its search.
         deadline = run.deadline if certificate is None else run.deadline.share(1 / 2)
-        if question.is_any:
-            board.find_rates(sizes, deadline.share(1 / 5))
+        searching = deadline.share(5 / 6) if question.is_any else deadline
         for done, entrant in enumerate(sorted(entrants, key=lambda each: each.is_searched)):
-            share = deadline.share(1 / (len(entrants) - done))
+            share = searching.share(1 / (len(entrants) - done))
             if sizes:
                 board.work(entrant, sizes, share.share(1 / 2) if complexities else share)
             if complexities:
                 complexities[entrant].search(share)
-        if question.is_any and complexities:
+        if question.is_any:
             board.find_rates(sorted({m for _, m in shown()}), deadline)
     return result()
