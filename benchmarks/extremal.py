@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
-from itertools import combinations, product
+from functools import partial, reduce
+from itertools import combinations, combinations_with_replacement, product
+from operator import ne, or_
 
 from ortools.sat.python import cp_model
 
@@ -60,22 +61,61 @@ ROTATED = {
     "rotate-points": lambda row, k: row[-1:] + row[:-1],
     "rotate-labels": lambda row, k: tuple((y + 1) % k for y in row),
 }
+# Points, labels, the most Natarajan dimension, the least rtd, and what to do with the size.
+TEACHING = (
+    (4, 2, 2, 3, "minimize"),
+    (5, 2, 2, 3, "minimize"),
+    (5, 2, 2, 3, "maximize"),
+    (5, 2, 3, 4, "minimize"),
+    (6, 2, 2, 3, "minimize"),
+    (6, 2, 2, 4, "minimize"),
+    (6, 2, 3, 5, "minimize"),
+    (3, 4, 1, 2, "maximize"),
+    (3, 4, 1, 3, "minimize"),
+)
+# The same, with the user's clauses in place of rtd. The size is maximized.
+CLAUSES = (
+    (4, 2, 1, "union-closed"),
+    (5, 2, 2, "union-closed"),
+    (6, 2, 1, "union-closed"),
+    (6, 2, 2, "union-closed"),
+    (5, 2, 2, "no neighbours"),
+    (6, 2, 2, "no neighbours"),
+    (6, 2, 2, "antichain"),
+    (6, 2, 2, "intersecting"),
+    (2, 6, 1, "empty diagonal"),
+    (2, 7, 1, "empty diagonal"),
+)
+# For two rows, the rows of which the class must then have one; or None if they need none.
+PAIRS = {
+    "union-closed": lambda a, b: [tuple(map(max, a, b))],
+    "no neighbours": lambda a, b: [] if sum(map(ne, a, b)) == 1 else None,
+    "antichain": lambda a, b: [] if a != b == tuple(map(max, a, b)) else None,
+    "intersecting": lambda a, b: None if any(map(min, a, b)) else [],
+    "empty diagonal": lambda a, b: [] if a == b == a[::-1] else None,
+}
 ENGINES = ("auto", "sat", "ilp")
 BY_ENGINE = ((2, 5, 1, "size"), (3, 3, 1, "size"), (2, 4, 1, "alpha"))
 
 
-def _plain(n: int, k: int, d: int, goal: str) -> Fraction | str:
+def _bounded(n: int, k: int, d: int) -> tuple[cp_model.CpModel, cp_model.CpSolver, dict]:
+    """A class of Natarajan dimension at most d."""
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
     solver.parameters.num_workers = 1
     has = {row: model.new_bool_var("") for row in product(range(k), repeat=n)}
-    size = sum(has.values())
-    model.add(size >= 1)
+    model.add(sum(has.values()) >= 1)
     for points in combinations(range(n), d + 1):
         seen = {part: model.new_bool_var("") for part in product(range(k), repeat=d + 1)}
         for row, variable in has.items():
             model.add_implication(variable, seen[tuple(row[x] for x in points)])
         for pairs in product(combinations(range(k), 2), repeat=d + 1):
             model.add_bool_or([~seen[corner] for corner in product(*pairs)])
+    return model, solver, has
+
+
+def _plain(n: int, k: int, d: int, goal: str) -> Fraction | str:
+    model, solver, has = _bounded(n, k, d)
+    size = sum(has.values())
 
     def edge(row: tuple[int, ...], x: int) -> list[cp_model.IntVar]:
         return [has[(*row[:x], y, *row[x + 1 :])] for y in range(k)]
@@ -153,6 +193,62 @@ def _ours_structured(universe: str, group: str | None, d: int) -> Fraction:
     return oigsat.extremal(**asked).value
 
 
+def _plain_teaching(n: int, k: int, d: int, rtd: int, sense: str) -> int | str:
+    """The smallest such class is its own witness, and the peer is told so."""
+    model, solver, has = _bounded(n, k, d)
+    hard = has if sense == "minimize" else {row: model.new_bool_var("") for row in has}
+    model.add_bool_or(hard.values())
+    for row, variable in hard.items():
+        model.add_implication(variable, has[row])
+        for points in combinations(range(n), rtd - 1):
+            alike = (other for other in has if all(other[x] == row[x] for x in points))
+            model.add_bool_or([~variable, *(hard[other] for other in alike if other != row)])
+    getattr(model, sense)(sum(has.values()))
+    infeasible = solver.solve(model) == cp_model.INFEASIBLE
+    return "none" if infeasible else round(solver.objective_value)
+
+
+def _ours_teaching(n: int, k: int, d: int, rtd: int, sense: str) -> Fraction | str:
+    where = [f"natarajan<={d}", f"rtd>={rtd}"]
+    found = oigsat.extremal(points=n, labels=k, where=where, **{sense: "size"})
+    return found.value or found.status
+
+
+def _clauses(n: int, k: int, name: str) -> Iterator[tuple[tuple, tuple, list]]:
+    for a, b in combinations_with_replacement(product(range(k), repeat=n), 2):
+        if (needed := PAIRS[name](a, b)) is not None and not {a, b} & set(needed):
+            yield a, b, needed
+
+
+def _plain_clauses(n: int, k: int, d: int, name: str) -> int:
+    model, solver, has = _bounded(n, k, d)
+    for a, b, needed in _clauses(n, k, name):
+        model.add_bool_or([~has[a], ~has[b], *map(has.get, needed)])
+    model.maximize(sum(has.values()))
+    solver.solve(model)
+    return round(solver.objective_value)
+
+
+def _ours_clauses(n: int, k: int, d: int, name: str) -> Fraction:
+    has, where = oigsat.has, [f"natarajan<={d}"]
+    for a, b, needed in _clauses(n, k, name):
+        where.append(reduce(or_, map(has, needed), ~has(a) | ~has(b)))
+    return oigsat.extremal(points=n, labels=k, where=where, maximize="size").value
+
+
+def with_conditions() -> Iterator[Table]:
+    shape, figures = ("N", "K", "Natarajan at most"), ("oigsat", "CP-SAT", "Ratio")
+    table = Table(*shape, "rtd at least", "Question", "Answer", *figures)
+    for question in TEACHING:
+        asked = "least size" if question[4] == "minimize" else "most size"
+        table.add(*question[:4], asked, *_against(_ours_teaching, _plain_teaching, question))
+    yield table
+    table = Table(*shape, "Clauses", "Most size", *figures)
+    for question in CLAUSES:
+        table.add(*question, *_against(_ours_clauses, _plain_clauses, question))
+    yield table
+
+
 def _against(ours, peer, question) -> tuple[object, ...]:
     time, answer = timed(partial(ours, *question))
     peers_time, theirs = capped(partial(peer, *question), CAP)
@@ -173,6 +269,7 @@ def run() -> Iterator[Table]:
         figures = _against(_ours_structured, _plain_structured, question)
         table.add(f"`{question[0]}`", question[1] or "", question[2], *figures)
     yield table
+    yield from with_conditions()
     table = Table(*columns, *(f"`{engine}`" for engine in ENGINES))
     for question in BY_ENGINE:
         runs = [timed(partial(_ours, *question, engine=engine), 1) for engine in ENGINES]

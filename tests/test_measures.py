@@ -47,12 +47,19 @@ def test_random_classes_and_their_certificates(tmp_path):
         assert [int(claim.partition("exactly ")[2][0]) for claim in claims] == [*expected.values()]
         for statement in json.loads(path.read_text())["statements"]:
             types |= {statement[side]["type"] for side in ("lower", "upper") if statement[side]}
-    assert {"few samples", "dense subclass", "no agreement", "no mistake tree"} <= types
+    assert {"few samples", "no agreement", "no mistake tree"} <= types
 
 
 @pytest.mark.parametrize("engine", ["sat", "ilp", "all"])
 def test_each_engine_gives_nctd(engine):
     assert oigsat.info(loaded(WARMUTH), measure="nctd", engine=engine).nctd.value == 2
+
+
+def test_a_dense_subclass_bounds_nctd(tmp_path):
+    """Spare points leave so many labelled sets that counting says too little."""
+    rows = [(*row, 0, 0, 0, 0, 0) for row in product((0, 1), repeat=3)] + [(1,) * 8]
+    found = oigsat.info(loaded(rows), measure="nctd", certificate=tmp_path / "c.json").nctd
+    assert (found.value, found.lower_from) == (2, "flow") and oigsat.verify(tmp_path / "c.json")
 
 
 def test_a_witness_goes_by_names(command, tmp_path):

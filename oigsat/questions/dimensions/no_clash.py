@@ -1,7 +1,8 @@
 """No-clash teaching: each hypothesis gets some points, and no two agree on the points of both."""
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, Self
@@ -22,9 +23,10 @@ from oigsat.questions.dimensions.measuring import (
     Witness,
     first_few,
 )
+from oigsat.questions.dimensions.teaching import RTD
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.bounds import Bounds, Evidence
-from oigsat.support.deadline import Deadline
+from oigsat.support.deadline import Deadline, OutOfTime
 from oigsat.support.limits import require_within
 from oigsat.support.run import Run
 
@@ -72,7 +74,8 @@ class NoClash:
         return {"kind": "measure", "measure": "nctd"}
 
     def kernel_bounds(self, deadline: Deadline) -> Bounds[Evidence]:
-        return Bounds(self.measuring.bounds.below)
+        known = self.measuring.bounds
+        return known if known.learner else Bounds(known.below)
 
     def model(self) -> Model:
         return self._model
@@ -143,9 +146,21 @@ def _by_density(measuring: Measuring) -> None:
         measuring.learn(Bounds.of("flow", witness, None))
 
 
+def _by_peeling(measuring: Measuring) -> None:
+    """The sets of a teaching order do not clash."""
+    run = replace(measuring.run, deadline=measuring.deadline.share(1 / 3))
+    peeling = Measuring(measuring.hypotheses, measuring.most, run)
+    with suppress(OutOfTime):
+        RTD.search(peeling)
+    if order := peeling.bounds.learner:
+        sets = dict(enumerate(order.to_json()["sets"]))
+        measuring.at_most(measuring.with_sets(sets, {"type": "no clash"}, "teach"))
+
+
 def _search(measuring: Measuring) -> None:
     _by_counting(measuring)
     _by_density(measuring)
+    _by_peeling(measuring)
     with Engine(measuring.run) as engine:
         answer = engine.answer(NoClash(measuring))
     measuring.learn(Bounds(answer.below, answer.above))

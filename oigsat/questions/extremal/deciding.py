@@ -193,8 +193,9 @@ class Decider(ExitStack):
     def growing(self, classes: Classes) -> Iterator[None]:
         """In the block, each question is this one with a least size above the last class's."""
         universe = classes.universe
-        # A whole grid has better counts of its own, by slices.
-        if self._solver.can_pause and self._linear == (False,) and not universe.is_plain:
+        # A whole grid has better counts of its own, by slices, and a large class to start from.
+        has_slices = universe.is_plain and not classes.own
+        if self._solver.can_pause and self._linear == (False,) and not has_slices:
             sizes = np.bincount(universe.orbit)
             if universe.count // np.gcd.reduce(sizes) <= _MOST_COUNTED:
                 self._growing = _Growing(classes, self._solver, self._run.deadline)

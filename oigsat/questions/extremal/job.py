@@ -98,7 +98,9 @@ class _Search:
 
     def optimize(self, decider: Decider) -> None:
         objective, deadline = self.objective, self.run.deadline
-        if self.run.engine == "auto" and objective and objective.better == ">":
+        # A class that was built without regard to the user's own conditions would seldom meet them.
+        wants_a_start = objective and objective.better == ">" and not self.classes.own
+        if self.run.engine == "auto" and wants_a_start:
             start = sauer.ball(self.classes) or large_class(self.classes, deadline.share(0.2))
             if start and not start.broken(deadline.with_grace()):
                 self._take(Example(start))

@@ -4,7 +4,6 @@ Every constraint is a *gate*, which says that some weighted terms add up to enou
 gate or a literal: 1 + v says that the class has row v, and its negative that it has not.
 """
 
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,30 +44,42 @@ def gate(least: int, terms: Iterable[tuple[int, Term]]) -> Term:
     >>> gate(2, [(1, 5), (1, -5), (3, 7)])
     7
     """
-    weights = Counter[Term]()
+    weights: dict[Term, int] = {}
     for weight, term in terms:
-        if weight < 0:
-            weights[negated(term)] -= weight
-            least -= weight
-        else:
-            weights[term] += weight
+        positive = negated(term) if weight < 0 else term
+        weights[positive] = weights.get(positive, 0) + abs(weight)
+        least -= min(weight, 0)
     least -= weights.pop(ALWAYS, 0)
     weights.pop(NEVER_MET, None)
     for literal in [term for term in weights if isinstance(term, int) and -term in weights]:
         # Of a literal and its negative, just one is true.
         both = min(weights[literal], weights[-literal])
-        weights.subtract({literal: both, -literal: both})
+        weights[literal] -= both
+        weights[-literal] -= both
         least -= both
     if least <= 0:
         return ALWAYS
-    kept = [(min(weights[term], least), term) for term in sorted(+weights, key=_place)]
+    kept = [(min(weight, least), term) for term, weight in weights.items() if weight]
     if sum(weight for weight, _ in kept) < least:
         return NEVER_MET
-    if len(kept) == 1:
-        return kept[0][1]
     if all(weight == least for weight, _ in kept):
-        return Gate(1, tuple((1, term) for _, term in kept))
-    return Gate(least, tuple(kept))
+        return any_of(term for _, term in kept)
+    return Gate(least, tuple(sorted(kept, key=lambda each: _place(each[1]))))
+
+
+def any_of(terms: Iterable[Term]) -> Term:
+    """An inner disjunction is opened, so that an implication between rows is one clause."""
+    opened = set[Term]()
+    for term in terms:
+        if isinstance(term, Gate) and term.least == 1:
+            opened.update(inner for _, inner in term.terms)
+        else:
+            opened.add(term)
+    if ALWAYS in opened or any(isinstance(term, int) and -term in opened for term in opened):
+        return ALWAYS
+    if len(opened) == 1:
+        return opened.pop()
+    return Gate(1, tuple([(1, term) for term in sorted(opened, key=_place)]))
 
 
 def negated(term: Term) -> Term:

@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from oigsat.classes.core import shortlist
 from oigsat.classes.spelling import canonical_label
 from oigsat.errors import InputError
-from oigsat.questions.extremal.own import NEVER_MET, Own, Term, Test, gate, negated
+from oigsat.questions.extremal.own import NEVER_MET, Own, Term, Test, any_of, gate, negated
 from oigsat.questions.extremal.universe import Universe
 from oigsat.support.compression import plain_text, read_content
 from oigsat.support.files import PathLike
@@ -22,6 +21,7 @@ from oigsat.support.notation import split_list
 _DEEPEST, _HEAVIEST = 50, 10**9
 _LITERAL = re.compile(r"#.*|-?\([^()]*\)|[^\s#]+")
 
+Written = str | tuple[object, ...]
 Terms = tuple[tuple[int, "Constraint"], ...]
 
 
@@ -31,17 +31,20 @@ class Sum:
     def __init__(self, terms: Terms = (), constant: int = 0) -> None:
         self._terms, self._constant = terms, constant
 
+    def _addends(self) -> Terms:
+        return self._terms
+
     @staticmethod
     def _of(value: Any) -> "Sum":
         return value if isinstance(value, Sum) else Sum((), _whole(value))
 
     def __add__(self, other: "Sum | int") -> "Sum":
         other = Sum._of(other)
-        return Sum(self._terms + other._terms, self._constant + other._constant)
+        return Sum(self._addends() + other._addends(), self._constant + other._constant)
 
     def __mul__(self, factor: int) -> "Sum":
         factor = _whole(factor)
-        terms = tuple((factor * weight, term) for weight, term in self._terms)
+        terms = tuple((factor * weight, term) for weight, term in self._addends())
         return Sum(terms, factor * self._constant)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -56,7 +59,7 @@ class Sum:
         return -self + other
 
     def _at_least(self, least: int) -> "Constraint":
-        return Constraint(_Form(least - self._constant, self._terms))
+        return Constraint(least - self._constant, self._addends())
 
     def __ge__(self, other: "Sum | int") -> "Constraint":
         return (self - other)._at_least(0)
@@ -92,51 +95,45 @@ def _whole(value: Any) -> int:
         raise InputError(f"a sum of rows takes only whole numbers, not {value!r:.40}") from None
 
 
-@dataclass(frozen=True, eq=False)
-class _Form:
-    """The terms add up to at least ``least``; or, if there is a ``row``, the class has that."""
-
-    least: int = 1
-    terms: Terms = ()
-    row: str | tuple[object, ...] | None = None
-    depth: int = field(init=False)
-    size: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        inner = [term._form for _, term in self.terms]
-        object.__setattr__(self, "depth", 1 + max((each.depth for each in inner), default=0))
-        object.__setattr__(self, "size", 1 + sum(each.size for each in inner))
-        if self.depth > _DEEPEST:
-            raise InputError(f"a constraint may be nested at most {_DEEPEST} deep")
-        if sum(abs(weight) for weight, _ in self.terms) > _HEAVIEST:
-            raise InputError(f"the factors in a sum of rows may add up to at most {_HEAVIEST:,}")
-        require_within("max_formula_size", self.size, "the constraint")
-
-
 class Constraint(Sum):
-    """A statement about the rows of the unknown class. ``has`` makes the simplest."""
+    """A statement about the rows of the unknown class. ``has`` makes the simplest.
 
-    def __init__(self, form: _Form) -> None:
-        super().__init__(((1, self),))
-        self._form = form
+    Its ``parts`` add up to at least ``least``; or, if there is a ``row``, the class has that.
+    """
 
-    def _parts(self, of_all: bool) -> Terms:
-        """Its terms if it says that all of them hold, or that any does. So chains stay flat."""
-        terms = self._form.terms
-        is_plain = bool(terms) and all(weight == 1 for weight, _ in terms)
-        is_alike = is_plain and self._form.least == (len(terms) if of_all else 1)
-        return terms if is_alike else self._terms
+    _constant = 0
+
+    def __init__(self, least: int, parts: Terms, row: Written | None = None) -> None:
+        self._least, self._parts, self._row = least, parts, row
+        self._depth = self._size = 1
+        weight = 0
+        for factor, part in parts:
+            self._depth = max(self._depth, part._depth + 1)
+            self._size += part._size
+            weight += abs(factor)
+        if self._depth > _DEEPEST:
+            raise InputError(f"a constraint may be nested at most {_DEEPEST} deep")
+        if weight > _HEAVIEST:
+            raise InputError(f"the factors in a sum of rows may add up to at most {_HEAVIEST:,}")
+
+    def _addends(self) -> Terms:
+        return ((1, self),)
+
+    def _opened(self, of_all: bool) -> Terms:
+        """Its parts if it says that all of them hold, or that any does. So chains stay flat."""
+        parts = self._parts
+        is_alike = self._least == (len(parts) if of_all else 1) and self._row is None
+        return parts if is_alike and all(weight == 1 for weight, _ in parts) else ((1, self),)
 
     def __and__(self, other: "Constraint") -> "Constraint":
-        terms = self._parts(of_all=True) + _constraint(other)._parts(of_all=True)
-        return Constraint(_Form(len(terms), terms))
+        parts = self._opened(of_all=True) + _constraint(other)._opened(of_all=True)
+        return Constraint(len(parts), parts)
 
     def __or__(self, other: "Constraint") -> "Constraint":
-        terms = self._parts(of_all=False) + _constraint(other)._parts(of_all=False)
-        return Constraint(_Form(1, terms))
+        return Constraint(1, self._opened(of_all=False) + _constraint(other)._opened(of_all=False))
 
     def __invert__(self) -> "Constraint":
-        return Constraint(_Form(0, ((-1, self),)))
+        return Constraint(0, ((-1, self),))
 
     def implies(self, other: "Constraint") -> "Constraint":
         return ~self | other
@@ -156,7 +153,7 @@ def has(row: str | Iterable[object]) -> Constraint:
     """
     if not isinstance(row, Iterable):
         raise InputError(f'has takes a row, such as "0110" or (0, 1, 1, 0), not {row!r:.40}')
-    return Constraint(_Form(row=row if isinstance(row, str) else tuple(row)))
+    return Constraint(1, (), row if isinstance(row, str) else tuple(row))
 
 
 class _Speller:
@@ -179,7 +176,7 @@ class _Speller:
                 return self._codes[spelling]
         raise InputError(f"unknown label {text[:40]!r}; there are {shortlist(list(self._codes))}")
 
-    def row(self, row: str | tuple[object, ...]) -> Term:
+    def row(self, row: Written) -> Term:
         """No class has a row from outside of the universe."""
         if row not in self._known:
             labels = self._labels(row) if isinstance(row, str) else row
@@ -193,10 +190,16 @@ class _Speller:
         return self._known[row]
 
     def term(self, constraint: Constraint) -> Term:
-        form = constraint._form
-        if form.row is not None:
-            return self.row(form.row)
-        return gate(form.least, [(weight, self.term(inner)) for weight, inner in form.terms])
+        least, parts = constraint._least, constraint._parts
+        if constraint._row is not None:
+            return self.row(constraint._row)
+        terms = [(weight, self.term(part)) for weight, part in parts]
+        # These two are short cuts for the commonest kinds, which come in thousands.
+        if least == 0 and len(terms) == 1 and terms[0][0] == -1:
+            return negated(terms[0][1])
+        if least == 1 and all(weight == 1 for weight, _ in terms):
+            return any_of([term for _, term in terms])
+        return gate(least, terms)
 
     def literal(self, text: str) -> Term:
         if not text.startswith("-"):
@@ -218,17 +221,18 @@ class _Speller:
         for number, line in enumerate(lines, 1):
             literals = _LITERAL.findall(line.replace("−", "-"))
             try:
-                terms = [(1, self.literal(text)) for text in literals if not text.startswith("#")]
+                terms = [self.literal(text) for text in literals if not text.startswith("#")]
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
             if terms:
-                found.append(gate(1, terms))
+                found.append(any_of(terms))
         return found
 
 
 def own_conditions(
     universe: Universe, constraints: list[Constraint], files: list[PathLike], tests: list[Test]
 ) -> Own:
+    require_within("max_formula_size", sum(each._size for each in constraints), "the formula")
     speller = _Speller(universe)
     clauses = [clause for path in files for clause in speller.clauses(path)]
     return Own.of((), [*map(speller.term, constraints), *clauses], tests)
