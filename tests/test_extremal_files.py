@@ -223,6 +223,7 @@ def test_a_refutation_outlives_a_proof_that_is_cut_off(monkeypatch, tmp_path, ca
         ("twenty-six", "the class, on 4 points and 3 labels, has ds<=2 and acyclic>2 and size<=26"),
         ("slice", "a class of 45 hypotheses, within the class of the certificate"),
         ("dense", 'the class, on 2 points and 57 labels, invariant under "rotate-labels", has'),
+        ("warmuth", "no class on 5 points and 2 labels has vc<=2 and rtd>=3 and size<10;"),
         ("seven-points", "the class, on 7 points and 2 labels, has vc<=4 and acyclic>4"),
     ],
 )

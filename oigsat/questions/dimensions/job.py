@@ -211,7 +211,7 @@ def _require_measurable(measures: list[Measure], setting: Setting, run: Run) -> 
     if measures and (setting.list_size > 1 or setting.undefined is not None):
         raise InputError("--measure clashes with --list-size and --undefined")
     if run.certificate is not None and not measures:
-        raise InputError("--certificate covers the dimensions of --measure; name some, or all")
+        raise InputError(f"--certificate needs --measure with some of {', '.join(MEASURES)}")
     for measure in measures:
         if measure.needs_a_solver and run.engine == "flow":
             raise InputError(f"the flow engine cannot give {measure.name}; use --engine sat or ilp")

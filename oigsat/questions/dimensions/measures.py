@@ -18,12 +18,13 @@ from oigsat.support.notation import split_list
 from oigsat.support.run import Run
 
 MEASURES = {each.name: each for each in (TEACHING, RTD, NCTD, LITTLESTONE, GRAPH)}
+_ALWAYS_GIVEN = ("size", "vc", "natarajan", "ds")
 
 
 def chosen_measures(given: str | Iterable[str]) -> list[Measure]:
     names = split_list(given) if isinstance(given, str) else list(map(str, given))
     for name in names:
-        if name not in (*MEASURES, "all"):
+        if name not in (*MEASURES, "all", *_ALWAYS_GIVEN):
             raise InputError(f"--measure takes {', '.join(MEASURES)} or all, not {name[:40]!r}")
     return [measure for name, measure in MEASURES.items() if name in names or "all" in names]
 

@@ -15,6 +15,8 @@ from oigsat.questions.dimensions.measuring import (
     members,
 )
 
+_MANY = 1000
+
 
 class _Pupil:
     """One hypothesis, and those among which it is to be taught."""
@@ -36,6 +38,9 @@ class _Pupil:
 
     def teaching_set(self, size: int) -> list[int] | None:
         """One of at most that size. It has a point at which the nearest rival differs."""
+        if not (size and self._rivals):
+            self._measuring.deadline.check()
+            return None if self._rivals else []
         differs = self._measuring.hypotheses.columns != self._own[:, None]
         distances = differs.sum(0)
         shells = [as_set(distances == distance) for distance in np.unique(distances)]
@@ -58,20 +63,30 @@ class _Pupil:
         return None
 
 
+def _shortened(measuring: Measuring, hypothesis: int, known: list[int]) -> list[int]:
+    """A teaching set within the lower bound, which is raised until there is one."""
+    while (size := measuring.lower) < len(known):
+        pupil = _Pupil(measuring, hypothesis, measuring.everyone)
+        if (smaller := pupil.teaching_set(size)) is not None:
+            return smaller
+        name = measuring.called(hypothesis)
+        stored = {"type": "hard hypothesis", "hypothesis": hypothesis, "needs": size + 1}
+        words = f"{name} has no teaching set of {counted(size, 'point')}"
+        measuring.at_least(Witness(size + 1, stored, {"hypothesis": name}, words))
+    return known
+
+
 def _teaching(measuring: Measuring) -> None:
     """Greedy sets come first. Only those above the lower bound are then searched."""
-    everyone, count = measuring.everyone, len(measuring.hypotheses)
-    sets = {h: _Pupil(measuring, h, everyone).greedy_set() for h in range(count)}
+    everyone, sets = measuring.everyone, dict[int, list[int]]()
+    for h in range(len(measuring.hypotheses)):
+        sets[h] = _Pupil(measuring, h, everyone).greedy_set()
+        # A class that is too large to finish should still get a lower bound.
+        if h == _MANY:
+            sets[h] = _shortened(measuring, h, sets[h])
     try:
         for h in sorted(sets, key=lambda h: -len(sets[h])):
-            while (size := measuring.lower) < len(sets[h]):
-                if (smaller := _Pupil(measuring, h, everyone).teaching_set(size)) is not None:
-                    sets[h] = smaller
-                    continue
-                stored = {"type": "hard hypothesis", "hypothesis": h, "needs": size + 1}
-                words = f"{measuring.called(h)} has no teaching set of {counted(size, 'point')}"
-                named = {"hypothesis": measuring.called(h)}
-                measuring.at_least(Witness(size + 1, stored, named, words))
+            sets[h] = _shortened(measuring, h, sets[h])
     finally:
         measuring.at_most(measuring.with_sets(sets, {"type": "teaching sets"}, "teach"))
 
