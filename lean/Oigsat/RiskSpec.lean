@@ -62,7 +62,6 @@ def Contender.Has (play : Play) (contender : Contender) : Prop :=
     let (a, b, c) := (first (seen.take one), first ((seen.drop one).take two), first (seen.drop (one + two)))
     judge fun x => cost s (if H.label b x = H.label c x then H.label b x else H.label a x)
 
-/-- The largest risk on the tasks, or their mean under a prior. -/
 structure Trial where
   contender : Contender
   m : Nat
@@ -70,13 +69,14 @@ structure Trial where
   prior : Option (List Nat)
   above : Option Rat
 
+/-- The largest risk on the tasks, or their mean under a prior. -/
 def Trial.value (trial : Trial) (play : Play) : Rat :=
   let risk task := expected task trial.m (play (outcome trial.above task (bestError H s task)))
   match trial.prior with
   | none => (trial.tasks.map risk).max?.getD 0
   | some prior => mean (trial.tasks.zip prior) risk
 
-/-- A true error is above a number or not only once all is drawn. So then no prediction is left to chance. -/
+/-- Only a predictor that leaves nothing to chance has one true error to compare with `above`. -/
 def Trial.styled (trial : Trial) : Setting := { s with style := if trial.above.isSome then .deterministic else .randomized }
 
 def Trial.Passed (trial : Trial) (α : Rat) : Prop := ∃ play, trial.contender.Has H s play ∧ trial.value H s play ≤ α

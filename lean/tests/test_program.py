@@ -7,6 +7,7 @@ import pytest
 from program import ROOT, run, sentences
 
 import oigsat
+from oigsat.checks.versions import ADDED_IN
 
 STORED = ROOT / "tests/data/stored"
 UNPROVED = {
@@ -56,6 +57,38 @@ def test_a_rule_without_a_proof_is_named_and_the_other_half_is_verified(document
     done = run(tmp_path / "c.json")
     assert done.returncode == 3 and "no proof for the DS bound" in done.stdout
     assert sentences(done)[1].endswith("is at least 2 (a lower bound only)")
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted((ROOT / "instances/separations").glob("*-below-*.json")),
+    ids=lambda path: path.stem,
+)
+def test_a_stored_separation_is_verified(path):
+    assert run(path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "write"),
+    [
+        ("audit", lambda **to: oigsat.audit("thresholds:3", lambda train, at: "0", 2, **to)),
+        ("measure", lambda **to: oigsat.info("thresholds:3", measures="rtd", **to)),
+    ],
+)
+def test_a_kind_without_a_specification_is_named(kind, write, tmp_path):
+    write(certificate=tmp_path / "c.json")
+    done = run(tmp_path / "c.json")
+    assert done.returncode == 3 and f"no proof for the kind {kind}" in done.stdout
+
+
+def test_both_checkers_know_the_same_versions():
+    """But for two rules on the conditions of `extremal`, which Lean does not read."""
+    source = (ROOT / "lean/Oigsat/Read/Versions.lean").read_text("utf-8")
+    lines = re.findall(r"\((\d+), \[(.*?)\]\)", source, re.DOTALL)
+    unread = {"comparison", "later condition"}
+    assert {int(version): set(re.findall('"(.*?)"', terms)) for version, terms in lines} == {
+        version: set(terms.split(", ")) - unread for version, terms in ADDED_IN.items()
+    }
 
 
 def test_the_way_of_saving_changes_nothing(tmp_path):

@@ -13,6 +13,7 @@ UNPROVED = {
     "the DS bound": '"type": "ds"',
     "every distribution": '"tasks": "any"',
     "a given rule": '"learner": "given"',
+    "the kind measure": '"claim": "between"',
     "the kind audit": '"claim": "errs"',
     "the kind extremal": '"claim": "(found|none)"',
 }

@@ -13,8 +13,7 @@ def Spot.slot {cases : List (Case H s demand)} (spot : Spot demand cases) : Slot
 def Context.checkClash (scores : demand.kind.scores) (plain : s.loss = none) (single : s.listSize = 1) (sure : s.style ≠ .randomized)
     (slots : List Slot) : Attempt { wrong : Nat // ∀ risk, demand.kind.Has H s risk → wrong ≤ ∑ slot ∈ slots, slot.risk risk } := do
   let some first := slots.head? | invalid "a clash is empty"
-  let unit := max (demand.n - 1) 1
-  let ⟨key⟩ ← require (∀ slot ∈ slots, slot.Under H s demand.kind unit first.x) "a clash is under several keys"
+  let ⟨key⟩ ← require (∀ slot ∈ slots, slot.Under H s demand.kind (demand.n - 1) first.x) "a clash is under several keys"
   have wrongs {risk} (has : demand.kind.Has H s risk) : (∑ slot ∈ slots, slot.risk risk) = slots.countP (Slot.risk · risk = 1) := by
     rw [cast_countP]
     exact sum_congr fun slot _ => by rcases has.sure c plain sure slot.toDecision slot.y with eq | eq <;> rw [Slot.risk, eq] <;> rfl
@@ -33,7 +32,7 @@ def Context.checkClash (scores : demand.kind.scores) (plain : s.loss = none) (si
       rw [List.length_append, List.length_map] at this
       omega⟩
   else
-    let ⟨clash⟩ ← require (c.defeats demand.kind unit slots) "slots that are said to clash do not"
+    let ⟨clash⟩ ← require (c.defeats demand.kind slots) "slots that are said to clash do not"
     return ⟨1, fun risk has => by
       rw [wrongs has, Rat.natCast_le_natCast]
       exact List.countP_pos_iff.2 (by simpa using has.defeated c scores plain single key clash)⟩
@@ -42,7 +41,8 @@ def Context.byClashes (cases : List (Case H s demand)) (clashes : List (List Nat
   let ⟨scores, ⟨_, single, _, plain⟩, sure⟩ := (← require (demand.kind.scores ∧ s.IsPlain ∧ s.style ≠ .randomized) unsuited).down
   let count := cases.length
   let checked : List ((spots : List (Spot demand cases)) ×
-      { wrong : Nat // ∀ risk, demand.kind.Has H s risk → wrong ≤ ∑ slot ∈ spots.map Spot.slot, slot.risk risk } × Nat) ← clashes.mapM fun (numbers, weight) => do
+      { wrong : Nat // ∀ risk, demand.kind.Has H s risk → wrong ≤ ∑ slot ∈ spots.map Spot.slot, slot.risk risk } × Nat) ←
+        clashes.mapM fun (numbers, weight) => do
     let spots : List (Spot demand cases) ← numbers.mapM fun number => do
       let ⟨case, position⟩ := (← require (number / demand.n < count ∧ number % demand.n < demand.n) "a clash names no slot").down
       return (⟨_, case⟩, ⟨_, position⟩)

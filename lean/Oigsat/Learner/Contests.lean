@@ -5,38 +5,35 @@ import Oigsat.Learner.Options
 namespace Oigsat
 variable {H : Class} {s : Setting} (c : Context H s) {kind : Kind} {risk : Risk}
 
-/-- A `ψ` of 1 counts `unit`, which the size of the training set must divide. -/
-def Context.contest (kind : Kind) (unit : Nat) (slot : Slot) : Contest :=
+def Context.contest (kind : Kind) (slot : Slot) : Contest :=
   let all := if kind.mustFit then (cheapest (c.speaking slot.x) (c.loss slot.seen)).map (·, 0)
-    else let mistake := unit / max slot.seen.length 1; (c.speaking slot.x).map fun h => (h, c.loss slot.seen h * mistake)
+    else (c.speaking slot.x).map fun h => (h, c.loss slot.seen h)
   ⟨all.filter (c.label ·.1 slot.x = slot.y), all.filter (c.label ·.1 slot.x ≠ slot.y)⟩
 
-/-- The slots that one order or `ψ` answers, that of the test point `x`. -/
-abbrev Slot.Under (slot : Slot) (H : Class) (s : Setting) (kind : Kind) (unit x : Nat) : Prop :=
-  slot.y ∈ labels H s ∧ (kind.seesX → slot.x = x) ∧ 0 < unit ∧ unit % max slot.seen.length 1 = 0
+/-- The slots that one order or `ψ` answers, that of the test point `x`, after training sets of one size. -/
+abbrev Slot.Under (slot : Slot) (H : Class) (s : Setting) (kind : Kind) (size x : Nat) : Prop :=
+  slot.y ∈ labels H s ∧ (kind.seesX → slot.x = x) ∧ slot.seen.length = size
 
-/-- Under one key, the learner is a `ψ ≥ 0`. -/
-theorem exists_psi (has : kind.Has H s risk) (scores : kind.scores) (plain : s.loss = none) (single : s.listSize = 1) (unit x : Nat) :
+/-- Under one key, the learner is a `ψ ≥ 0` that counts in mistakes. -/
+theorem exists_psi (has : kind.Has H s risk) (scores : kind.scores) (plain : s.loss = none) (single : s.listSize = 1) (size x : Nat) :
     ∃ ψ : Nat → Rat, (∀ h, 0 ≤ ψ h) ∧ (∃ h < H.rows.length, ψ h = 0) ∧
-      ∀ slot : Slot, slot.Under H s kind unit x → slot.risk risk ≠ 1 → (c.contest kind unit slot).Won ψ := by
+      ∀ slot : Slot, slot.Under H s kind size x → slot.risk risk ≠ 1 → (c.contest kind slot).Won ψ := by
   have winner {score : Nat → Rat} {x y} (known : y ∈ labels H s) (right : scoring H s (byScore score) x y ≠ 1) :
       ∃ g ∈ c.speaking x, H.label g x = y ∧ ∀ h ∈ c.speaking x, H.label h x ≠ y → score g < score h := by
     obtain ⟨g, row, rfl, beats⟩ := scoring_right plain single right
-    exact ⟨g, (c.mem_speaking row known).2 ⟨row, known⟩, rfl, fun h mem => have ⟨own, defined⟩ := (c.mem_speaking row known).1 mem; beats h own defined⟩
-  obtain ⟨ψ, wins⟩ : ∃ ψ : Nat → Rat, ∀ slot : Slot, slot.Under H s kind unit x → slot.risk risk ≠ 1 → (c.contest kind unit slot).Won ψ := by
+    refine ⟨g, (c.mem_speaking row known).2 ⟨row, known⟩, rfl, fun h mem => ?_⟩
+    obtain ⟨own, defined⟩ := (c.mem_speaking row known).1 mem
+    exact beats h own defined
+  obtain ⟨ψ, wins⟩ : ∃ ψ : Nat → Rat, ∀ slot : Slot, slot.Under H s kind size x → slot.risk risk ≠ 1 → (c.contest kind slot).Won ψ := by
     simp only [Contest.Won, Context.contest, List.mem_filter, c.label_eq, decide_eq_true_eq]
     cases mustFit : kind.mustFit
     · obtain ⟨ψ, follows⟩ := has.weighs c scores mustFit x
-      refine ⟨(ψ · * unit), fun slot ⟨known, key, positive, divides⟩ right pair ⟨contends, opposes⟩ => ?_⟩
+      refine ⟨(ψ · * (max size 1 : Nat)), fun slot ⟨known, key, sized⟩ right pair ⟨contends, opposes⟩ => ?_⟩
       obtain ⟨h, mem, rfl⟩ := List.mem_map.1 contends
       rw [Slot.risk, follows _ key] at right
       obtain ⟨g, inside, gives, beats⟩ := winner known right
       refine ⟨_, ⟨List.mem_map_of_mem inside, gives⟩, ?_⟩
-      obtain ⟨mistake, rfl⟩ := Nat.dvd_of_mod_eq_zero divides
-      have := Rat.mul_lt_mul_of_pos_right (beats h mem opposes) (Rat.natCast_pos.2 (Nat.pos_of_mul_pos_left positive))
-      dsimp only
-      rw [Nat.mul_div_cancel_left _ (by omega), Rat.add_comm (ψ g * _), Rat.add_comm (ψ h * _)]
-      simpa only [Rat.add_mul, Rat.mul_assoc, Rat.natCast_mul] using this
+      simpa only [sized, Rat.add_comm] using beats h mem opposes
     · obtain ⟨rank, R, small, follows⟩ := has.ranks c scores mustFit x
       refine ⟨(rank ·), fun slot ⟨known, key, _⟩ right pair ⟨contends, opposes⟩ => ?_⟩
       obtain ⟨h, best, rfl⟩ := List.mem_map.1 contends
@@ -56,7 +53,7 @@ theorem exists_psi (has : kind.Has H s risk) (scores : kind.scores) (plain : s.l
     · exact (Rat.le_iff_sub_nonneg ..).1 (least h ‹_›)
     · exact Rat.le_refl
   obtain ⟨g, supports, lower⟩ := wins slot under right h opposes
-  have rows {pair} (side : pair ∈ (c.contest kind unit slot).supporters ∨ pair ∈ (c.contest kind unit slot).opponents) : pair.1 ∈ H.all := by
+  have rows {pair} (side : pair ∈ (c.contest kind slot).supporters ∨ pair ∈ (c.contest kind slot).opponents) : pair.1 ∈ H.all := by
     have contends := side.elim (List.mem_filter.1 · |>.1) (List.mem_filter.1 · |>.1)
     split at contends <;> obtain ⟨f, mem, rfl⟩ := List.mem_map.1 contends
     · exact c.speaking_subset (mem_cheapest.1 mem).1
@@ -67,21 +64,21 @@ theorem exists_psi (has : kind.Has H s risk) (scores : kind.scores) (plain : s.l
   exact (by grind only : ∀ a b c d e : Rat, a + b < c + d → a - e + b < c - e + d) _ _ _ _ _ lower
 
 /-- Whether no order, or no `ψ`, wins the contests of all the slots. -/
-def Context.defeats (kind : Kind) (unit : Nat) (slots : List Slot) : Bool :=
-  let contests := slots.map (c.contest kind unit)
+def Context.defeats (kind : Kind) (slots : List Slot) : Bool :=
+  let contests := slots.map (c.contest kind)
   if kind.mustFit then stuck contests ≠ [] else defeatsWeights contests 1000000 (.replicate c.size 0)
 
 theorem Kind.Has.defeated (has : kind.Has H s risk) (scores : kind.scores) (plain : s.loss = none) (single : s.listSize = 1)
-    {unit x : Nat} {slots : List Slot} (key : ∀ slot ∈ slots, slot.Under H s kind unit x) (clash : c.defeats kind unit slots) :
+    {size x : Nat} {slots : List Slot} (key : ∀ slot ∈ slots, slot.Under H s kind size x) (clash : c.defeats kind slots) :
     ∃ slot ∈ slots, slot.risk risk = 1 := Classical.byContradiction fun none => by
-  obtain ⟨ψ, nonneg, ⟨lowest, row, zero⟩, wins⟩ := exists_psi c has scores plain single unit x
-  have won : ∀ contest ∈ slots.map (c.contest kind unit), contest.Won ψ :=
+  obtain ⟨ψ, nonneg, ⟨lowest, row, zero⟩, wins⟩ := exists_psi c has scores plain single size x
+  have won : ∀ contest ∈ slots.map (c.contest kind), contest.Won ψ :=
     List.forall_mem_map.2 fun slot mem => wins slot (key slot mem) fun wrong => none ⟨slot, mem, wrong⟩
   simp only [Context.defeats] at clash
   split at clash
   next mustFit =>
     obtain ⟨h, mem⟩ := List.exists_mem_of_ne_nil _ (of_decide_eq_true clash)
-    have fits : ∀ contest ∈ slots.map (c.contest kind unit), ∀ pair, pair ∈ contest.supporters ∨ pair ∈ contest.opponents → pair.2 = 0 := by
+    have fits : ∀ contest ∈ slots.map (c.contest kind), ∀ pair, pair ∈ contest.supporters ∨ pair ∈ contest.opponents → pair.2 = 0 := by
       refine List.forall_mem_map.2 fun slot _ pair side => ?_
       obtain ⟨g, _, rfl⟩ := List.mem_map.1 (if_pos mustFit ▸ side.elim (List.mem_filter.1 · |>.1) (List.mem_filter.1 · |>.1))
       rfl

@@ -54,9 +54,11 @@ def Context.sides (hope : Hope) : Contest :=
 /-- Some supporter scores lower than every opponent. -/
 theorem Hope.Holds.winner {scores : Scores} {hope : Hope} (holds : hope.Holds H risk scores) (follows : c.Follows kind risk scores)
     (plain : s.loss = none) : ∃ h ∈ (c.sides hope).supporters, ∀ g ∈ (c.sides hope).opponents,
-      h.1 ∈ H.all ∧ g.1 ∈ H.all ∧ h.2 = c.loss hope.seen h.1 ∧ g.2 = c.loss hope.seen g.1 ∧ scores hope.seen hope.x h.1 < scores hope.seen hope.x g.1 := by
+      h.1 ∈ H.all ∧ g.1 ∈ H.all ∧ h.2 = c.loss hope.seen h.1 ∧ g.2 = c.loss hope.seen g.1 ∧
+          scores hope.seen hope.x h.1 < scores hope.seen hope.x g.1 := by
   suffices ∃ h ∈ H.all, H.label h hope.x = hope.y ∧ ∀ g ∈ H.all,
-      hope.rival.elim (β := Bool) (s.listSize = 1 && H.label g hope.x ≠ hope.y && some (H.label g hope.x) ≠ s.undefined) (H.label g hope.x = ·) = true →
+      hope.rival.elim (β := Bool) (s.listSize = 1 && H.label g hope.x ≠ hope.y && some (H.label g hope.x) ≠ s.undefined)
+        (H.label g hope.x = ·) = true →
         scores hope.seen hope.x h < scores hope.seen hope.x g by
     obtain ⟨h, row, gives, beats⟩ := this
     simp only [Context.sides, c.all_eq, c.label_eq]

@@ -86,10 +86,13 @@ def riskStatement (json : Json) : Attempt Statement := do
     (json.get? key).mapM fun _ => return (← json.at_ bound signed, ← json.at_ key read)
   return .risk s trial (← side "lower" "at_least" (hardness H s trial)) (← side "upper" "at_most" (strategy H s))
 
+/-- The claims that the specification has no words for, each with its kind of question. -/
+def unspecifiedKinds := [("found", "extremal"), ("none", "extremal"), ("errs", "audit"), ("between", "measure")]
+
 def statement (json : Json) : Attempt Statement := do
-  if (← json.at_ "claim" name) = "risk" then return ← riskStatement H json
-  if (← json.at_ "claim" name) ∈ ["found", "none"] then return .unspecified "the kind extremal"
-  if (← json.at_ "claim" name) = "errs" then return .unspecified "the kind audit"
+  let claim ← json.at_ "claim" name
+  if claim = "risk" then return ← riskStatement H json
+  if let some kind := unspecifiedKinds.lookup claim then return .unspecified s!"the kind {kind}"
   let (relation, sides) ← json.at_ "claim" <| oneOf [("optimal", (Relation.exactly, ["lower", "upper"])),
     ("holds", (.atMost, ["upper"])), ("fails", (.moreThan, ["lower"])), ("at least", (.atLeast, ["lower"]))]
   json.shaped (["question", "claim", "alpha"] ++ sides)

@@ -9,7 +9,8 @@ def addedIn : List (Nat × List String) := [
   (3, ["weighted-global", "weighted-local", "psi", "clashes", "learner.repeats", "layers", "sparse peeling",
        "prefix", "halves", "ds", "extremal.within", "extremal.invariant"]),
   (4, ["risk", "audit", "learner.agnostic", "learner.list_size", "learner.undefined", "learner.loss",
-       "proof.learner", "proof.given", "refutation"])]
+       "proof.learner", "proof.given", "refutation", "measure", "extremal.clauses", "extremal.sums",
+       "extremal.symmetry_breaking", "proof.teachers", "proof.rejected"])]
 
 def latest : Nat := addedIn.length + 1
 

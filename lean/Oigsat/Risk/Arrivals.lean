@@ -102,7 +102,8 @@ theorem Clock.InTurn.next (turn : clock.InTurn coming) (some : coming ≠ []) :
 
 theorem Clock.InTurn.after {a : Arrival} (turn : clock.InTurn coming) (mem : a ∈ coming) (first : ∀ b ∈ coming, clock.time a ≤ clock.time b)
     (matters : Arrival → Bool) : clock.InTurn ((coming.erase a ++ [(a.1, a.2 + 1)]).filter matters) := by
-  have later (b) (inside : b ∈ coming.erase a ++ [(a.1, a.2 + 1)]) : clock.time a ≤ clock.time b ∧ (0 < b.2 → clock.time b ≤ clock.time a + clock.τ) := by
+  have later (b) (inside : b ∈ coming.erase a ++ [(a.1, a.2 + 1)]) :
+      clock.time a ≤ clock.time b ∧ (0 < b.2 → clock.time b ≤ clock.time a + clock.τ) := by
     rcases List.mem_append.1 inside with old | new
     · exact ⟨first b (List.mem_of_mem_erase old), fun started => turn.2 b (List.mem_of_mem_erase old) started a mem⟩
     · rw [List.mem_singleton.1 new]

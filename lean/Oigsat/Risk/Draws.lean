@@ -124,7 +124,8 @@ theorem merged_spec (entries : Weighted (κ × Labelled)) :
           simp only [weigh, extended, sum_flatMap, sum_map, Rat.natCast_mul, mul_sum, Rat.mul_assoc]
         rw [steps, weigh_mean, mean_eq, weigh_comm]
         simp only [Nat.pow_succ, Rat.natCast_mul, Rat.div_def, Rat.inv_mul_rev, Rat.mul_assoc]
-      · refine fun seen entry listed eq => congrArg (· / _) (weigh_congr (f := fun pair => f (pair :: seen)) (g := fun pair => g (step pair entry.1.1)) fun item mem => ?_)
+      · refine fun seen entry listed eq => congrArg (· / _) (weigh_congr (f := fun pair => f (pair :: seen))
+          (g := fun pair => g (step pair entry.1.1)) fun item mem => ?_)
         obtain ⟨own, inside, summary⟩ := covers _ (List.mem_flatMap.2 ⟨entry, listed, List.mem_map_of_mem mem⟩)
         rw [same _ own inside (by rw [summary, List.foldr_cons, eq]), summary]⟩
 

@@ -49,19 +49,22 @@ theorem Context.le_of_fills (suits : kind.Suits s) {clock : Clock kind.mustFit} 
       split at mem
       · exact (mem_cheapest.1 mem).1
       · exact mem
-    obtain ⟨first, contends, earliest⟩ : ∃ g ∈ c.contenders kind d, ∀ h ∈ c.speaking d.x, clock.time (g, c.loss d.seen g) ≤ clock.time (h, c.loss d.seen h) := by
+    obtain ⟨first, contends, earliest⟩ : ∃ g ∈ c.contenders kind d, ∀ h ∈ c.speaking d.x,
+        clock.time (g, c.loss d.seen g) ≤ clock.time (h, c.loss d.seen h) := by
       unfold Context.contenders
       split
       case isFalse => exact exists_least _ (c.speaking_ne_nil _)
       next ordered =>
-        obtain ⟨g, mem, first⟩ := exists_least (fun h => clock.time (h, c.loss d.seen h)) (cheapest_ne_nil (f := c.loss d.seen) (c.speaking_ne_nil d.x))
+        obtain ⟨g, mem, first⟩ := exists_least (fun h => clock.time (h, c.loss d.seen h))
+          (cheapest_ne_nil (f := c.loss d.seen) (c.speaking_ne_nil d.x))
         refine ⟨g, mem, fun h other => ?_⟩
         by_cases tied : c.loss d.seen h ≤ c.loss d.seen g
         · exact first h (mem_cheapest.2 ⟨other, fun f inside => Nat.le_trans tied ((mem_cheapest.1 mem).2 f inside)⟩)
         refine Rat.le_trans ?_ (clock.time_le (a := (h, c.loss d.seen g + 1)) rfl (Nat.lt_of_not_le tied))
         rw [clock.time_succ (h, _), Clock.time, Clock.time, Rat.add_assoc, Rat.add_comm _ clock.τ, ← Rat.add_assoc]
         exact Rat.add_le_add_right.2 (clock.close ordered.1 g h)
-    obtain ⟨g, mem, listed, early⟩ : ∃ g ∈ c.contenders kind d, H.label g d.x ∈ named ∧ clock.time (g, c.loss d.seen g) ≤ clock.time (first, c.loss d.seen first) := by
+    obtain ⟨g, mem, listed, early⟩ : ∃ g ∈ c.contenders kind d,
+        H.label g d.x ∈ named ∧ clock.time (g, c.loss d.seen g) ≤ clock.time (first, c.loss d.seen first) := by
       by_cases listed : H.label first d.x ∈ named
       · exact ⟨first, contends, listed, Rat.le_refl⟩
       obtain ⟨z, inside⟩ := List.exists_mem_of_length_pos (Nat.lt_of_lt_of_le c.sane.listSize (full.resolve_right fun all => listed (all _ contends)))
@@ -174,7 +177,8 @@ def sweepOnce (ordered : Bool) (size : Nat) (need : Loads q) {n : Nat} (fork : F
 
 theorem Context.sweepOnce_sound {n : Nat} {fork : Fin n → Fork q} {clock : Clock ordered} {after : List (Loads q)} {total : Fin q → Rat}
     (runs : sweepOnce ordered s.listSize need fork before = some after) (owes : ∀ j, c.Owes risk clock (fork j)) (mem : loads ∈ before)
-    (pays : ∀ i : Fin q, (loads[i.val] : Nat) + (∑ j ∈ List.finRange n, c.beyond risk i (fork j)) ≤ total i) (short : ∀ i : Fin q, total i < (need[i.val] : Nat)) :
+    (pays : ∀ i : Fin q, (loads[i.val] : Nat) + (∑ j ∈ List.finRange n, c.beyond risk i (fork j)) ≤ total i)
+        (short : ∀ i : Fin q, total i < (need[i.val] : Nat)) :
     ∃ next ∈ after, ∀ i : Fin q, (next[i.val] : Nat) ≤ total i := by
   let sweep : Sweep (Fin n) q := ⟨ordered, s.listSize, need, fun j => (fork j).offers, fun j => (fork j).excess⟩
   let truth : sweep.Truth := ⟨clock, fun j i => c.beyond risk i (fork j), total, fun j => (owes j).nonneg, owes⟩

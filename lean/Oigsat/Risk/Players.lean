@@ -177,7 +177,8 @@ def Player.risks {contender : Contender} (player : Player c contender) (m : Nat)
   | [] => pure ⟨[], rfl⟩
   | task :: tasks => do
     let best := c.bestError task
-    let ⟨risk, eq⟩ ← bySummaries (c.add player.view) (c.start player.view) task m (player.play (outcome above task best)) (player.good task) (player.same _ _ _)
+    let ⟨risk, eq⟩ ← bySummaries (c.add player.view) (c.start player.view) task m (player.play (outcome above task best))
+      (player.good task) (player.same _ _ _)
     let ⟨risks, others⟩ ← player.risks m above tasks
     return ⟨risk :: risks, by rw [List.map_cons, others, ← c.bestError_eq, ← eq]⟩
 

@@ -51,7 +51,8 @@ def Context.bestReply (mix : Mixture task) (reply : Reply c kind above task) (pr
 structure Trial.Prior (H : Class) (s : Setting) (trial : Trial) (n : Nat) where
   task : Fin n → Distribution
   weights : Weighted (Fin n)
-  below : ∀ play, mean weights (fun t => expected (task t) trial.m (play (outcome trial.above (task t) (bestError H s (task t))))) ≤ trial.value H s play
+  below : ∀ play, mean weights (fun t => expected (task t) trial.m (play (outcome trial.above (task t) (bestError H s (task t)))))
+    ≤ trial.value H s play
 
 def Trial.weighted (H : Class) (s : Setting) (trial : Trial) (weights : List Nat) : Attempt (trial.Prior H s trial.tasks.length) := do
   let wrong := "the weights are wrong, or not the question's prior"

@@ -51,7 +51,8 @@ def Spread.mixed (spreads : Weighted Spread) : Attempt { mix : Spread // ∀ ris
       Rat.mul_div_cancel (Rat.ne_of_gt (Rat.natCast_pos.2 positive)), ← Rat.div_def]⟩
 
 theorem group_spec {ι κ : Type} [DecidableEq κ] [Hashable κ] (key : ι → κ) (items : List ι) :
-    (∀ some ∈ group key items, ∃ own, ∀ x ∈ some, x ∈ items ∧ key x = own) ∧ ∀ f : ι → Rat, (∑ some ∈ group key items, sumOver some f) = sumOver items f := by
+    (∀ some ∈ group key items, ∃ own, ∀ x ∈ some, x ∈ items ∧ key x = own) ∧ ∀ f : ι → Rat,
+        (∑ some ∈ group key items, sumOver some f) = sumOver items f := by
   obtain ⟨keys, nodup, mem, eq⟩ := group_eq key items
   rw [eq]
   exact ⟨List.forall_mem_map.2 fun own _ => ⟨own, by simp⟩, fun f => by rw [sum_map, ← sum_by_key key nodup fun x inside => (mem _).2 ⟨x, inside, rfl⟩]⟩

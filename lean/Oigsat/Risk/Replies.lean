@@ -33,7 +33,8 @@ theorem Kind.Has.free (has : kind.Has H s risk) (suits : kind.Suits s) (d : Deci
     rw [c.price_eq plain, c.price_eq plain, if_neg fun same : c.says kind d.x option = y => known (same ▸ mem)]
     split <;> omega
   obtain ⟨label, spec⟩ := Classical.axiomOfChoice this
-  refine ⟨lottery.map fun entry => (entry.1.map label, entry.2), ⟨by simpa using tickets, by simpa using single, List.forall_mem_map.2 fun entry mem => ?_⟩,
+  refine ⟨lottery.map fun entry => (entry.1.map label, entry.2),
+    ⟨by simpa using tickets, by simpa using single, List.forall_mem_map.2 fun entry mem => ?_⟩,
     fun y known => Rat.le_trans ?_ (below d rfl y known)⟩
   · obtain ⟨_, some, short, _⟩ := entries entry mem
     exact ⟨List.forall_mem_map.2 fun option _ => (spec option).1, by simpa using some, by simpa using short, nofun⟩
@@ -94,7 +95,8 @@ theorem exists_assignment {options : List (List Nat)} {wanted : Nat → List Nat
 
 /-- A learner that does not draw does no better than some full list. -/
 theorem Context.exists_full {among : List Nat} {lottery : Lottery} (is : IsLottery s among false lottery) (sure : s.style ≠ .randomized) :
-    ∃ pick ∈ combinations (min s.listSize among.length) among, ∀ says y, c.step * (least pick fun h => c.price (says h) y) ≤ drawing s lottery says y := by
+    ∃ pick ∈ combinations (min s.listSize among.length) among, ∀ says y,
+        c.step * (least pick fun h => c.price (says h) y) ≤ drawing s lottery says y := by
   obtain ⟨⟨own, tickets⟩, rfl⟩ := List.length_eq_one_iff.1 (is.2.1.resolve_left sure)
   obtain ⟨offered, some, short, _⟩ := is.2.2 _ (.head _)
   obtain ⟨pick, listed, covers⟩ := exists_cover offered short

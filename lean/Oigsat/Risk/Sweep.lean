@@ -62,7 +62,8 @@ structure Sweep.Truth where
   pays : ι → Fin q → Rat
   total : Fin q → Rat
   nonneg : ∀ decision i, 0 ≤ pays decision i
-  full : ∀ decision named, clock.Fills sweep.size (sweep.offers decision) named → ∀ i : Fin q, ((sweep.excess decision named)[i.val] : Nat) ≤ pays decision i
+  full : ∀ decision named, clock.Fills sweep.size (sweep.offers decision) named → ∀ i : Fin q,
+    ((sweep.excess decision named)[i.val] : Nat) ≤ pays decision i
 
 variable {sweep} (truth : sweep.Truth)
 
@@ -86,7 +87,8 @@ theorem Sweep.Truth.Passes.moves (passes : truth.Passes stage loads) (some : sta
       obtain ⟨offered, now⟩ := List.mem_filter.1 arrives
       refine ⟨offered, fun other also fresh => ?_⟩
       obtain ⟨b, coming, same, le⟩ := passes.covers open_ inside other also fresh
-      exact Rat.le_trans (truth.clock.time_le (of_decide_eq_true now).1 (of_decide_eq_true now).2) (Rat.le_trans (first b coming) (truth.clock.time_le same le))
+      exact Rat.le_trans (truth.clock.time_le (of_decide_eq_true now).1 (of_decide_eq_true now).2)
+        (Rat.le_trans (first b coming) (truth.clock.time_le same le))
   refine ⟨a, next, passes.turn.after mem first _, fun open_ inside => leads open_ (List.mem_filter.1 inside).1,
     fun open_ inside offer offered fresh => ?_, fun i => Rat.le_trans ?_ (passes.pays i)⟩
   · suffices ∃ b ∈ stage.coming.erase a ++ [(a.1, a.2 + 1)], b.1 = offer.1.1 ∧ b.2 ≤ offer.1.2 from this.imp fun b ⟨coming, reaches⟩ =>
@@ -99,7 +101,8 @@ theorem Sweep.Truth.Passes.moves (passes : truth.Passes stage loads) (some : sta
       exact ⟨_, List.mem_append_right _ (.head _), same, Nat.lt_of_not_le fun now =>
         fresh.1 (List.mem_map_of_mem (List.mem_filter.2 ⟨offered, decide_eq_true ⟨same.symm, now⟩⟩))⟩
     · exact ⟨b, List.mem_append_left _ ((List.mem_erase_of_ne own).2 coming), same, le⟩
-  · rw [show (∑ open_ ∈ stage.left, truth.pays open_.1 i) = ∑ open_ ∈ stage.left.map (sweep.listing a), truth.pays open_.1 i from (sum_map (sweep.listing a) (truth.pays ·.1 i)).symm]
+  · rw [show (∑ open_ ∈ stage.left, truth.pays open_.1 i) = ∑ open_ ∈ stage.left.map (sweep.listing a),
+      truth.pays open_.1 i from (sum_map (sweep.listing a) (truth.pays ·.1 i)).symm]
     simp only [Sweep.move, Vector.getElem_ofFn]
     rw [Rat.natCast_add, Rat.add_assoc, Rat.add_le_add_left, sum_map, cast_sum, sum_filter, sum_filter, ← sum_add]
     refine sum_le_sum fun open_ inside => ?_
@@ -166,7 +169,8 @@ def Sweep.first (sweep : Sweep ι q) (decisions : List ι) : Stage ι :=
   ⟨decisions.map (·, []), (distinct (decisions.flatMap fun decision => (sweep.offers decision).map (·.1.1))).map (·, 0)⟩
 
 omit [DecidableEq ι] [Hashable ι] in
-theorem Sweep.Truth.starts {decisions : List ι} (pays : ∀ i : Fin q, (loads[i.val] : Nat) + (∑ decision ∈ decisions, truth.pays decision i) ≤ truth.total i) :
+theorem Sweep.Truth.starts {decisions : List ι} (pays : ∀ i : Fin q,
+    (loads[i.val] : Nat) + (∑ decision ∈ decisions, truth.pays decision i) ≤ truth.total i) :
     truth.Passes (sweep.first decisions) loads where
   turn := ⟨List.pairwise_map.2 (List.pairwise_of_forall fun _ _ => nofun), List.forall_mem_map.2 fun _ _ => nofun⟩
   leads := List.forall_mem_map.2 fun _ _ => ⟨.nil, nofun⟩
