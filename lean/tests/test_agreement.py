@@ -165,7 +165,7 @@ def of_releases(path):
         (of_samples, 25, "heads,shares,order,dense set,core"),
         (of_settings, 12, "predictions,distributions,prior,layers,sparse peeling"),
         (of_learners, 12, "preferences,lotteries,psi,every choice,weights,core,clashes"),
-        (of_learners_in_settings, 6, "preferences,lotteries,psi,every choice,weights,core"),
+        (of_learners_in_settings, 4, "preferences,lotteries,psi,every choice,weights,core"),
         (of_releases, 30, "every sample,packed,peeling,hollow"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),

@@ -71,8 +71,8 @@ def test_a_stored_separation_is_verified(path):
 @pytest.mark.parametrize(
     ("kind", "write"),
     [
-        ("audit", lambda **to: oigsat.audit("thresholds:3", lambda train, at: "0", 2, **to)),
-        ("measure", lambda **to: oigsat.info("thresholds:3", measures="rtd", **to)),
+        ("audit", lambda **to: oigsat.audit("thresholds:3", lambda train, at: "0", n=2, **to)),
+        ("measure", lambda **to: oigsat.info("thresholds:3", measure="rtd", **to)),
     ],
 )
 def test_a_kind_without_a_specification_is_named(kind, write, tmp_path):
