@@ -2,16 +2,24 @@
 
 import json
 import random
+from collections import Counter
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from brute_risk import World
 
 import oigsat
+from oigsat import checker
+from oigsat.checks import rankings
 from oigsat.questions.risk import exclusion, ranked
+from oigsat.questions.risk.contests import Contest, Decision
+from oigsat.questions.risk.sweep import Search
 from oigsat.solvers import blocks
+from oigsat.support.deadline import NEVER
 
 KNOWN = json.loads((Path(__file__).parent / "data/risk/known.json").read_text())
 SETTINGS = {
@@ -280,3 +288,42 @@ def test_a_function_has_only_a_lower_bound_on_its_sample_complexity():
         "upper": None,
         "value": None,
     }
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_sweep_misses_no_psi(seed):
+    """Random decisions, with more hypotheses and larger lags than small classes give."""
+    rng, count, decisions = np.random.default_rng(seed), 5, 14
+    lags, offers = (
+        rng.integers(3, size=(decisions, count)),
+        rng.integers(2, size=(decisions, count)),
+    )
+    lags, offers[:, :2] = lags - lags.min(axis=1, keepdims=True), [0, 1]
+    costs = np.column_stack((np.zeros(decisions, int), rng.integers(1, 30, decisions)))
+    costs = rng.permuted(costs, axis=1)
+    levels = np.array([each for each in product(range(4), repeat=count) if min(each) == 0])
+    every = (levels[:, None] * count + list(permutations(range(count)))).reshape(-1, count)
+    least = sum(
+        own[offer[(every + lag * count).argmin(axis=1)]]
+        for lag, offer, own in zip(lags, offers, costs, strict=True)
+    ).min()
+
+    rows = list(zip(lags.tolist(), offers.tolist(), costs[:, :, None].tolist(), strict=True))
+    own = [
+        Decision([*range(count)], lag, by, list(map(tuple, paid)), (0,)) for lag, by, paid in rows
+    ]
+    search = Search([contest := Contest((), own, (0,), count, 1, is_soft=True)], (0,), NEVER)
+    search.go_on(10**6, NEVER)
+    assert (search.lower, contest.regrets(search.rankings[0])) == (least, (least,))
+
+    stored = Counter(
+        tuple(
+            (tuple(paid[y]), tuple((h, lag[h]) for h in range(count) if by[h] == y)) for y in (0, 1)
+        )
+        for lag, by, paid in rows
+    )
+    question = SimpleNamespace(setting=SimpleNamespace(size=1), kind="weighted-local")
+    with checker.Work():
+        sweeps = [rankings.Sweep(question, stored)]
+        assert rankings.always_reaches(sweeps, (0,), least)
+        assert not rankings.always_reaches(sweeps, (0,), least + 1)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, lru_cache
 from heapq import heappop, heappush
-from operator import add
+from itertools import product
+from operator import add, sub
 from typing import Any
 
 from .draws import as_losses, drawn, for_least_loss
 from .graphs import Labels
-from .risk import ORDER_KINDS, PSI_KINDS, RISK_BELOW, Risk, signed
+from .risk import ORDER_KINDS, PSI_KINDS, RISK_BELOW, Risk, mean, signed
 from .shapes import index, listed, ranks, require
 from .work import spend
 
@@ -24,24 +26,25 @@ Contest = Counter[tuple[Offer, ...]]
 Queue = tuple[tuple[int, int], ...]
 
 
-def contests_of(question: Risk) -> tuple[list[Contest], list[Labels], int]:
-    """By test point, its decisions and what each case pays there at least; and a step's weight.
+def contests_of(question: Risk, common: int) -> Iterator[tuple[Contest, Labels]]:
+    """For each test point, its decisions and what each case pays there at least.
 
-    A case is a task, or the mean of all. A decision's costs are counted from their least.
+    A case is a task, or the mean of all. Each task's weights are scaled to add up to ``common``.
     """
     setting, tasks, is_soft = question.setting, question.tasks, question.kind in PSI_KINDS
     view = as_losses(question, question.rows) if is_soft else for_least_loss(question)
     prior, cases = question.prior or [1] * len(tasks), 1 if question.prior else len(tasks)
-    common, points = math.lcm(*(sum(task.values()) for task in tasks)), question.hypotheses.points
-    truths = [defaultdict[Any, Counter[tuple[int, int]]](Counter) for _ in points]
-    for t, task in enumerate(tasks):
-        scale = prior[t] * (common // sum(task.values())) ** (question.m + 1)
-        for seen, chance in drawn(task, question.m, view).items():
-            spend(len(task))
-            for (x, y), weight in task.items():
-                truths[x][seen][0 if question.prior else t, y] += scale * chance * weight
-    contests, floors, losses_of = [], [], cache(view.losses)
-    for x, by_training in enumerate(truths):
+    trainings, losses_of = [drawn(task, question.m, view) for task in tasks], cache(view.losses)
+    scales = [(common // sum(task.values())) ** (question.m + 1) for task in tasks]
+    for x in range(len(question.hypotheses.points)):
+        by_training = defaultdict[Any, Counter[tuple[int, int]]](Counter)
+        spend(len(tasks) * len(setting.labels), briefly=True)
+        for (t, task), y in product(enumerate(tasks), setting.labels):
+            if (x, y) in task:
+                spend(len(trainings[t]))
+                case, weight = 0 if question.prior else t, prior[t] * scales[t] * task[x, y]
+                for seen, chance in trainings[t].items():
+                    by_training[seen][case, y] += chance * weight
         contest: Contest = Counter()
         floor = [0] * cases
         for seen, weights in by_training.items():
@@ -60,9 +63,7 @@ def contests_of(question: Risk) -> tuple[list[Contest], list[Labels], int]:
             floor = list(map(add, floor, least))
             if len(givers) > size and len(set(map(tuple, costs.values()))) > 1:
                 contest[tuple(sorted((tuple(costs[y]), tuple(givers[y])) for y in givers))] += 1
-        contests.append(contest)
-        floors.append(tuple(floor))
-    return contests, floors, common ** (question.m + 1) * sum(question.prior or [1])
+        yield contest, tuple(floor)
 
 
 def offered(question: Risk, losses: dict[int, int], x: int) -> dict[int, list[tuple[int, int]]]:
@@ -182,31 +183,38 @@ def renamed(contest: Contest, images: list[int]) -> Contest:
 def every_ranking(question: Risk, parts: Any) -> Fraction:
     """A mean of a local kind is a sum over the test points, and alike points have one value."""
     require(question.above is None, "a chance of error does not split into decisions")
-    (contests, floors, unit), tasks = contests_of(question), question.tasks
-    unit_of_risk, count = question.setting.step / unit, len(question.rows)
-    credits = [Fraction(question.least_loss(task) * unit, sum(task.values())) for task in tasks]
-    loads = tuple(map(sum, zip(*floors, strict=True)))
-    if question.kind.endswith("global"):
-        contests, floors = [sum(contests, Counter())], [loads]
+    totals, count = [sum(task.values()) for task in question.tasks], len(question.rows)
+    unit = math.lcm(*totals) ** (question.m + 1) * sum(question.prior or [1])
+    step, pairs = question.setting.step / unit, zip(question.tasks, totals, strict=True)
+    credits = [question.least_loss(task) * unit // total for task, total in pairs]
+    every: Iterable[tuple[Contest, Labels]] = contests_of(question, math.lcm(*totals))
+    is_global = question.kind.endswith("global")
+    if is_global or question.prior is None:
+        contests, floors = zip(*every, strict=True)
+        contests = (sum(contests, Counter()),) if is_global else contests
+        loads = tuple(map(sum, zip(*floors, strict=True)))
+        every = [(contests[0], loads)]
+    size = 1 if is_global or question.prior is None else len(question.hypotheses.points)
+    require(len(listed(parts, "parts")) == size, "the number of parts is wrong")
     if question.prior is None:
-        require(len(listed(parts, "parts")) == 1, "the worst task has one part")
-        loads = tuple(load - int(credit) for load, credit in zip(loads, credits, strict=True))
         sweeps = [Sweep(question, contest) for contest in contests]
-        is_reached = always_reaches(sweeps, loads, signed(parts[0]) / unit_of_risk)
+        is_reached = always_reaches(
+            sweeps, tuple(map(sub, loads, credits)), signed(parts[0]) / step
+        )
         require(is_reached, "some ranking stays below the bound")
         return signed(parts[0])
-    require(len(listed(parts, "parts")) == len(contests), "the number of parts is wrong")
-    # By part, what every ranking pays beyond the least.
-    bounds: list[Fraction] = []
-    for contest, (floor,), part in zip(contests, floors, parts, strict=True):
+    # For each part that is searched: its contest, and what every ranking pays beyond the least.
+    searched: dict[int, tuple[Contest, Fraction]] = {}
+    total = -mean(question.prior, credits)
+    for x, ((contest, (floor,)), part) in enumerate(zip(every, parts, strict=True)):
         if isinstance(part, list) and len(part) == 2:
-            earlier = index(part[0], "an earlier part", len(bounds))
+            require(index(part[0], "a point", size) in searched, "that part was not searched")
             require(len(ranks(part[1], "hypotheses", count)) == count, "a renaming is too short")
-            require(renamed(contests[earlier], part[1]) == contest, "two parts are not alike")
-            bounds.append(bounds[earlier])
+            other, regret = searched[part[0]]
+            require(renamed(other, part[1]) == contest, "two parts are not alike")
         else:
-            bounds.append(signed(part) / unit_of_risk - floor)
-            is_reached = always_reaches([Sweep(question, contest)], (0,), bounds[-1])
+            searched[x] = contest, (regret := signed(part) / step - floor)
+            is_reached = always_reaches([Sweep(question, contest)], (0,), regret)
             require(is_reached, "some ranking stays below the bound")
-    credit = sum(w * each for w, each in zip(question.prior, credits, strict=True))
-    return Fraction(loads[0] + sum(bounds) - Fraction(credit) / sum(question.prior)) * unit_of_risk
+        total += floor + regret
+    return Fraction(total * step)
