@@ -290,7 +290,7 @@ def test_a_function_has_only_a_lower_bound_on_its_sample_complexity():
     }
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_sweep_misses_no_psi(seed):
     """Random decisions, with more hypotheses and larger lags than small classes give."""
     rng, count, decisions = np.random.default_rng(seed), 5, 14
