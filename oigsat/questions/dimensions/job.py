@@ -12,7 +12,6 @@ import numpy as np
 from oigsat.classes.core import HypothesisClass, Labelling
 from oigsat.classes.load import Source
 from oigsat.classes.readers.notices import counted
-from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
@@ -267,6 +266,9 @@ def info(
         return Info(*sizes, vc, natarajan, ds, setting.list_size, more, provenance=provenance)
 
     def certify() -> None:
+        # A plain info does without the checker, which is slow to import.
+        from oigsat.engine.certificates import write_certificate
+
         statements = [statement_of(*each) for each in measures.items()]
         write_certificate(run, loaded, statements, partial(NoClash.stored_model, loaded))
 

@@ -11,9 +11,7 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.classes.readers.notices import counted
-from oigsat.engine.choice import Engine
 from oigsat.errors import EngineError
-from oigsat.graphs import flow
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.model.constraints import Groups, Model
@@ -133,6 +131,8 @@ def _by_counting(measuring: Measuring) -> None:
 
 def _by_density(measuring: Measuring) -> None:
     """All but one member of an edge must have its position, so the sets are an orientation."""
+    from oigsat.graphs import flow
+
     hypotheses, setting = measuring.hypotheses, Setting(fractional=True)
     graph = build_graph(hypotheses, hypotheses.sample_indices(None), setting, measuring.deadline)
     dense: Any = flow.optimize(graph, setting, measuring.deadline).refutation
@@ -158,6 +158,9 @@ def _by_peeling(measuring: Measuring) -> None:
 
 
 def _search(measuring: Measuring) -> None:
+    # A plain info does without the solvers and the flow, which are slow to import.
+    from oigsat.engine.choice import Engine
+
     _by_counting(measuring)
     _by_density(measuring)
     _by_peeling(measuring)
