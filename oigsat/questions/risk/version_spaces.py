@@ -218,7 +218,7 @@ class _Explorer:
         # By the number of draws that first gives a space, the examples that do.
         self._paths: list[Ints] = [np.empty((1, 0), np.int32)]
         # For each space whose steps are known, what each example leaves of it.
-        self._children = [np.empty((0, len(self._examples.fits)), np.int32)]
+        self._children: list[Ints] = [np.empty((0, len(self._examples.fits)), np.int32)]
 
     def explore(self, draws: int) -> None:
         """If it is cut off, the earlier draws still make a chain."""
