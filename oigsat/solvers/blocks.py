@@ -28,6 +28,8 @@ _SMOOTHING = 0.6
 # Of the largest cost of a plan: what counts as no gain, and as nearly tight.
 _NEGLIGIBLE, _NEARLY = 1e-10, 1e-6
 _MOST_EXACT_ROUNDS = 30
+# Choices whose costs are of one length to this many bits keep their order, and so their neighbours.
+_BITS_ALIKE = 16
 
 
 def solve_long_game(game: Game, deadline: Deadline) -> Strategies:
@@ -35,7 +37,10 @@ def solve_long_game(game: Game, deadline: Deadline) -> Strategies:
     if game.option_count <= _OPTIONS_PER_ROW * len(game.credit):
         return solve_game(replace(game, cost=game.cost.astype(object)), deadline)
     # A block holds choices of about one size, so that floats can tell its plans apart.
-    order, sizes = game.choice_bits().argsort(kind="stable"), np.diff(game.choice_start)
+    order, sizes = (
+        (game.choice_bits() // _BITS_ALIKE).argsort(kind="stable"),
+        np.diff(game.choice_start),
+    )
     place = ranges(game.choice_start[order], sizes[order]).argsort()
     game = replace(game, choice_start=offsets(sizes[order]), option=place[game.option])
     plans = _Plans(game)
