@@ -25,6 +25,7 @@ from oigsat.questions.dimensions.measures import MEASURES
 from oigsat.questions.extremal import dimensions as encoders
 from oigsat.questions.extremal import quantities
 from oigsat.questions.extremal.conditions import Classes, Condition
+from oigsat.questions.extremal.implied import contradiction
 from oigsat.questions.extremal.question import Existence
 from oigsat.questions.extremal.symmetry import keeping
 from oigsat.solvers.sat import SatSolver
@@ -172,6 +173,16 @@ def test_each_bound_on_each_dimension(name, shape):
             where = f"{name}{sign}{value}"
             found = oigsat.extremal(points=shape[0], labels=shape[1], where=where, enumerate=True)
             assert len(found.classes) == sum(COMPARE[sign](v[name], value) for v in table)
+
+
+@pytest.mark.parametrize("shape", [(3, 2), (2, 3)])
+def test_no_lemma_or_extreme_value_rules_out_a_class(shape):
+    universe = Classes.of(*shape, 1, ()).universe
+    for mask in measured(*shape, 1):
+        values = {name: Fraction(v) for name, v in values_of_orbit(*shape, mask).items()}
+        assert not contradiction(universe, values, values)
+        for name in MEASURES:
+            assert values[name] <= quantities.QUANTITIES[name].extremes(universe).highest
 
 
 def test_random_questions_are_certified(tmp_path):
