@@ -20,7 +20,7 @@ from oigsat.problem.kinds import KINDS
 from oigsat.questions.synthesis.board import Board
 from oigsat.solvers.backends import Embedded
 
-CAP, SHORT_CAP = 60, 8
+CAP, MIDDLE_CAP, SHORT_CAP = 60, 15, 8
 SEPARATIONS = Path(__file__).parents[1] / "instances/separations"
 # A class, a kind and n. The peer needs over a second for each.
 HARD = (
@@ -140,7 +140,8 @@ def settings() -> Table:
     for source, setting, kind, n in IN_SETTINGS:
         rows, options = rows_of(source), SETTINGS[setting]
         ours, result = timed(partial(oigsat.synthesize, rows, n, kind, **options))
-        peer, theirs = capped(partial(plain_learner.least_alpha, rows, n, kind, **options), CAP)
+        plain = partial(plain_learner.least_alpha, rows, n, kind, **options)
+        peer, theirs = capped(plain, MIDDLE_CAP)
         if theirs is not None:
             agree(f"{source}, {setting}, {kind}", result.alpha, theirs)
         found = result.alpha, result.rows[0].lower_from

@@ -163,7 +163,7 @@ def test_the_questions_of_compile_reach_every_kernel(monkeypatch, tmp_path, comm
     monkeypatch.setattr(Kernel, "sized", lambda *given: called.append(given[0]) or sized(*given))
     monkeypatch.setattr(Kernel, "patience", 3_000_000)
     monkeypatch.chdir(tmp_path)
-    Path("rat").write_text(ahead.RAT)
+    Path("rat").write_bytes(ahead.RAT)
     for question in ahead.QUESTIONS:
         assert all(command(*line.split()).status != 2 for line in question.split(";"))
     source = "".join(path.read_text() for path in Path(ahead.__file__).parents[1].rglob("*.py"))

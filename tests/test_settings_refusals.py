@@ -46,6 +46,7 @@ COMMANDS = {
     f"draw {CLASS} --fractional -o out.svg": FLOW,
     f"synthesize {CLASS} -n 2 --learner erm": ALL,
     f"synthesize {CLASS} -n 2 --learner erm --fractional": ALL,
+    f"risk {CLASS} -m 1 --marginal uniform": ALL,
     "search --points 3 --labels 2 --gap erm,proper -n 2": ALL,
     "extremal --points 2 --labels 3 --maximize alpha": {"list_size"},
 }
@@ -56,6 +57,7 @@ FUNCTIONS = {
     "export": ALL,
     "learner": ALL,
     "audit": ALL,
+    "risk": ALL,
     "synthesize": ALL,
     "search": ALL,
     "regularizer": FLOW,

@@ -22,6 +22,7 @@ QUESTIONS = (
     "hall random:4,999,999,1 -n 3 --exhaustive --certificate c.json",
     "hall random:24,3,100,1 -n 6",
     "hall random:12,3,20,1 -n 6 --agnostic",
+    "hall random:8,2,6,1 -n 4 --agnostic --certificate c.json",
     "hall random:3,999,999,1 -n 1 --agnostic --exhaustive",
     "check cube:4 --alpha 1 --proof p.drat",
     "export hexagon --acyclic --alpha 1 -o f.cnf; verify f.cnf --proof rat",
@@ -40,8 +41,8 @@ QUESTIONS = (
     "risk thresholds:3 -m 2 --marginal uniform --learner worst-erm",
     *(f"info {table}" for table in ("random:4,3,20,1", "random:3,300,2000,1")),
 )
-# A proof for the hexagon, whose second step is no propagation.
-RAT = "-99 -1 0\n99 0\n0\n"
+# A binary proof for the hexagon: -99 -1, then 99, which is no propagation, then the empty clause.
+RAT = b"a\xc7\x01\x03\0a\xc6\x01\0a\0"
 
 
 def kernels() -> set[Kernel[..., Any]]:
@@ -54,7 +55,7 @@ def _ask(question: str, folder: str) -> str:
     """What went wrong, if anything did."""
     Kernel.interpreter_allowance = Kernel.patience = 0
     with chdir(tempfile.mkdtemp(dir=folder)), redirect_stderr(io.StringIO()) as said:
-        Path("rat").write_text(RAT)
+        Path("rat").write_bytes(RAT)
         with redirect_stdout(io.StringIO()):
             failed = any(run(command.split()) == 2 for command in question.split(";"))
     return said.getvalue() if failed or compiler.NOT_KEPT in said.getvalue() else ""

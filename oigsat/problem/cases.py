@@ -168,7 +168,8 @@ class Cases:
         """Without the other slots, and without the cases that then have none."""
         if kept.all():
             return self
-        slots, is_left = Slots._make(a[kept] for a in self.slots), np.zeros(len(self), np.bool_)
+        places, is_left = kept.nonzero()[0], np.zeros(len(self), np.bool_)
+        slots = Slots._make(each.take(places) for each in self.slots)
         is_left[slots.case] = True
         slots = slots._replace(case=(is_left.cumsum(dtype=np.int32) - 1)[slots.case])
         return replace(self, slots=slots, credit=self.credit[is_left], number=self.number[is_left])

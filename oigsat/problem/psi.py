@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import gcd
 from typing import Any, Self
 
 import numpy as np
@@ -27,17 +26,16 @@ class Psi(Rule):
 
         Only their whole parts and the order of their fractional parts matter.
         """
-        table = {}
-        for key, own in values.items():
-            whole, rank = own.astype(np.int64), (own % 1).argsort(kind="stable").argsort()
-            numerators = whole * len(own) + rank
-            table[key] = [
-                each * level.numerator for each in (numerators - numerators.min()).tolist()
-            ]
-        denominator = level.denominator * len(own)
-        common = gcd(denominator, *(gcd(*each) for each in table.values()))
-        lowest = {key: [each // common for each in own] for key, own in table.items()}
-        return cls(layout, lowest, denominator=denominator // common)
+        rows = np.array(list(values.values()))
+        rank = (rows % 1).argsort(kind="stable").argsort()
+        numerators = rows.astype(np.int64) * rows.shape[1] + rank
+        numerators -= numerators.min(axis=1, keepdims=True)
+        common = int(np.gcd.reduce(numerators, axis=None)) or 1
+        step = level * common / rows.shape[1]
+        whole = (numerators // common).astype(object) * step.numerator
+        return cls(
+            layout, dict(zip(values, whole.tolist(), strict=True)), denominator=step.denominator
+        )
 
     def to_json(self) -> dict[str, Any]:
         table = [[list(key), listed] for key, listed in sorted(self.table.items())]

@@ -129,7 +129,6 @@ def _list_bars(
                 rival, least = int(other) if total < least else rival, min(total, least)
                 steps += 1
         sweep.rival[at - first], ahead = rival, int(loss[rival]) - int(loss[option])
-        gain = _worth(index, walker, option, alpha) - _worth(index, walker, rival, alpha)
         steps += 2 + 2 * int(index.hits.start[option + 1] - index.hits.start[option])
         height = psi[entry_of[rival]] + ahead
         bar = int(entry_of[rival]) * (2 * depth + 1) + depth + ahead
@@ -142,6 +141,7 @@ def _list_bars(
                 sweep.bars[place] = sweep.bars[place - 1]
                 place -= 1
             sweep.heights[place], sweep.bars[place], sweep.gain[bar] = height, bar, 1
+        gain = _worth(index, walker, option, alpha) - _worth(index, walker, rival, alpha)
         # The lowest bit says that the bar is listed.
         sweep.gain[bar] += 2 * gain
     return count, steps

@@ -26,14 +26,13 @@ def best_weights(
     cases, options = choices.cases, len(choices.choice)
     case, saving, worst = choices.game.row, -choices.game.cost, cases.worst_loads
     first_hit = offsets(np.bincount(choices.option, minlength=options))
-    hit_count, every = lengths(first_hit), np.arange(options)
+    hit_count = lengths(first_hit)
     best, means = None, [-np.inf]
     logs: Floats = np.zeros(len(cases))
     weights = np.ones(len(cases), np.int64)
     for done in range(rounds):
-        worth = np.bincount(choices.option, weights[case] * saving, options).astype(np.int64)
-        is_best = worth == np.maximum.reduceat(worth, choices.start[:-1])[choices.choice]
-        reply = np.minimum.reduceat(np.where(is_best, every, options), choices.start[:-1])
+        worth = np.bincount(choices.option, weights[case] * saving, options)
+        reply = choices.game.cheapest(-worth)
         hits = ranges(first_hit[reply], hit_count[reply])
         loads = worst - np.bincount(case[hits], saving[hits], len(cases)).astype(np.int64)
         missed, total = int(weights @ loads), int(weights.sum())
