@@ -75,7 +75,7 @@ def test_the_real_table_is_as_the_readme_describes_it():
     [
         ("weighted-global-below-global", ["3", "2"]),
         ("weighted-local-below-local", ["2", "1"]),
-        ("agnostic-weighted-local-below-local", ["2", "1"]),
+        ("agnostic-weights", ["2", "1"]),
         ("halfplanes-12", ["2"]),
         ("pad-6", ["1"]),
     ],

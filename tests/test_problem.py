@@ -228,6 +228,12 @@ def test_an_order_settles_the_weighted_kind_on_many_sizes():
     assert oigsat.audit("cantor:4", psi, n="2..7", soft=True).error == 1
 
 
+def test_weights_beat_every_local_order_on_three_agnostic_rows():
+    kept = oigsat.load(Path(__file__).parents[1] / "instances/separations/agnostic-weights.csv")
+    world = World(tuple(map("".join, kept)), "01", agnostic=True)
+    assert (least(world, "local", 3), least(world, "weighted-local", 3)) == (2, 1)
+
+
 def test_a_weighted_kind_where_no_decision_is_contested():
     world = World(("01", "12"), "012", loss=((0, 0, 0), (0, 0, 1), (3, 1, 0)))
     assert solved(world, 2, "weighted-local").alpha == least(world, "weighted-local", 2)

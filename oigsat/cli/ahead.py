@@ -22,7 +22,7 @@ QUESTIONS = (
     "hall random:4,999,999,1 -n 3 --exhaustive --certificate c.json",
     "hall random:24,3,100,1 -n 6",
     "hall random:12,3,20,1 -n 6 --agnostic",
-    "hall random:8,2,6,1 -n 4 --agnostic --certificate c.json",
+    "hall random:8,2,6,1 -n 5 --agnostic --certificate c.json",
     "hall random:3,999,999,1 -n 1 --agnostic --exhaustive",
     "check cube:4 --alpha 1 --proof p.drat",
     "export hexagon --acyclic --alpha 1 -o f.cnf; verify f.cnf --proof rat",
