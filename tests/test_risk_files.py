@@ -167,3 +167,18 @@ def test_the_checker_for_a_risk_is_short(left_out):
         s for name, own in STORED.items() if name not in left_out for s in own["statements"]
     ]
     assert excerpt_for(STORED["loss"] | {"statements": statements}).count("\n") <= 1100
+
+
+def test_a_learner_out_of_reach_leaves_the_others_their_answers(monkeypatch, tmp_path):
+    def refuse(*_):
+        raise oigsat.LimitError("too large")
+
+    monkeypatch.setattr("oigsat.questions.risk.ranked.contests_of", refuse)
+    asked = {"marginal": "uniform", "learner": "local,erm", "certificate": tmp_path / "c.json"}
+    with pytest.raises(oigsat.LimitError) as refusal:
+        oigsat.risk("cube:2", 1, **asked)
+    assert [row["status"] for row in refusal.value.result.to_json()["results"]] == [
+        "unknown",
+        "exact",
+    ]
+    assert oigsat.verify(tmp_path / "c.json")

@@ -9,7 +9,7 @@ from oigsat.classes.core import shown_as
 from oigsat.classes.load import Source, load
 from oigsat.engine.certificates import write_certificate
 from oigsat.engine.workers import usable_cores
-from oigsat.errors import InputError
+from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.problem.scoring import Scoring
 from oigsat.questions.learners.base import Learner
@@ -181,16 +181,23 @@ def risk(
     for entrant in entrants:
         board.open(entrant, sizes)
     so_far(result)
+    too_large: list[LimitError] = []
     with then_saving(certify):
         # A certificate is checked before it is kept, which can take as long as its search.
         deadline = run.deadline if certificate is None else run.deadline.share(1 / 2)
         searching = deadline.share(5 / 6) if question.is_any else deadline
         for done, entrant in enumerate(sorted(entrants, key=lambda each: each.is_searched)):
             share = searching.share(1 / (len(entrants) - done))
-            if sizes:
-                board.work(entrant, sizes, share.share(1 / 2) if complexities else share)
-            if complexities:
-                complexities[entrant].search(share)
+            try:
+                if sizes:
+                    board.work(entrant, sizes, share.share(1 / 2) if complexities else share)
+                if complexities:
+                    complexities[entrant].search(share)
+            except LimitError as error:
+                # The other learners still get their answers, and their evidence.
+                too_large.append(error)
         if question.is_any:
             board.find_rates(sorted({m for _, m in shown()}), deadline)
+    if too_large:
+        raise too_large[0]
     return result()
