@@ -253,6 +253,15 @@ def test_other_kinds_settle_a_psi_whose_formula_is_too_large(tmp_path):
         assert oigsat.verify(tmp_path / "c.json")
 
 
+def test_a_size_limit_keeps_the_evidence_so_far(tmp_path):
+    path, rows = tmp_path / "c.json", "random:6,2,12,1"
+    with oigsat.limits(max_formula_size=50), pytest.raises(oigsat.LimitError) as refusal:
+        oigsat.synthesize(rows, 3, "weighted-global", certificate=path)
+    found = refusal.value.result
+    assert found.lower < found.upper
+    assert f"is at least {found.lower}" in oigsat.verify(path).claims[1]
+
+
 def test_a_stored_learner_knows_its_mark(command, tmp_path):
     path, table = tmp_path / "c.json", Path(__file__).parents[1] / "instances/classes/partial.csv"
     oigsat.synthesize(table, 2, "local", undefined="*", certificate=path)

@@ -142,9 +142,13 @@ def saving() -> Iterator[None]:
 
 @contextmanager
 def then_saving(*writers: Callable[[], None]) -> Iterator[None]:
-    """Write the evidence so far after the block, even if a signal ends it."""
+    """Write the evidence so far after the block, even if a signal or a limit ends it."""
     try:
         yield
+    except LimitError:
+        if (own := _job.get()) and own.offer and own.offer()._says_something:
+            _write(writers)
+        raise
     except KeyboardInterrupt:
         if own := _job.get():
             own.interrupted = True
