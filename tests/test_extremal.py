@@ -8,7 +8,7 @@ import os
 import random
 import threading
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import islice, permutations, product
 from math import comb
 
 import numpy as np
@@ -27,6 +27,7 @@ from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.deciding import Decider
 from oigsat.questions.extremal.quantities import QUANTITIES, Quantity
 from oigsat.questions.extremal.question import Example, Existence
+from oigsat.questions.extremal.relaxing import relaxations
 from oigsat.questions.extremal.symmetry import exchanges, fronts
 from oigsat.solvers import ilp
 from oigsat.solvers.sat import SatSolver
@@ -111,6 +112,68 @@ def test_existence_agrees_with_brute_force(decider, shape):
         answer, expected = decider.decide(Classes.of(*shape, where), NEVER), meeting(shape, where)
         assert isinstance(answer, Example) == bool(expected), where
         assert not expected or orbit_of(answer.member.hypotheses, *shape[:2]) in expected
+
+
+def with_several_demands(shape, count):
+    """Seeded questions that have a relaxation."""
+    singles, choose = single_conditions(shape), random.Random(2)
+    mixed = (choose.sample(singles, choose.randint(2, 4)) for _ in range(100 * count))
+    return list(islice((w for w in mixed if relaxations(Classes.of(*shape, w))), count))
+
+
+@pytest.fixture
+def only_relaxed_turns(monkeypatch):
+    """A question with several demands is left undecided until its relaxations have ended."""
+    turn = Decider._turn
+
+    def relaxed_turn(self, solving, classes, groups, *rest):
+        if not relaxations(classes):
+            return turn(self, solving, classes, groups, *rest)
+        groups.clear()
+        return None
+
+    monkeypatch.setattr(Decider, "_turn", relaxed_turn)
+
+
+@pytest.mark.parametrize("shape", [(3, 2, 1), (2, 3, 1), (2, 3, 2)], ids=str)
+def test_a_relaxation_has_every_class_of_its_question(shape):
+    for where in with_several_demands(shape, 40):
+        for relaxed in relaxations(Classes.of(*shape, where)):
+            assert relaxed.demands == 1
+            assert meeting(shape, where).keys() <= meeting(shape, map(str, relaxed.where)).keys()
+
+
+@pytest.mark.usefixtures("only_relaxed_turns")
+@pytest.mark.parametrize("shape", [(3, 2, 1), (2, 3, 1)], ids=str)
+def test_answers_through_relaxations_agree_with_brute_force(decider, shape):
+    kinds = set()
+    for where in with_several_demands(shape, 15):
+        answer, expected = decider.decide(Classes.of(*shape, where), NEVER), meeting(shape, where)
+        assert isinstance(answer, Example) == bool(expected), where
+        assert not expected or orbit_of(answer.member.hypotheses, *shape[:2]) in expected
+        kinds.add(type(answer))
+    assert len(kinds) == 2
+
+
+@pytest.mark.usefixtures("only_relaxed_turns")
+def test_a_relaxed_refutation_is_certified_as_what_it_is(tmp_path):
+    path, where = tmp_path / "c.json", ["natarajan<=1", "acyclic>1", "size=5"]
+    found = oigsat.extremal(points=2, labels=3, where=where, certificate=path)
+    assert found.status == "none" and "size=5" in str(found)
+    assert "has natarajan<=1 and acyclic>1 and size<=5;" in str(oigsat.verify(path))
+
+
+@pytest.mark.usefixtures("only_relaxed_turns")
+def test_a_relaxed_class_is_extended(monkeypatch):
+    around, extended = Decider._around, []
+
+    def recorded(self, part, *rest):
+        extended.append(around(self, part, *rest))
+        return extended[-1]
+
+    monkeypatch.setattr(Decider, "_around", recorded)
+    found = oigsat.extremal(points=3, labels=3, where=["acyclic>2", "size=26"])
+    assert len(found.hypotheses) == 26 and found.hypotheses is extended[0].hypotheses
 
 
 @pytest.mark.parametrize("shape", SMALL, ids=str)

@@ -247,6 +247,11 @@ class Classes:
                 found[quantity] = bound
         return dict(sorted(found.items()))
 
+    @property
+    def demands(self) -> int:
+        """How many lower bounds and comparisons there are. A subclass may fail each of them."""
+        return len(self.bounds(">")) + len(self.comparisons)
+
     def member(self, labellings: Iterable[int]) -> "Member":
         return Member(self, tuple(sorted(set(map(int, labellings)))))
 

@@ -1,6 +1,6 @@
 """Deciding whether a class exists: by one solver, or a cube at a time on threads or Dask."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from oigsat.questions.extremal.cuts import AnyCut, cuts_in, cuts_to_json, in_sto
 from oigsat.questions.extremal.groups import Renaming, small_groups
 from oigsat.questions.extremal.implied import refuting_lemmas
 from oigsat.questions.extremal.question import Example, Existence, Refutation
+from oigsat.questions.extremal.relaxing import relaxations
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import refute
 from oigsat.solvers.sat import SatSolver, Undecided
@@ -185,9 +186,12 @@ class Decider(ExitStack):
         with closing(Workers(self._threads, self._run.deadline)) as threads:
             return self._by_cubes(question, threads, deadline)
 
+    @property
+    def _takes_turns(self) -> bool:
+        return self._run.engine == "auto" and self._solver.can_pause
+
     def _groups(self, classes: Classes) -> list[tuple[Renaming, ...]]:
-        tries = self._run.engine == "auto" and self._solver.can_pause
-        return list(small_groups(classes.points, classes.labels)) if tries else []
+        return list(small_groups(classes.points, classes.labels)) if self._takes_turns else []
 
     @contextmanager
     def growing(self, classes: Classes) -> Iterator[None]:
@@ -211,15 +215,72 @@ class Decider(ExitStack):
         return self._growing
 
     def _in_turns(self, question: Existence, deadline: Deadline) -> Example | Refutation:
-        solving, conflicts = self._solving(question, deadline), _FIRST_TURN
-        groups = self._groups(question.classes)
-        while groups:
-            with suppress(Undecided):
-                return solving.answer(question.classes, self._run, deadline, conflicts)
-            if example := self._under_some(groups, question.classes, conflicts, deadline):
-                return example
-            conflicts *= _GROWTH
-        return solving.answer(question.classes, self._run, deadline)
+        classes, solving = question.classes, self._solving(question, deadline)
+        groups, conflicts = self._groups(classes), _FIRST_TURN
+        with ExitStack() as stack:
+            easier = [
+                stack.enter_context(closing(self._through(relaxed, classes, groups, deadline)))
+                for relaxed in (relaxations(classes) if self._takes_turns else ())
+            ]
+            while groups or easier:
+                if answer := self._turn(solving, classes, groups, conflicts, deadline):
+                    return answer
+                for turns in easier.copy():
+                    try:
+                        if answer := next(turns):
+                            return answer
+                    except (StopIteration, LimitError):
+                        easier.remove(turns)
+                conflicts *= _GROWTH
+        return solving.answer(classes, self._run, deadline)
+
+    def _turn(
+        self,
+        solving: _Solving,
+        classes: Classes,
+        groups: list[tuple[Renaming, ...]],
+        conflicts: int,
+        deadline: Deadline,
+    ) -> Example | Refutation | None:
+        with suppress(Undecided):
+            return solving.answer(classes, self._run, deadline, conflicts)
+        return self._under_some(groups, classes, conflicts, deadline)
+
+    def _through(
+        self,
+        relaxed: Classes,
+        classes: Classes,
+        groups: list[tuple[Renaming, ...]],
+        deadline: Deadline,
+    ) -> Generator[Example | Refutation | None, None, None]:
+        """Turns at a relaxed question, until it is answered. That may answer ``classes`` too.
+
+        They share ``groups``, as one without a relaxed class has none of ``classes`` either.
+        """
+        conflicts = _FIRST_TURN
+        with SatSolver(self._run) as solver:
+            solving = _Solving(Existence(relaxed, Style(lazy=True)), solver, deadline)
+            while not (answer := self._turn(solving, relaxed, groups, conflicts, deadline)):
+                # As it is the easier question, it stays one turn ahead.
+                if conflicts > _FIRST_TURN:
+                    yield None
+                conflicts *= _GROWTH
+        if isinstance(answer, Refutation):
+            yield replace(answer, classes=classes, relaxed=relaxed)
+        elif member := self._around(answer.member, classes, deadline):
+            yield measured(member, self._run.deadline)
+
+    def _around(self, part: Member, classes: Classes, deadline: Deadline) -> Member | None:
+        """One of the classes that holds all rows of ``part``, if that comes easily."""
+        # Symmetry breaking might allow only a renaming of such a class.
+        question = Existence(replace(classes, symmetry_breaking=False), Style(lazy=True))
+        with suppress(Undecided), SatSolver(self._run) as solver:
+            solving = _Solving(question, solver, deadline)
+            held = solving.encoding.has[list(part.labellings)].tolist()
+            solving.encoding.model.add_clauses(Groups.of([[literal] for literal in held]))
+            if member := solving.member(deadline, _FIRST_TURN):
+                return replace(member, classes=classes)
+        return None
 
     def _under_some(
         self,

@@ -27,10 +27,8 @@ class Encoding(Constraints):
     """Each step of building it raises ``OutOfTime`` once the deadline has passed."""
 
     def __init__(self, classes: Classes, style: Style, deadline: Deadline = NEVER) -> None:
-        demands = len(classes.bounds(">")) + len(classes.comparisons)
-        super().__init__(
-            classes.universe, style, demands == 1 and not classes.is_lopsided, deadline
-        )
+        is_lone = classes.demands == 1 and not classes.is_lopsided
+        super().__init__(classes.universe, style, is_lone, deadline)
         self.classes, self.needs_tests = classes, bool(classes.own.tests)
         self.sizes: Ints | None = None
 

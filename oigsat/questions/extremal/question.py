@@ -62,16 +62,19 @@ class Refutation:
     """No class meets the conditions. ``proofs`` has one for each cube, or none at all.
 
     With ``lemmas``, those are the reason, and a proof only points to the empty clause.
+    With ``relaxed``, no class meets even those fewer conditions, and the proofs are about them.
     """
 
     classes: Classes
     proofs: tuple[dict[str, Any], ...] = ()
     lemmas: Lemmas = ()
+    relaxed: Classes | None = None
 
     def to_json(self) -> dict[str, Any]:
         """As a statement of a certificate."""
         proofs = sorted(self.proofs, key=lambda proof: proof.get("cube", ""))
-        return {"question": self.classes.to_json(), "claim": "none", "proofs": proofs}
+        refuted = self.relaxed or self.classes
+        return {"question": refuted.to_json(), "claim": "none", "proofs": proofs}
 
 
 @dataclass(frozen=True)
