@@ -20,12 +20,7 @@ _EXPORTED = (
 @click.option("--points", type=int, metavar="N", help="The number of points.")
 @click.option("--labels", type=int, metavar="K", help="The number of labels.")
 @click.option("--within", metavar="CLASS", help="Use only its rows, in place of N and K.")
-@click.option(
-    "--invariant",
-    multiple=True,
-    metavar="GROUP",
-    help="rotate-points, rotate-labels or a JSON file of generators; may repeat.",
-)
+@shared.invariant
 @click.option("--where", multiple=True, metavar="CONDITION", help="Such as 'ds<=2'; may repeat.")
 @click.option(
     "--clauses",
@@ -51,9 +46,7 @@ _EXPORTED = (
     is_flag=True,
     help="Keep a solution for every class, so that clauses may be added to an export.",
 )
-@shared.stack(shared.engine, shared.certificate)
-@click.option("--threads", type=int, metavar="N", help="Split a hard formula into cubes.")
-@click.option("--scheduler", metavar="ADDRESS", help="Spread the cubes over a Dask cluster.")
+@shared.stack(shared.engine, shared.certificate, shared.cubes)
 @shared.reading
 def extremal(export: str | None, enumerate: str | None, **options: Any) -> Result:
     """Search every class on N points and K labels, or every subclass of one.

@@ -101,6 +101,16 @@ certificate = output_option("--certificate", help="Write evidence that anyone ca
 proof = output_option(
     "--proof", help="Keep the DRAT refutation of a SAT 'no', with its CNF in FILE.cnf."
 )
+invariant = click.option(
+    "--invariant",
+    multiple=True,
+    metavar="GROUP",
+    help="rotate-points, rotate-labels or a JSON file of generators; may repeat.",
+)
+cubes = stack(
+    click.option("--threads", type=int, metavar="N", help="Split a hard formula into cubes."),
+    click.option("--scheduler", metavar="ADDRESS", help="Spread the cubes over a Dask cluster."),
+)
 
 _FORMATS = (
     *("table", "json", "jsonl", "words", "sets", "arff", "cxt", "hgr", "mtx"),

@@ -36,9 +36,11 @@ class _Kinds(click.Choice[str]):
 @shared.flag(
     "--size-based", "Let a local, global or weighted regularizer change with the sample size."
 )
+@shared.invariant
+@click.option("--levels", type=int, metavar="K", help="Keep to a ψ with at most K values.")
 @shared.flag("--explain", "Shrink each 'no' to a minimal set of labelled samples.")
 @shared.stack(shared.whole_setting, shared.fractional, shared.engine)
-@shared.stack(shared.certificate, shared.proof)
+@shared.stack(shared.certificate, shared.proof, shared.cubes)
 @shared.output_option("--plot", help="Draw each kind's error rate against n.")
 def synthesize(hypotheses: "oigsat.HypothesisClass", plot: str | None, **options: Any) -> Result:
     """The best learner of a restricted kind."""

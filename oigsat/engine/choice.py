@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
 
+from oigsat.engine.cubes import Cubes
 from oigsat.engine.descent import Descent, Solved
 from oigsat.engine.question import Question
 from oigsat.errors import EngineError, InputError
@@ -55,12 +56,15 @@ class Engine(ExitStack):
     """Answers questions within one run; use it in a ``with`` block.
 
     A "no" from the ILP that has no witness gets a DRAT proof for a certificate or a loss, or on
-    request.
+    request. With ``cubes``, those take the place of the one SAT solver.
     """
 
-    def __init__(self, run: Run, *, need_evidence: bool = False) -> None:
+    def __init__(
+        self, run: Run, *, need_evidence: bool = False, cubes: Cubes | None = None
+    ) -> None:
         super().__init__()
         self.run, self.need_evidence = run, need_evidence or run.certificate is not None
+        self.cubes = cubes
 
     def answer(
         self,
@@ -113,7 +117,7 @@ class Engine(ExitStack):
         with suppress(OutOfTime):
             self.run.deadline.check()
             if name == "sat":
-                descent.by_sat(self._sat)
+                descent.by_sat(self._sat, self.cubes)
             elif question.fractional:
                 descent.by_relaxation()
             else:

@@ -7,12 +7,15 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from oigsat.engine.cubes import Cubes
 from oigsat.engine.question import Question
+from oigsat.engine.splitting import decided
 from oigsat.errors import EngineError
 from oigsat.model import linear
 from oigsat.solvers import ilp
 from oigsat.solvers.proofs import Proof, refute
 from oigsat.solvers.sat import SatSolver
+from oigsat.support.arrays import Ints
 from oigsat.support.bounds import NOT_NEGATIVE, Bound, Bounds, Valued
 from oigsat.support.run import Run
 
@@ -62,7 +65,7 @@ class Descent(Generic[Solved]):
             return Bounds(below, Bound(solver, self._learner))
         return Bounds(below, known.above if asked == "auto" else None)
 
-    def by_sat(self, solver: SatSolver) -> None:
+    def by_sat(self, solver: SatSolver, cubes: Cubes | None = None) -> None:
         question, known, goal, run = self._question, self._known, self._goal, self._run
         alpha = (question.ceiling if goal is None else goal) // question.step
         if goal is None and known.upper is not None:
@@ -78,10 +81,16 @@ class Descent(Generic[Solved]):
                 deadline = deadline.sooner(_REFUTATION_PATIENCE)
             elif witnessed and (goal is None or run.engine == "auto"):
                 return None
-            values = solver.decide(question.model(), asked, deadline)
-            if values is not None:
-                return self._found(question.read(values), asked)
-            if not witnessed:
+            outcome: Ints | Proof | None
+            if cubes:
+                outcome = decided(question.model(), asked, replace(run, deadline=deadline), cubes)
+            else:
+                outcome = solver.decide(question.model(), asked, deadline)
+            if isinstance(outcome, Proof):
+                self.proof = replace(outcome, step=question.step)
+            elif outcome is not None:
+                return self._found(question.read(outcome), asked)
+            elif not witnessed:
                 self._prove(asked)
             self._stated = Fraction(asked + 1) * question.step
             return None

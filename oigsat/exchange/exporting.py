@@ -8,13 +8,13 @@ from fractions import Fraction
 from typing import Any, Unpack
 
 from oigsat.classes.load import Source
+from oigsat.classes.renamings import Generator
 from oigsat.engine.formula_file import FormulaFile
 from oigsat.errors import InputError
 from oigsat.graphs.setting import LossOptions, Setting, takes_options
 from oigsat.problem.scoring import Scoring
 from oigsat.questions.extremal.conditions import Classes, Files, Where
 from oigsat.questions.extremal.constraints import Style
-from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.implied import in_words
 from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.question import Existence

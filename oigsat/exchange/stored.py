@@ -12,6 +12,7 @@ from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
 from oigsat.problem.clashes import BY_CLASHES
+from oigsat.problem.duels import BY_DUELS
 from oigsat.problem.formula import BY_PICKS
 from oigsat.problem.scoring import Scoring
 from oigsat.questions.dimensions import no_clash
@@ -22,7 +23,7 @@ from oigsat.questions.synthesis.question import restored_question
 
 _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
-    "learner": (BY_PICKS, BY_CLASHES),
+    "learner": (BY_PICKS, BY_CLASHES, BY_DUELS),
     "extremal": BY_ENCODER,
     "measure": no_clash.ENCODERS,
 }

@@ -36,6 +36,8 @@ class Choices:
     option: Ints
     slot: Ints
     saving: Ints
+    # By option, if hypotheses share their places in the learner's table: a number for its place.
+    shared: Ints | None = None
 
     @cached_property
     def start(self) -> Ints:
@@ -50,6 +52,8 @@ class Choices:
     @cached_property
     def entries(self) -> tuple[Ints, Ints]:
         """The places in the learner's table: the first option of each, and each option's."""
+        if self.shared is not None:
+            return distinct(self.shared)
         if not self.layout.ranks:
             return np.arange(len(self.choice)), np.arange(len(self.choice))
         return distinct(self.key * self.cases.pools.says.shape[1] + self.picked[:, 0])
@@ -180,3 +184,26 @@ def _bundled(single: Choices, size: int, deadline: Deadline) -> Choices:
     by_option = choice, single.picked[parts, 0], np.arange(len(choice)), np.zeros_like(choice)
     by_hit = option[hit], slot[hit], np.ones_like(hit)
     return Choices(single.layout, single.cases, *by_option, *by_hit)
+
+
+def with_ties(choices: Choices, entries: Ints) -> Choices:
+    """For a table in which the hypotheses that share an entry tie. It has a row for each key.
+
+    At a choice they become one option, which saves only what all those of least loss save.
+    """
+    cases, layout = choices.cases, choices.layout
+    keys = np.array([key[0] if key else 0 for key in layout.keys(cases)[0]])
+    entry = entries[keys[choices.key], choices.picked[:, 0]]
+    first, merged = distinct(choices.choice * (entries.max() + 1) + entry)
+    loss = choices.loss[first]
+    np.minimum.at(loss, merged, choices.loss)
+    ties = choices.loss == loss[merged]
+    hits = ties[choices.option].nonzero()[0]
+    option, slot = merged[choices.option[hits]], choices.slot[hits]
+    leading, number = distinct(option * cases.slot_count + slot)
+    saving = choices.saving[hits[leading]]
+    np.minimum.at(saving, number, choices.saving[hits])
+    kept = np.bincount(number) == np.bincount(merged[ties])[option[leading]]
+    by_option = choices.choice[first], choices.picked[first], np.arange(len(first)), loss
+    by_hit = option[leading][kept], slot[leading][kept], saving[kept]
+    return Choices(layout, cases, *by_option, *by_hit, entry[first])

@@ -5,6 +5,7 @@
 3. The load of every case is at most α, or at most a given number.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
@@ -37,7 +38,7 @@ class Formula(Protocol):
         """The learner in an assignment of the variables. Index 0 is unused."""
 
 
-class _Caps(NamedTuple):
+class Caps(NamedTuple):
     """Each says that a slot costs at most ``cost``. If it fails, the slot costs ``rise`` more."""
 
     slot: Ints
@@ -45,21 +46,22 @@ class _Caps(NamedTuple):
     rise: Ints
 
 
-def _caps(cases: Cases) -> _Caps:
+def _caps(cases: Cases) -> Caps:
     """One for each cost below a slot's stake. Without a loss, that is one for being right."""
     slots, costs = cases.slots, cases.scoring.costs
     if not costs:
-        return _Caps(np.arange(cases.slot_count), np.zeros_like(slots.stake), slots.stake)
+        return Caps(np.arange(cases.slot_count), np.zeros_like(slots.stake), slots.stake)
     ladder = np.sort(costs.steps.T)
     cost, rise = ladder[slots.label, :-1], np.diff(ladder)[slots.label]
     is_cap = (rise > 0) & (cost < slots.stake[:, None])
-    return _Caps(is_cap.nonzero()[0], cost[is_cap], rise[is_cap])
+    return Caps(is_cap.nonzero()[0], cost[is_cap], rise[is_cap])
 
 
-class PickFormula:
+class LoadFormula(ABC):
+    """The bounds on the loads. ``_justify`` says what a cap needs in order to hold."""
+
     def __init__(self, layout: Layout, demands: Demands, deadline: Deadline) -> None:
         self.model, self._layout, self._deadline = Model(proof_keys=PROOF_KEYS), layout, deadline
-        self._picks: list[tuple[Choices, Ints]] = []
         # By sample size, the variable of each cap, and the number of its case.
         self._caps: dict[int, tuple[Ints, Ints]] = {}
         for cases, bound in demands:
@@ -67,14 +69,17 @@ class PickFormula:
                 caps = _caps(cases)
                 holds = self._bound_loads(cases, caps, bound)
                 self._caps[cases.n] = holds, cases.number[cases.slots.case[caps.slot]]
-                self._pick(cases, caps, holds)
+                self._justify(cases, caps, holds)
+
+    @abstractmethod
+    def _justify(self, cases: Cases, caps: Caps, holds: Ints) -> None: ...
 
     def touched(self, cases: Cases, variables: Ints) -> Cases:
         """Those of its cases whose loads depend on any of these variables."""
         holds, number = self._caps.get(cases.n, (variables[:0], variables[:0]))
         return cases.only(np.isin(cases.number, number[np.isin(holds, variables)]))
 
-    def _bound_loads(self, cases: Cases, caps: _Caps, bound: int | None) -> Ints:
+    def _bound_loads(self, cases: Cases, caps: Caps, bound: int | None) -> Ints:
         slots, scoring, after = cases.slots, cases.scoring, _after(cases)
 
         def meaning(cap: int) -> str:
@@ -98,7 +103,13 @@ class PickFormula:
             self.model.constraints.append(weighted)
         return holds
 
-    def _pick(self, cases: Cases, caps: _Caps, holds: Ints) -> None:
+
+class PickFormula(LoadFormula):
+    def __init__(self, layout: Layout, demands: Demands, deadline: Deadline) -> None:
+        self._picks: list[tuple[Choices, Ints]] = []
+        super().__init__(layout, demands, deadline)
+
+    def _justify(self, cases: Cases, caps: Caps, holds: Ints) -> None:
         layout, slots, after = self._layout, cases.slots, _after(cases)
         choices, first_slot = choices_of(layout, cases, self._deadline), layout.choice_start(cases)
 

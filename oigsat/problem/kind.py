@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from oigsat.graphs.setting import Setting
 from oigsat.problem.cases import Cases
-from oigsat.problem.choices import Choices
+from oigsat.problem.choices import Choices, choices_of
 from oigsat.problem.conflicts import ClashFinder
 from oigsat.problem.formula import Demands, Formula
 from oigsat.problem.layout import Layout
@@ -34,6 +34,8 @@ class Kind(ABC):
     adversarial = False
     # Whether ``--fractional`` has a meaning.
     randomizes = False
+    # Whether it has only some of the learners that go by its name.
+    is_restricted = False
 
     def refusal(self, setting: Setting) -> str | None:
         """Why it has no meaning in this setting, if it has none."""
@@ -68,6 +70,10 @@ class Kind(ABC):
     def narrowed(self, cases: Cases, deadline: Deadline) -> Iterator[Cases]:
         """The posed cases as ever larger families of its learners see them."""
         yield cases
+
+    def choices(self, cases: Cases, deadline: Deadline) -> Choices:
+        """What a local search may decide on posed or narrowed cases."""
+        return choices_of(self.layout, cases, deadline)
 
     def measured(self, rule: Rule, cases: Cases) -> MeasuredRule:
         """The upper bound that a learner gives."""

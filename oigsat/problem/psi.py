@@ -30,12 +30,21 @@ class Psi(Rule):
         rank = (rows % 1).argsort(kind="stable").argsort()
         numerators = rows.astype(np.int64) * rows.shape[1] + rank
         numerators -= numerators.min(axis=1, keepdims=True)
-        common = int(np.gcd.reduce(numerators, axis=None)) or 1
-        step = level * common / rows.shape[1]
-        whole = (numerators // common).astype(object) * step.numerator
-        return cls(
-            layout, dict(zip(values, whole.tolist(), strict=True)), denominator=step.denominator
-        )
+        return cls._in_lowest_terms(layout, list(values), numerators, level / rows.shape[1])
+
+    @classmethod
+    def with_ties(cls, layout: Layout, keys: list[Key], rows: Floats, level: Fraction) -> Self:
+        """The same from a row for each key, in which equal numbers stay equal, even across keys."""
+        parts, rank = np.unique(rows % 1, return_inverse=True)
+        numerators = rows.astype(np.int64) * len(parts) + rank.reshape(rows.shape)
+        return cls._in_lowest_terms(layout, keys, numerators - numerators.min(), level / len(parts))
+
+    @classmethod
+    def _in_lowest_terms(cls, layout: Layout, keys: list[Key], rows: Ints, unit: Fraction) -> Self:
+        common = int(np.gcd.reduce(rows, axis=None)) or 1
+        step = unit * common
+        whole = ((rows // common).astype(object) * step.numerator).tolist()
+        return cls(layout, dict(zip(keys, whole, strict=True)), denominator=step.denominator)
 
     def to_json(self) -> dict[str, Any]:
         table = [[list(key), listed] for key, listed in sorted(self.table.items())]

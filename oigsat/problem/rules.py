@@ -12,7 +12,7 @@ import numpy as np
 
 from oigsat.problem.cases import Cases, Key
 from oigsat.problem.layout import Layout
-from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.arrays import Bools, Floats, Ints, offsets
 from oigsat.support.ragged import lengths, owners, pieces, ranges
 
 Table = dict[Key, list[int]]
@@ -170,6 +170,26 @@ class Preferences(Rule):
         return Winners(
             counts, np.concatenate((own.members, default.members))[ranges(first, counts)]
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tiers(Preferences):
+    """Orders that are measured as if ties within a tier went against them."""
+
+    # By key, the tier of each hypothesis.
+    tiers: Mapping[Key, Ints] = field(kw_only=True)
+
+    @classmethod
+    def of(cls, layout: Layout, keys: list[Key], rows: Floats) -> "Tiers":
+        """From a row of values for each key. The least comes first."""
+        table = dict(zip(keys, rows.argsort(kind="stable").tolist(), strict=True))
+        tiers = np.unique(rows, return_inverse=True)[1].reshape(rows.shape)
+        return cls(layout, table, tiers=dict(zip(keys, tiers, strict=True)))
+
+    def _scorer(self, cases: Cases) -> Scorer:
+        tiers = np.array([self.tiers[key] for key in self.layout.keys(cases)[0]])
+        count = tiers.max(initial=0) + 1
+        return lambda key, member, loss: tiers[key, member] + loss * count
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -130,6 +130,16 @@ class Prover:
         """The literals that the next ``solve`` will have to pass to the solver."""
         return sum(cnf.literal_count for cnf in self._unsent)
 
+    @property
+    def primary(self) -> int:
+        """How many variables the model itself has."""
+        return self._model.variable_count
+
+    @property
+    def tables(self) -> list[Ints]:
+        """All the clauses so far."""
+        return self._sent + [table for cnf in self._unsent for table in cnf.tables()]
+
     def add(self, clauses: Clauses) -> None:
         run = self._run
         self._unsent.append(Cnf([clauses], self._variables, 0, run.cardinality, run.deadline))
@@ -143,20 +153,24 @@ class Prover:
     def solve(self, conflicts: int | None = None) -> Ints | Proof | None:
         """None if that many more conflicts did not decide it."""
         solver, deadline = self._solver, self._run.deadline
-        tables = [table for cnf in self._unsent for table in cnf.tables()]
-        self._sent, self._unsent = self._sent + tables, []
+        known, self._sent, self._unsent = len(self._sent), self.tables, []
         if not self._started:
             solver.start(with_proof=True)
-            self._started, tables = True, self._sent
-        decided, values = solver.attempt(tables, self._model.variable_count, deadline, conflicts)
+            self._started, known = True, 0
+        decided, values = solver.attempt(self._sent[known:], self.primary, deadline, conflicts)
         if not decided or values is not None:
             return values
         text = solver.proof(deadline)
         self.close()
+        return self.accepted(text)
+
+    def accepted(self, text: str) -> Proof:
+        """A DRAT refutation of the clauses so far, once it has been checked."""
         try:
-            _checked(self._sent, self._variables, text, deadline)
+            _checked(self.tables, self._variables, text, self._run.deadline)
         except drat.BadProof as why:
-            raise EngineError(f"the solver {solver.name} wrote a proof that fails: {why}") from None
+            name = self._solver.name
+            raise EngineError(f"the solver {name} wrote a proof that fails: {why}") from None
         return Proof(self._alpha, self._run.cardinality, text, self._model.encoder)
 
     def close(self) -> None:

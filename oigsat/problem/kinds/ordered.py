@@ -14,6 +14,8 @@ from oigsat.problem.cases import Cases, Key
 from oigsat.problem.choices import Choices
 from oigsat.problem.clashes import BY_CLASHES, ClashFormula
 from oigsat.problem.conflicts import ClashFinder, against_orders
+from oigsat.problem.duels import BY_DUELS, DuelFormula
+from oigsat.problem.family import Family
 from oigsat.problem.formula import BY_PICKS, Demands, PickFormula, member_text
 from oigsat.problem.kind import Encoder, Kind
 from oigsat.problem.layout import Layout
@@ -128,7 +130,9 @@ class Ordered(Kind):
         return pools.by_score(cases, 0, deadline)
 
     def encoders(self, scoring: Scoring) -> Mapping[int, Encoder]:
-        return {BY_PICKS: OrderFormula}
+        if scoring.list_size > 1 or not self.layout.spans_sizes:
+            return {BY_PICKS: OrderFormula}
+        return {BY_PICKS: OrderFormula, BY_DUELS: partial(DuelFormula, Family(soft=False))}
 
     def clash_finder(self, wishes: Wishes, deadline: Deadline) -> ClashFinder:
         return against_orders(wishes, deadline)
@@ -151,7 +155,7 @@ class Local(Ordered):
 
     def encoders(self, scoring: Scoring) -> Mapping[int, Encoder]:
         if scoring.list_size > 1 or scoring.costs:
-            return {BY_PICKS: OrderFormula}
+            return super().encoders(scoring)
         return {BY_PICKS: OrderFormula, BY_CLASHES: ClashFormula}
 
     def adopted(self, rule: Rule, cases: Cases) -> Rule:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 
 from oigsat.classes.core import HypothesisClass, from_codes
 from oigsat.classes.load import Source
+from oigsat.classes.renamings import Generator
 from oigsat.errors import InputError
 from oigsat.graphs.setting import Setting
 from oigsat.questions.dimensions.measures import MEASURES
-from oigsat.questions.extremal.groups import Generator
 from oigsat.questions.extremal.own import Own, Test, name_of, passes
 from oigsat.questions.extremal.quantities import QUANTITIES
 from oigsat.questions.extremal.spelling import Constraint, Sum, own_conditions

@@ -4,19 +4,19 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from oigsat.engine.workers import Workers, start_workers
+from oigsat.classes.renamings import Renaming
+from oigsat.engine.cubes import Cubes, start_cubes
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.clauses import TRUE
 from oigsat.questions.extremal.conditions import Classes, Member
 from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.cuts import AnyCut, cuts_in, cuts_to_json, in_stored_order
-from oigsat.questions.extremal.groups import Renaming, small_groups
+from oigsat.questions.extremal.groups import small_groups
 from oigsat.questions.extremal.implied import refuting_lemmas
 from oigsat.questions.extremal.question import Example, Existence, Refutation
 from oigsat.questions.extremal.relaxing import relaxations
@@ -24,13 +24,9 @@ from oigsat.solvers import ilp
 from oigsat.solvers.proofs import refute
 from oigsat.solvers.sat import SatSolver, Undecided
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime
-from oigsat.support.limits import limit, limits
 from oigsat.support.run import Run
 from oigsat.support.waiting import wait_for
 
-# A cube that takes longer is split on this many more labellings. Deeper cubes get longer.
-_SECONDS = 2.0
-_SPLIT = 2
 # With ``auto`` the formula gets this many conflicts, then the small groups a share of that between
 # them, and then both get more.
 _FIRST_TURN, _GROUPS_SHARE, _GROWTH = 20_000, 1 / 2, 3
@@ -129,19 +125,13 @@ def _decide(
     return _Solving(question, solver, run.deadline).answer(question.classes, run, patience)
 
 
-def _attempt(
-    question: Existence, run: Run, formula_size: int, deadline: Deadline = NEVER
-) -> Example | Refutation | list[Existence]:
-    """A worker's answer for one cube; or, if that takes long, the cubes to split it into."""
-    more = min(_SPLIT, len(question.classes.universe.firsts) - len(question.cube))
-    patience = deadline.sooner(_SECONDS * (1 + len(question.cube) / 8)) if more else deadline
-    with limits(max_formula_size=formula_size), SatSolver(run) as solver:
-        try:
-            return _decide(question, solver, replace(run, deadline=deadline), patience)
-        except OutOfTime:
-            deadline.check()
-    tails = map("".join, product("10", repeat=more))
-    return [replace(question, cube=question.cube + tail) for tail in tails]
+def _decide_cube(
+    question: Existence, run: Run, cube: str, patience: Deadline, deadline: Deadline
+) -> Example | Refutation:
+    with SatSolver(run) as solver:
+        return _decide(
+            replace(question, cube=cube), solver, replace(run, deadline=deadline), patience
+        )
 
 
 class Decider(ExitStack):
@@ -151,11 +141,8 @@ class Decider(ExitStack):
         super().__init__()
         self._run, self._solver = run, self.enter_context(SatSolver(run))
         self._linear = {"ilp": (True,), "all": (False, True)}.get(run.engine, (False,))
-        self._threads, self._workers = threads, None
+        self._cubes = self.enter_context(start_cubes(threads, scheduler, client))
         self._growing: _Growing | None = None
-        # A pool starts no thread until it gets work, so with threads this only checks the options.
-        if (threads, scheduler, client) not in ((None, None, None), (1, None, None)):
-            self._workers = self.enter_context(start_workers(threads, scheduler, client, NEVER))
 
     def decide(self, classes: Classes, deadline: Deadline) -> Example | Refutation:
         lemmas = refuting_lemmas(classes)
@@ -178,13 +165,9 @@ class Decider(ExitStack):
         self, classes: Classes, linear: bool, deadline: Deadline
     ) -> Example | Refutation:
         question = Existence(classes, Style(linear=linear, lazy=True))
-        if self._workers is None:
+        if self._cubes is None:
             return self._in_turns(question, deadline)
-        if self._threads is None:
-            return self._by_cubes(question, self._workers, deadline)
-        # Threads of its own for each question, so that they can be called off.
-        with closing(Workers(self._threads, self._run.deadline)) as threads:
-            return self._by_cubes(question, threads, deadline)
+        return self._by_cubes(question, self._cubes, deadline)
 
     @property
     def _takes_turns(self) -> bool:
@@ -303,31 +286,22 @@ class Decider(ExitStack):
         return None
 
     def _by_cubes(
-        self, question: Existence, workers: Workers, deadline: Deadline
+        self, question: Existence, cubes: Cubes, deadline: Deadline
     ) -> Example | Refutation:
-        waiting, running, refuted = [question], list[Any](), list[Refutation]()
-        run, groups, splits = replace(self._run, deadline=NEVER), self._groups(question.classes), 0
-        while waiting or running:
-            while waiting and len(running) < workers.count():
-                cube = waiting.pop(0)
-                running.append(workers.submit(_attempt, cube, run, limit("max_formula_size")))
-            deadline.check()
-            future = next((each for each in running if each.done()), running[0])
-            if (answer := workers.outcome(future)) is None:
-                continue
-            running.remove(future)
-            if isinstance(answer, Example):
-                return answer
-            if isinstance(answer, Refutation):
-                refuted.append(answer)
-            else:
-                waiting += answer
-                conflicts = _FIRST_TURN * (splits := splits + 1)
+        classes, refuted = question.classes, list[Refutation]()
+        solve = partial(_decide_cube, question, replace(self._run, deadline=NEVER))
+        groups, splits = self._groups(classes), 0
+        with closing(cubes.answers(solve, [""], len(classes.universe.firsts), deadline)) as answers:
+            for answer in answers:
+                if isinstance(answer, Example):
+                    return answer
+                if isinstance(answer, Refutation):
+                    refuted.append(answer)
                 # The groups get a turn whenever the number of splits has doubled.
-                if splits.bit_count() == 1 and (
-                    example := self._under_some(groups, question.classes, conflicts, deadline)
-                ):
-                    return example
+                elif answer and (splits := splits + 1).bit_count() == 1:
+                    conflicts = _FIRST_TURN * splits
+                    if example := self._under_some(groups, classes, conflicts, deadline):
+                        return example
         if not all(cube.proofs for cube in refuted):
             return Refutation(question.classes)
         return Refutation(question.classes, tuple(each for cube in refuted for each in cube.proofs))

@@ -12,6 +12,7 @@ from typing import Any, Unpack
 
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
+from oigsat.classes.renamings import Generator, Renaming
 from oigsat.classes.writing import require_csv_name
 from oigsat.engine.certificates import write_certificate
 from oigsat.errors import InputError, LimitError
@@ -20,7 +21,6 @@ from oigsat.questions.extremal import sauer
 from oigsat.questions.extremal.climb import large_class
 from oigsat.questions.extremal.conditions import Classes, Condition, Files, Member, Where
 from oigsat.questions.extremal.deciding import Decider
-from oigsat.questions.extremal.groups import Generator, Renaming
 from oigsat.questions.extremal.implied import SAUER
 from oigsat.questions.extremal.listing import Seen
 from oigsat.questions.extremal.question import Example, Existence, Refutation, stored_with

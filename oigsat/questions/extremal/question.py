@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from oigsat.classes.core import HypothesisClass
+from oigsat.classes.renamings import Renaming
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import Groups, Model
 from oigsat.questions.dimensions.measures import MEASURES, evidence_of, measured
@@ -16,7 +17,6 @@ from oigsat.questions.extremal.conditions import Classes, Member
 from oigsat.questions.extremal.constraints import Style
 from oigsat.questions.extremal.cuts import CUT_KEYS, AnyCut, restored_cuts
 from oigsat.questions.extremal.encoding import Encoding
-from oigsat.questions.extremal.groups import Renaming
 from oigsat.questions.extremal.implied import Lemmas
 from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.quantities import optimum

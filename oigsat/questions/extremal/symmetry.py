@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from oigsat.questions.extremal.groups import cycles, multiples, units
+from oigsat.classes.renamings import cycles
+from oigsat.questions.extremal.groups import multiples, units
 from oigsat.questions.extremal.own import Own
 from oigsat.questions.extremal.universe import Universe
 from oigsat.support.arrays import Ints

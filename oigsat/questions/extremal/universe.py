@@ -13,8 +13,8 @@ import numpy as np
 
 from oigsat.classes.core import HypothesisClass, default_points, from_codes
 from oigsat.classes.load import Source, load
+from oigsat.classes.renamings import Generator, Renaming, read_group
 from oigsat.errors import InputError
-from oigsat.questions.extremal.groups import Generator, Renaming, read_group
 from oigsat.questions.extremal.layout import Layout, Row
 from oigsat.support.arrays import Ints, code_type
 from oigsat.support.limits import capped_power, require_within

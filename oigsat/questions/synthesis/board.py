@@ -17,7 +17,7 @@ from oigsat.questions.synthesis.question import Questions, restored_question
 from oigsat.questions.synthesis.refutation import Restater
 from oigsat.questions.synthesis.results import Row, Synthesis
 from oigsat.questions.synthesis.steps import Step
-from oigsat.support.bounds import Bounded
+from oigsat.support.bounds import NOT_NEGATIVE, Bounded
 from oigsat.support.result import Provenance
 from oigsat.support.run import Run
 
@@ -28,13 +28,22 @@ def certify_steps(run: Run, scoring: Scoring, steps: Iterable[Step]) -> None:
     def model_of(question: dict[str, Any], proof: dict[str, Any]) -> Model:
         return replace(restored_question(scoring, question), encoder=proof["encoder"]).model()
 
-    statements, by_drat = [], []
+    statements, by_drat, restricted = [], [], []
     for step in steps if run.certificate is not None else ():
+        if step.kind.is_restricted and isinstance(step.answer.refutation, Refuted):
+            restricted.append(str(step.n))
+            step = replace(step, answer=replace(step.answer, below=NOT_NEGATIVE))
         if step.question is not None:
             statements += statements_of(step.question.to_json(), step.answer, step.asked)
             if isinstance(step.answer.refutation, Refuted) and step.status != "holds":
                 by_drat.append(f"{step.kind.name} at n = {step.n}")
     write_certificate(run, scoring.hypotheses, statements, model_of)
+    if restricted:
+        _log.warning(
+            "%s has no lower bound at n = %s, which holds only under --invariant or --levels",
+            run.certificate,
+            ", ".join(dict.fromkeys(restricted)),
+        )
     if by_drat:
         _log.warning(
             "%s has a DRAT proof for %s, since %s; only `oigsat verify` checks it, "

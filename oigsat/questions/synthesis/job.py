@@ -1,12 +1,14 @@
 """``synthesize``: the best learner of a restricted kind, over all samples of a size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Unpack
+from typing import Any, Unpack
 
 from oigsat.classes.load import Source
+from oigsat.classes.renamings import Generator
 from oigsat.engine.choice import Engine, engines_for
+from oigsat.engine.cubes import start_cubes
 from oigsat.engine.formula_file import keep_proof
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.setting import LearnerOptions, Setting, takes_options
@@ -18,6 +20,7 @@ from oigsat.questions.synthesis.board import Board
 from oigsat.questions.synthesis.by_search import optimal_by_search
 from oigsat.questions.synthesis.explain import explained
 from oigsat.questions.synthesis.question import Alphas, Questions, Sizes, alphas_by_size
+from oigsat.questions.synthesis.restriction import Restriction
 from oigsat.questions.synthesis.results import Synthesis
 from oigsat.questions.synthesis.steps import Stepper
 from oigsat.support.files import PathLike
@@ -53,7 +56,12 @@ def synthesize(
     alpha: Alphas | None = None,
     repeats: bool = False,
     size_based: bool = False,
+    invariant: Generator | Iterable[Generator] = (),
+    levels: int | None = None,
     explain: bool = False,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     certificate: PathLike | None = None,
     proof: PathLike | None = None,
     **options: Unpack[LearnerOptions],
@@ -62,7 +70,8 @@ def synthesize(
 
     With ``alpha``, whether that many suffice; with ``repeats``, on all multisets. ``learner`` may
     be ``"all"``. With ``fractional`` an ``optimal``, ``proper`` or ``erm`` learner may draw its
-    choices at random.
+    choices at random. ``invariant`` and ``levels`` keep to some of the kind's learners, and a "no"
+    then holds only for those.
 
     >>> synthesize("cantor:6", 3, "erm").alpha
     Fraction(3, 1)
@@ -85,25 +94,43 @@ def synthesize(
     questions = Questions(scoring, repeats, run.deadline)
     goals: Goals = dict.fromkeys(sizes) if alpha is None else alphas_by_size(alpha, sizes, scoring)
     asked = {"learner": learner, "n": sizes, "distinct": not repeats, "size_based": size_based}
+    if restriction := Restriction.of(scoring, invariant, levels):
+        restriction.refuse(learner, setting, explain=explain, proof=proof is not None)
+        kinds, asked = [restriction.applied(kinds[0], scoring)], asked | restriction.to_json()
     unfinished = Provenance.of(scoring.hypotheses, "bound", **asked, **setting.in_use)
+    with (
+        start_cubes(threads, scheduler, client) as cubes,
+        Engine(run, need_evidence=explain, cubes=cubes) as engine,
+    ):
+        return _synthesized(questions, kinds, goals, engine, explain, unfinished)
 
+
+def _synthesized(
+    questions: Questions,
+    kinds: Sequence[Kind],
+    goals: Goals,
+    engine: Engine,
+    explain: bool,
+    unfinished: Provenance,
+) -> Synthesis:
+    scoring, repeats, run = questions.scoring, questions.repeats, engine.run
     by_position = any(map(questions.by_position, kinds))
-    rows = sum(training_rows(scoring, size, repeats, by_position) for size in sizes)
+    rows = sum(training_rows(scoring, size, repeats, by_position) for size in goals)
     is_hall, searched = kinds == [KINDS["optimal"]], None
-    is_long = rows > _QUICKLY_LISTED and not explain and proof is None
-    if is_hall and (is_long or (setting.fractional and run.engine == "flow")):
+    is_long = rows > _QUICKLY_LISTED and not explain and run.proof is None
+    if is_hall and (is_long or (scoring.setting.fractional and run.engine == "flow")):
         searched = optimal_by_search(scoring, goals, run, unfinished)
-        if setting.fractional:
+        if scoring.setting.fractional:
             return searched
     try:
-        for size in sizes:
+        for size in goals:
             require_enumerable(scoring, size, repeats, by_position)
         # A "no" may need no replay.
-        if certificate is not None and (alpha is None or is_hall):
+        if run.certificate is not None and (None in goals.values() or is_hall):
             require_within("max_certificate_size", len(kinds) * rows, "the certificate")
         # A table of the learner's picks says more, if there is the time and the room for one.
         board = Board(questions, run, unfinished)
-        return _by_table(board, questions, kinds, goals, run, explain, searched)
+        return _by_table(board, questions, kinds, goals, engine, explain, searched)
     except LimitError:
         if searched is None:
             raise
@@ -115,10 +142,12 @@ def _by_table(
     questions: Questions,
     kinds: Sequence[Kind],
     goals: Goals,
-    run: Run,
+    engine: Engine,
     explain: bool,
     searched: Synthesis | None,
 ) -> Synthesis:
+    run = engine.run
+
     def result() -> Synthesis:
         own = board.result()
         return searched if searched and own.provenance.exactness == "bound" else own
@@ -131,24 +160,23 @@ def _by_table(
         if question := (last := board.steps[-1][0]).question:
             keep_proof(run.proof, question, last.answer.proof)
 
-    with Engine(run, need_evidence=explain) as engine:
-        stepper, rows = Stepper(questions, engine, board.put_alone), list(product(kinds, goals))
-        for kind, n in rows:
-            board.put_alone(stepper.blank(kind, n, goals[n]))
+    stepper, rows = Stepper(questions, engine, board.put_alone), list(product(kinds, goals))
+    for kind, n in rows:
+        board.put_alone(stepper.blank(kind, n, goals[n]))
+    if questions.scoring.setting.fractional:
+        engines_for(run, fractional=True, by_lp=True)
+    so_far(result)
+    with then_saving(certify, write_proof):
         if questions.scoring.setting.fractional:
-            engines_for(run, fractional=True, by_lp=True)
-        so_far(result)
-        with then_saving(certify, write_proof):
-            if questions.scoring.setting.fractional:
-                for done, (kind, n) in enumerate(rows):
-                    board.put(stepper.randomized(kind, n, goals[n], 1 / (len(rows) - done)))
-            else:
-                _settle(board, stepper, questions, kinds, goals, run)
-            for step, alone in board.steps if explain else ():
-                shrunk, explanation = explained(step, run)
-                board.put(shrunk, alone, explanation)
-            if run.certificate is not None:
-                board.restate()
+            for done, (kind, n) in enumerate(rows):
+                board.put(stepper.randomized(kind, n, goals[n], 1 / (len(rows) - done)))
+        else:
+            _settle(board, stepper, questions, kinds, goals, run)
+        for step, alone in board.steps if explain else ():
+            shrunk, explanation = explained(step, run)
+            board.put(shrunk, alone, explanation)
+        if run.certificate is not None:
+            board.restate()
     return result()
 
 

@@ -160,7 +160,10 @@ class Questions:
             options = {"repeats": self.repeats, "by_position": by_position, "lone": lone}
             self._cases[key] = all_cases(self.scoring, n, self._deadline, floor=floor, **options)
         posed = kind.posed(self._cases[key], self._deadline)
-        return LearnerQuestion(kind, self._cases[key], posed, deadline=self._deadline)
+        encoder = min(kind.encoders(self.scoring))
+        return LearnerQuestion(
+            kind, self._cases[key], posed, deadline=self._deadline, encoder=encoder
+        )
 
     def under(self, kind: Kind, n: int, given: Iterable[tuple[int, Fraction]]) -> LearnerQuestion:
         """``given`` holds pairs of a smaller size and its bound."""

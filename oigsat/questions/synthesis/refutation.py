@@ -15,8 +15,9 @@ import numpy as np
 
 from oigsat.errors import EngineError, LimitError
 from oigsat.problem.cases import CaseName, Key
+from oigsat.problem.clashes import BY_CLASHES
 from oigsat.problem.conflicts import ClashFinder
-from oigsat.problem.formula import BY_PICKS, Demands, PickFormula
+from oigsat.problem.formula import Demands, LoadFormula
 from oigsat.problem.kind import Kind
 from oigsat.problem.kinds import KINDS
 from oigsat.problem.wishes import NO_RIVAL, Wishes, wishes_of
@@ -66,6 +67,8 @@ class Restater:
     def restated(self, step: Step) -> Step:
         """The step as it is, unless it rests on a DRAT proof and a refutation is found in time."""
         below = step.answer.below
+        if step.kind.is_restricted:
+            return step
         if isinstance(below.evidence, Refuted) and not below.evidence.cases.scoring.costs:
             with suppress(OutOfTime, LimitError):
                 below = replace(below, evidence=self.refutation(below.evidence, step.kind))
@@ -107,12 +110,12 @@ def _demands(refuted: Refuted) -> Demands:
 def _core(refuted: Refuted, deadline: Deadline) -> Refuted:
     """With just the cases that its proof needs, among which there are far fewer clashes."""
     deadline.check()
-    if refuted.proof.encoder != BY_PICKS:
+    if refuted.proof.encoder == BY_CLASHES:
         return refuted
     kind = KINDS[refuted.learner]
-    encoder = kind.encoders(refuted.cases.scoring)[BY_PICKS]
+    encoder = kind.encoders(refuted.cases.scoring)[refuted.proof.encoder]
     formula = encoder(kind.layout, _demands(refuted), deadline)
-    assert isinstance(formula, PickFormula)
+    assert isinstance(formula, LoadFormula)
     used = variables_used(formula.model, refuted.proof, deadline)
     *smaller, cases = (formula.touched(each, used) for each in (*refuted.smaller, refuted.cases))
     return replace(refuted, cases=cases, smaller=tuple(smaller))

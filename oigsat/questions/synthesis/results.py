@@ -19,6 +19,7 @@ from oigsat.questions.synthesis.learner import (
     Weighing,
     pairs_text,
 )
+from oigsat.questions.synthesis.restriction import in_words
 from oigsat.support.bounds import Bounded
 from oigsat.support.result import Result, exact
 from oigsat.support.table import Cell, Table
@@ -116,7 +117,13 @@ class Synthesis(Result):
         """What is not at its default, each after a comma."""
         asked = self.provenance.conventions
         flags = "".join(f", {flag}" for flag in ("agnostic", "fractional") if flag in asked)
-        return flags + Setting.of(asked).extensions_text
+        only = f", only {self.restriction}" if self.restriction else ""
+        return flags + Setting.of(asked).extensions_text + only
+
+    @property
+    def restriction(self) -> str | None:
+        """In words, the learners that the lower bounds are about, unless they are all."""
+        return in_words(self.provenance.conventions)
 
     @property
     def _points(self) -> str:
@@ -135,6 +142,8 @@ class Synthesis(Result):
     def _json_fields(self) -> dict[str, Any]:
         numbers = {key: exact(getattr(self, key)) for key in ("alpha", "lower", "upper")}
         stored: dict[str, Any] = {"status": self.status, **numbers, "engine": self.engine}
+        if self.restriction:
+            stored["restriction"] = self.restriction
         stored["results"] = [row.to_json() for row in self.rows]
         if len(self._kinds) == 1 and isinstance(learner := self.learner, SynthesizedLearner):
             stored["hypotheses"] = list(map(learner.hypotheses.row, range(len(learner.hypotheses))))
@@ -174,6 +183,10 @@ class Synthesis(Result):
     def _summary(self) -> list[str]:
         first = self.rows[0]
         lines = self._one_row(first) if len(self.rows) == 1 else self._many_rows()
+        if self.restriction:
+            lines.insert(
+                1, "a lower bound or a “no” holds only there: other learners may do better"
+            )
         for row in self.rows:
             if explanation := row.explanation:
                 has_duties = row.size_based and row.n > first.n

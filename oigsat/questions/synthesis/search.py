@@ -27,6 +27,7 @@ from oigsat.support.deadline import Deadline, OutOfTime
 # The walk's steps for each hit: in its first try at an α, and in all.
 _FIRST_STEPS, _STEPS = 100, 20_000
 _LEAST_STEPS, _MOST_STEPS = 2000, 300_000_000
+_STEPS_TO_LIST, _QUICKLY_LISTED = 20, 100_000_000
 _WEIGHT_ROUNDS = 40
 # With more hits than this, an exact LP would take longer than it is likely to save.
 _MOST_LP_HITS = 200_000
@@ -117,7 +118,7 @@ class Search:
         if self._has_tried or needs_no_search(kind, scoring):
             return
         self._has_tried = True
-        if self.is_open and kind.layout.spans_sizes and not kind.soft:
+        if self.is_open and kind.layout.spans_sizes and not (kind.soft or kind.is_restricted):
             for rule in _popular_orders(kind, cases.pools.says):
                 if self.is_open:
                     self.offer("popular order", rule=rule)
@@ -136,6 +137,8 @@ class Search:
     def _relaxed(self) -> Choices | None:
         """Choices that no ranking ties together, unless the flow has shown all that they can."""
         kind, scoring = self.kind, self._scoring
+        if kind.is_restricted:
+            return None
         with suppress(LimitError):
             if not kind.soft:
                 if not (scoring.is_plain and kind.layout.sees_test_point):
@@ -159,17 +162,28 @@ class Search:
         least, every = self.lower, self.kind.narrowed(self.cases, self.deadline)
         return filter(len, (each.binding(least) for each in every))
 
+    @property
+    def widest_pools(self) -> int:
+        """The steps that it takes to list every hypothesis at every slot."""
+        return _STEPS_TO_LIST * self.cases.slot_count * len(self.cases.hypotheses)
+
     def _walks(self) -> Iterator[Walk]:
-        """Each is made when its turn first comes."""
+        """Each is made when its turn first comes. A ψ's wider ones wait until that is worth it."""
         yield from self._made
-        for cases in self._unwalked:
+        while not self._made or self.widest_pools <= max(self.walked.total(), _QUICKLY_LISTED):
+            if (cases := next(self._unwalked, None)) is None:
+                return
             try:
-                self._made.append(Walk(choices_of(self.kind.layout, cases, self.deadline)))
+                self._made.append(Walk(self.kind.choices(cases, self.deadline)))
             except LimitError:
                 if not self._made:
                     raise
                 return
             yield self._made[-1]
+
+    @property
+    def walks(self) -> list[Walk]:
+        return list(self._walks())
 
     def _offer_walk(self, walk: Walk, values: Floats) -> None:
         self.offer("local search", rule=self.kind.rule_of(walk.choices, values))
@@ -203,7 +217,7 @@ class Search:
     def walk_to(self, alpha: int, steps: int) -> int | None:
         """The α that a walk reaches in that many more steps, if it gets down to this one."""
         self.walked[alpha] += steps
-        for walk in (walks := list(self._walks())):
+        for walk in (walks := self.walks):
             if walk.reach(alpha, steps // len(walks), self.deadline):
                 self._offer_walk(walk, walk.values)
                 return self.upper

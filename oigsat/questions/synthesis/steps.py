@@ -118,7 +118,7 @@ class Stepper:
             self._borrow(kind, n)
             others = [other for _, other in self._begun.values() if other is not search]
             steps = None if step.asked is None else int(step.asked // self._scoring.step)
-            close_gap(search, steps, self._engine.run, others, self._engine.need_evidence)
+            close_gap(search, steps, self._engine, others)
         return self._so_far(kind, n, goal)
 
     def share(self) -> None:

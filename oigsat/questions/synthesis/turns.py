@@ -4,64 +4,77 @@ The walk is the quicker at most "yes" answers. Only the solver can say "no", and
 the few cases at which the walk keeps failing.
 """
 
+import math
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 
-import numpy as np
-
+from oigsat.engine.choice import Engine
+from oigsat.engine.cubes import Cubes
 from oigsat.engine.descent import descend
 from oigsat.errors import EngineError, LimitError
-from oigsat.model.constraints import Groups
-from oigsat.problem.clashes import BY_CLASHES, ClashFormula
-from oigsat.problem.formula import BY_PICKS
 from oigsat.problem.kind import Kind
 from oigsat.problem.kinds import KINDS, never_worse
-from oigsat.problem.rules import MeasuredRule, Rule
-from oigsat.questions.synthesis.evidence import Refuted
+from oigsat.problem.rules import Rule
+from oigsat.questions.synthesis.narrower import under_groups, with_few_values
 from oigsat.questions.synthesis.search import Search
-from oigsat.solvers.backends import Embedded
-from oigsat.solvers.proofs import Proof, Prover
-from oigsat.support.arrays import Ints
+from oigsat.questions.synthesis.solving import solver_turns
+from oigsat.questions.synthesis.sweep import by_sweeps
 from oigsat.support.bounds import Bounds
 from oigsat.support.deadline import OutOfTime
-from oigsat.support.run import DEFAULT_SOLVER, Run
+from oigsat.support.run import Run
 
-_FIRST_CASES, _GROWTH = 96, 3
-_FIRST_CONFLICTS = 2000
 # A question is slow once the walk has taken this many steps, which is about the time to import an
-# LP solver. Only then are an LP and another kind worth a try.
+# LP solver. Only then are the aids worth a try.
 _SLOW = 30_000_000
-# The steps that the walk gets for the solver's work: about a fifth of the time.
-_STEPS_PER_LITERAL, _STEPS_PER_CONFLICT = 4, 800
-# Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
-_CLASHES_PER_PASS = 20
-# Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
-# do not record that eliminated clauses come back, which would slow their check. Of its two modes of
-# search, the stable one is the quicker here.
-_SPRINTER, _CADICAL = "glucose4", {"elim": 0, "stabilizeonly": 1, "lucky": 0}
-
-# Yields the steps that the walk may take before it goes on.
-Turns = Generator[int, None, Rule | Refuted]
+# With the solver's share, the work on a question is this many times the steps of its walk.
+_WORK_PER_STEP = 5
 
 
-def close_gap(
-    search: Search, goal: int | None, run: Run, others: Iterable[Search], need_evidence: bool
-) -> None:
+@dataclass
+class _Aid:
+    """A further way to a bound. It yields its work, and gets ``share`` times the walk's steps."""
+
+    turns: Generator[int, None, None]
+    share: float
+    spent: float = 0
+
+    def catch_up(self, search: Search, alpha: int) -> None:
+        allowed = self.share * max(search.walked[alpha], _SLOW)
+        while self.spent < allowed and not search.settles(alpha):
+            try:
+                self.spent += next(self.turns)
+            except (StopIteration, LimitError):
+                self.spent = math.inf
+
+
+def _aids(search: Search, alpha: int, run: Run) -> Iterator[_Aid]:
+    kind, scoring = search.kind, search.cases.scoring
+    has_own_tables = kind.layout.spans_sizes and scoring.list_size == 1 and not kind.is_restricted
+    yield _Aid(_by_counting(search, alpha), 4)
+    if has_own_tables:
+        yield _Aid(under_groups(search, alpha), 6)
+        yield _Aid(by_sweeps(search, alpha), 8)
+    # A ψ has a far larger formula than an order, which may reach α, or a proper learner may not.
+    if order := order_for(kind):
+        yield _Aid(_by_another_kind(order, search, alpha, run), 3)
+    if kind.soft and never_worse(KINDS["proper"], kind, scoring.one_pick_answers_all):
+        yield _Aid(_by_another_kind(KINDS["proper"], search, alpha, run), 1)
+    if has_own_tables:
+        yield _Aid(with_few_values(search, alpha, run), 1 / 10)
+
+
+def close_gap(search: Search, goal: int | None, engine: Engine, others: Iterable[Search]) -> None:
     """Tighten ``search.bounds`` until they meet, or settle ``goal``, or the time is up.
 
     If that takes long, the ``others`` finish their walks, as they may get no time afterwards.
     """
-    waiting = iter(others)
+    run, waiting = engine.run, iter(others)
 
     def attempt(alpha: int) -> int | None:
         if not search.settles(alpha):
             run.deadline.check()
-            try:
-                _take_turns(search, alpha, run, waiting)
-            except LimitError:
-                if not _without_formula(search, alpha, run):
-                    run.deadline.check()
-                    raise
+            _take_turns(search, alpha, engine, waiting)
         if not search.settles(alpha):
             raise EngineError("the solver's learner is worse than it was asked to be")
         return search.upper if search.upper <= alpha else None
@@ -72,112 +85,78 @@ def close_gap(
             descend(search.upper - 1, 0, attempt)
         else:
             attempt(goal)
-        if need_evidence and search.bounds.below.source == "sat" and run.proof is None:
+        if engine.need_evidence and search.bounds.below.source == "sat" and run.proof is None:
             search.count(search.lower - 1)
 
 
 def order_for(kind: Kind) -> Kind | None:
     """For a kind with a ψ, the one whose orders are its simplest members."""
     same_table = (each for each in KINDS.values() if each.layout == kind.layout and not each.soft)
-    return next(same_table) if kind.soft else None
+    return next(same_table) if kind.soft and not kind.is_restricted else None
 
 
-def _by_other_kinds(search: Search, alpha: int, run: Run) -> bool:
-    """Whether an order reaches α, or a proper learner cannot. A ψ has a far larger formula."""
-    if (order := order_for(search.kind)) is None:
-        return False
-    if (above := _briefly(order, search, alpha, run).above) and above.evidence:
-        search.offer(above.source, rule=search.kind.adopted(above.evidence.rule, search.cases))
-    proper, one_pick = KINDS["proper"], search.cases.scoring.one_pick_answers_all
-    if never_worse(proper, search.kind, one_pick) and not search.settles(alpha):
-        search.tighten(Bounds(_briefly(proper, search, alpha, run).below))
-    return search.settles(alpha)
+def _by_counting(search: Search, alpha: int) -> Generator[int, None, None]:
+    yield search.widest_pools if search.kind.soft else 0
+    search.count(alpha)
 
 
-def _briefly(kind: Kind, beside: Search, alpha: int, run: Run) -> Bounds[MeasuredRule]:
-    """What a short search shows of another kind on the same cases."""
+def _by_another_kind(
+    kind: Kind, beside: Search, alpha: int, run: Run
+) -> Generator[int, None, None]:
+    """The order for a kind with a ψ gives it learners, and a kind below it refutations."""
     search = Search(kind, beside.unposed, kind.posed(beside.unposed, run.deadline), run.deadline)
-    with suppress(LimitError, OutOfTime):
-        search.begin()
-        search.try_quickly()
-        for _ in _turns(search, alpha, run):
-            if search.walked[alpha] > _SLOW:
-                break
-    return search.bounds
+    search.begin()
+    search.try_quickly()
+    paid = 0
+    with closing(_turns(search, alpha, run)) as turns:
+        for _ in turns:
+            yield _WORK_PER_STEP * (search.walked[alpha] - paid)
+            paid = search.walked[alpha]
+    if kind is not order_for(beside.kind):
+        beside.tighten(Bounds(search.bounds.below))
+    elif (above := search.bounds.above) and above.evidence:
+        beside.offer(above.source, rule=beside.kind.adopted(above.evidence.rule, beside.cases))
 
 
-def _without_formula(search: Search, alpha: int, run: Run) -> bool:
-    if search.count(alpha) or _by_other_kinds(search, alpha, run):
-        return True
-    return search.walk_to(alpha, search.steps_left(alpha)) is not None
-
-
-def _take_turns(search: Search, alpha: int, run: Run, others: Iterator[Search]) -> None:
-    is_slow = False
-    for _ in _turns(search, alpha, run):
-        if not is_slow and search.walked[alpha] > _SLOW:
-            is_slow = True
-            if search.count(alpha) or _by_other_kinds(search, alpha, run):
+def _take_turns(search: Search, alpha: int, engine: Engine, others: Iterator[Search]) -> None:
+    with ExitStack() as stack:
+        aids = list(_aids(search, alpha, engine.run))
+        for aid in aids:
+            stack.callback(aid.turns.close)
+        turns = stack.enter_context(closing(_turns(search, alpha, engine.run, engine.cubes)))
+        for has_solver in turns:
+            if search.walked[alpha] > _SLOW or not has_solver:
+                for aid in aids:
+                    aid.catch_up(search, alpha)
+            if search.settles(alpha):
                 return
-        for other in () if search.steps_left(alpha) else others:
-            other.finish_walking()
+            for other in () if search.steps_left(alpha) else others:
+                other.finish_walking()
 
 
-def _turns(search: Search, alpha: int, run: Run) -> Iterator[None]:
-    """Yields after each turn that leaves α open."""
+def _turns(
+    search: Search, alpha: int, run: Run, cubes: Cubes | None = None
+) -> Generator[bool, None, None]:
+    """After each turn that leaves α open, whether the solver had one too.
+
+    If its formula is too large, the walk takes the steps that it has left before that is raised.
+    """
     if search.settles(alpha):
         return
-    has_clashes = BY_CLASHES in search.kind.encoders(search.cases.scoring)
-    with closing((_by_clashes if has_clashes else _by_picks)(search, alpha, run)) as solver:
+    with closing(solver_turns(search, alpha, run, cubes)) as solver:
         try:
             while search.walk_to(alpha, next(solver)) is None:
-                yield
+                yield True
         except StopIteration as end:
             if isinstance(end.value, Rule):
                 search.offer("sat", rule=end.value)
             else:
                 search.offer("sat", end.value)
-
-
-def _solved(prover: Prover) -> Generator[int, None, Ints | Proof]:
-    yield _STEPS_PER_LITERAL * prover.unsent
-    conflicts = _FIRST_CONFLICTS
-    while (outcome := prover.solve(conflicts)) is None:
-        yield _STEPS_PER_CONFLICT * conflicts
-        prover.hand_over(Embedded(DEFAULT_SOLVER, **_CADICAL))
-        conflicts = min(2 * conflicts, 2**30)
-    return outcome
-
-
-def _by_picks(search: Search, alpha: int, run: Run) -> Turns:
-    """More and more of the hardest cases, until they are refuted or all are served."""
-    kind, cases, count = search.kind, search.cases.binding(alpha), _FIRST_CASES
-    kept = np.zeros(len(cases), np.bool_)
-    while True:
-        hardest = (-search.trouble(cases)).argsort(kind="stable")
-        kept[hardest[: count if 2 * count < len(cases) else None]] = True
-        part = cases.only(kept)
-        formula = kind.encoders(part.scoring)[BY_PICKS](kind.layout, [(part, None)], run.deadline)
-        with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
-            outcome = yield from _solved(prover)
-        if isinstance(outcome, Proof):
-            return Refuted(part, outcome, kind.name)
-        if kept.all():
-            return formula.rule(outcome)
-        count *= _GROWTH
-
-
-def _by_clashes(search: Search, alpha: int, run: Run) -> Turns:
-    cases = search.cases.binding(alpha)
-    formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
-    clashes: list[Groups] = [formula.pairs()]
-    with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
-        while True:
-            prover.add(formula.forbidding(clashes[-1]))
-            outcome = yield from _solved(prover)
-            if isinstance(outcome, Proof):
-                return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
-            clashes.append(formula.clashes_in(outcome))
-            if not len(clashes[-1]):
-                return formula.rule(outcome)
-            yield sum(map(len, clashes[1:])) * cases.slot_count // _CLASHES_PER_PASS
+        except LimitError:
+            yield False
+            while steps := min(search.steps_left(alpha), _SLOW):
+                run.deadline.check()
+                if search.walk_to(alpha, steps) is not None:
+                    return
+                yield False
+            raise

@@ -217,7 +217,7 @@ class Walk:
         (names, entry), slots = choices.entries, cases.slots
         stake = slots.stake.astype(np.int64) * slots.weight
         # The walk waits on memory, so the usual small costs get a small type.
-        cost_type = np.uint8 if stake.max() < 256 else np.int32
+        cost_type = np.uint8 if stake.max(initial=0) < 256 else np.int32
         self._index = _Index(
             _Lists.of(slots.case, np.arange(cases.slot_count), len(cases)),
             _Lists.of(slot, option, cases.slot_count),
@@ -270,12 +270,12 @@ class Walk:
         """By entry."""
         return self._best.psi
 
-    def reach(self, alpha: int, steps: int, deadline: Deadline) -> bool:
+    def reach(self, alpha: int, steps: int, deadline: Deadline, only_warm: bool = False) -> bool:
         """Whether every load is down to α within about that many inner-loop steps."""
         length = _FIRST_SLICE
         while self.worst_load > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
-            is_warm = self._walked // _LONGEST_SLICE % 4 == 3
+            is_warm = only_warm or self._walked // _LONGEST_SLICE % 4 == 3
             walker = self._best = self._warm if is_warm else self._cold
             level = np.floor(walker.psi)
             walker.psi[:] = level + _spread(walker.psi - level)

@@ -1,0 +1,83 @@
+"""Splitting a hard question into *cubes*, which threads or a Dask cluster answer one by one.
+
+A cube is a text of ones and zeros: the values of the first few variables, in an order that the
+question chooses.
+"""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import product
+from typing import Any, TypeVar
+
+from oigsat.engine.workers import Workers, start_workers
+from oigsat.support.deadline import NEVER, Deadline, OutOfTime
+from oigsat.support.limits import limit, limits
+
+Answer = TypeVar("Answer")
+# Given a cube, when to give up its search, and the deadline for the rest of the work on it.
+Solve = Callable[[str, Deadline, Deadline], Answer]
+
+# A cube that takes longer is split on this many more variables. Deeper cubes get longer.
+_SECONDS = 2.0
+_SPLIT = 2
+
+
+def parts_of(cube: str, variables: int) -> list[str]:
+    """
+    >>> parts_of("1", 9)
+    ['111', '110', '101', '100']
+    """
+    return [
+        cube + "".join(tail) for tail in product("10", repeat=min(_SPLIT, variables - len(cube)))
+    ]
+
+
+def _attempt(
+    solve: Solve[Answer], cube: str, variables: int, formula_size: int, deadline: Deadline = NEVER
+) -> Answer | list[str]:
+    """A worker's answer for one cube; or, if that takes long, the cubes to split it into."""
+    patience = (
+        deadline.sooner(_SECONDS * (1 + len(cube) / 8)) if len(cube) < variables else deadline
+    )
+    with limits(max_formula_size=formula_size):
+        try:
+            return solve(cube, patience, deadline)
+        except OutOfTime:
+            deadline.check()
+    return parts_of(cube, variables)
+
+
+class Cubes:
+    """The workers of one run, or the number of threads that each question is to get."""
+
+    def __init__(self, workers: Workers | int) -> None:
+        self._workers = workers
+
+    def answers(
+        self, solve: Solve[Answer], first: list[str], variables: int, deadline: Deadline
+    ) -> Generator[Answer | list[str] | None, None, None]:
+        """Each cube's answer or its parts, and None now and then. ``close`` calls them off."""
+        with ExitStack() as stack:
+            if isinstance(workers := self._workers, int):
+                workers = stack.enter_context(closing(Workers(workers, deadline)))
+            waiting, running, size = first.copy(), list[Any](), limit("max_formula_size")
+            while waiting or running:
+                while waiting and len(running) < workers.count():
+                    running.append(workers.submit(_attempt, solve, waiting.pop(0), variables, size))
+                deadline.check()
+                future = next((each for each in running if each.done()), running[0])
+                if (outcome := workers.outcome(future)) is not None:
+                    running.remove(future)
+                    waiting += outcome if isinstance(outcome, list) else []
+                yield outcome
+
+
+@contextmanager
+def start_cubes(threads: int | None, scheduler: str | None, client: Any) -> Iterator[Cubes | None]:
+    """None if there is to be one solver, on the whole question."""
+    if (threads, scheduler, client) in ((None, None, None), (1, None, None)):
+        yield None
+        return
+    # A pool starts no thread until it gets work, so with threads this only checks the options.
+    with start_workers(threads, scheduler, client, NEVER) as workers:
+        yield Cubes(threads or workers)

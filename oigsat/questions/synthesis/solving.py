@@ -1,0 +1,96 @@
+"""The SAT solver's turns at one α, on formulas that grow only as far as they must.
+
+Each generator yields the work that it has done or is about to do, in steps of the walk.
+"""
+
+from collections.abc import Generator
+from contextlib import closing
+
+import numpy as np
+
+from oigsat.engine.cubes import Cubes
+from oigsat.engine.splitting import by_cubes
+from oigsat.model.constraints import Groups
+from oigsat.problem.clashes import BY_CLASHES, ClashFormula
+from oigsat.problem.kind import Kind
+from oigsat.problem.rules import Rule
+from oigsat.questions.synthesis.evidence import Refuted
+from oigsat.questions.synthesis.search import Search
+from oigsat.solvers.backends import Embedded
+from oigsat.solvers.proofs import Proof, Prover
+from oigsat.support.arrays import Ints
+from oigsat.support.run import DEFAULT_SOLVER, Run
+
+_FIRST_CASES, _GROWTH = 96, 3
+_FIRST_CONFLICTS = 2000
+# A formula is split into cubes, if there are workers, in place of a turn of this many conflicts.
+_HARD = 32_000
+# The steps that the walk gets for the solver's work: about a fifth of the time.
+_STEPS_PER_LITERAL, _STEPS_PER_CONFLICT, _STEPS_PER_POLL = 4, 800, 200_000
+# Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
+_CLASHES_PER_PASS = 20
+# Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
+# do not record that eliminated clauses come back, which would slow their check. Of its two modes of
+# search, the stable one is the quicker here.
+_SPRINTER, _CADICAL = "glucose4", {"elim": 0, "stabilizeonly": 1, "lucky": 0}
+
+Turns = Generator[int, None, Rule | Refuted]
+
+
+def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = None) -> Turns:
+    if BY_CLASHES in search.kind.encoders(search.cases.scoring):
+        return _by_clashes(search, alpha, run, cubes)
+    return by_cases(search.kind, search, alpha, run, cubes)
+
+
+def _solved(prover: Prover, run: Run, cubes: Cubes | None) -> Generator[int, None, Ints | Proof]:
+    yield _STEPS_PER_LITERAL * prover.unsent
+    conflicts = _FIRST_CONFLICTS
+    while (outcome := prover.solve(conflicts)) is None:
+        yield _STEPS_PER_CONFLICT * conflicts
+        prover.hand_over(Embedded(DEFAULT_SOLVER, **_CADICAL))
+        conflicts = min(2 * conflicts, 2**30)
+        if cubes and conflicts >= _HARD:
+            with closing(by_cubes(prover, cubes, run.deadline)) as outcomes:
+                while (outcome := next(outcomes)) is None:
+                    yield _STEPS_PER_POLL
+            break
+    return outcome
+
+
+def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | None = None) -> Turns:
+    """The hardest cases, and those that solutions break, until all are served or some refuted."""
+    cases, count = search.cases.binding(alpha), _FIRST_CASES
+    # A later encoder has the smaller formula.
+    encoder = (encoders := kind.encoders(cases.scoring))[max(encoders)]
+    kept, is_broken = np.zeros((2, len(cases)), np.bool_)
+    while True:
+        hardest = (-search.trouble(cases)).argsort(kind="stable")
+        kept[hardest[: count if 2 * count < len(cases) else None]] = True
+        kept[hardest[is_broken[hardest]][: -(-count // _GROWTH)]] = True
+        part = cases.only(kept)
+        formula = encoder(kind.layout, [(part, None)], run.deadline)
+        with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
+            outcome = yield from _solved(prover, run, cubes)
+        if isinstance(outcome, Proof):
+            return Refuted(part, outcome, kind.name)
+        rule = formula.rule(outcome)
+        if kept.all() or not (is_broken := rule.loads(cases) > alpha).any():
+            return rule
+        count *= _GROWTH
+
+
+def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Turns:
+    cases = search.cases.binding(alpha)
+    formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
+    clashes: list[Groups] = [formula.pairs()]
+    with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
+        while True:
+            prover.add(formula.forbidding(clashes[-1]))
+            outcome = yield from _solved(prover, run, cubes)
+            if isinstance(outcome, Proof):
+                return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
+            clashes.append(formula.clashes_in(outcome))
+            if not len(clashes[-1]):
+                return formula.rule(outcome)
+            yield sum(map(len, clashes[1:])) * cases.slot_count // _CLASHES_PER_PASS
