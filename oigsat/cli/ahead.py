@@ -35,6 +35,7 @@ QUESTIONS = (
     "entropy random:8,3,2000,1 --fractional",
     "entropy random:10,2,500,1",
     "synthesize random:7,2,20,1 -n 4 --learner local",
+    "synthesize random:8,2,20,2 -n 4 --learner weighted-local",
     "synthesize random:4,2,6,6 -n 3 --learner local --explain",
     "synthesize random:4,2,6,6 -n 3 --learner weighted-global --explain",
     "synthesize random:3,2,5,723 -n 2 --learner weighted-global --certificate c.json",

@@ -123,10 +123,10 @@ class VertexSet:
         return "a witness from the flow kernels"
 
     def _measure(self) -> tuple[Ints, int]:
-        graph = self.graph
-        return peel.measure_subset.sized(graph.size)(
-            graph.edge_start, graph.members, graph.credit, self.inside, graph.list_size
-        )
+        graph, margin = self.graph, -self.graph.credit
+        measure = peel.measure_subset.sized(graph.size)
+        excess = measure(graph.edge_start, graph.members, margin, self.inside, graph.list_size)
+        return margin, excess
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,5 +1,6 @@
 """All that we ask of numba, by its documented interface: ``njit``, ``extending`` and events."""
 
+import gc
 import logging
 import pickle
 import threading
@@ -13,7 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from llvmlite import ir
 from numba.core import event
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from oigsat.support.deadline import clock
 
@@ -42,9 +43,12 @@ def _prefetch(array: Any, index: Any) -> None:
     _touch(np.int64(array.ctypes.data) + np.int64(index) * array.strides[0])
 
 
-def callee(function: Any, **options: bool) -> Any:
+def callee(function: Any, **options: bool | str) -> Any:
     """The function for other kernels to call. It is compiled and kept as a part of them."""
-    return numba.njit(function, **_OPTIONS, **options)
+    if "inline" in options:
+        return numba.njit(function, **_OPTIONS, **options)
+    # Unlike ``njit``, this builds no wrapper for Python, which costs more than most kernels do.
+    return register_jitable(**_OPTIONS, **options)(function)
 
 
 # What these names mean in a kernel. numba's own ``int`` would leave a number unsigned.
@@ -57,8 +61,8 @@ def is_switched_off() -> bool:
 
 
 @cache
-def _say_once(message: str) -> None:
-    logging.getLogger("oigsat").warning(message)
+def _say_once(message: str, level: int = logging.INFO) -> None:
+    logging.getLogger("oigsat").log(level, message)
 
 
 class _Call(threading.local):
@@ -81,6 +85,10 @@ class _Listener(event.Listener):  # type: ignore[misc]
         if started.kind == "numba:compile":
             _say_once(_COMPILING)
             _call.holding.enter_context(clock.stopped())
+            # numba makes millions of objects, among which the collector would keep searching.
+            if gc.isenabled():
+                gc.disable()
+                _call.holding.callback(gc.enable)
 
     def on_end(self, _ended: Any) -> None:
         """What was taken is held until the call returns, as numba stores the code last."""
@@ -94,7 +102,7 @@ event.register("numba:compile", _Listener())
 class Compiled:
     """A kernel for Python to call. A cache that fails only means doing without it."""
 
-    def __init__(self, function: Any, **options: bool) -> None:
+    def __init__(self, function: Any, **options: bool | str) -> None:
         self._function, self._options = function, _OPTIONS | options
         self._name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
         try:
@@ -104,7 +112,7 @@ class Compiled:
             self._do_without_cache(NOT_KEPT)
 
     def _do_without_cache(self, reason: str) -> None:
-        _say_once(reason)
+        _say_once(reason, logging.WARNING)
         self._dispatcher, self.folder = numba.njit(self._function, **self._options), None
 
     def __call__(self, *arguments: Any) -> Any:

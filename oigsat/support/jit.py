@@ -40,7 +40,7 @@ class Kernel(Generic[Arguments, Returned]):
     # After that, the steps that one kernel may still take in place of its first compilation.
     patience: ClassVar[float] = 400_000
 
-    def __init__(self, function: Callable[Arguments, Returned], **options: bool) -> None:
+    def __init__(self, function: Callable[Arguments, Returned], **options: bool | str) -> None:
         self._function: Any = function
         self._options, self._interpreted = options, 0.0
         self._in_use: Callable[Arguments, Returned] | None = None
@@ -131,3 +131,11 @@ def lean_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Re
 def inline_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
     """A lean kernel for the inner loops of others."""
     return Kernel(function, forceinline=True, _nrt=False)
+
+
+def merged_kernel(function: Callable[Arguments, Returned]) -> Kernel[Arguments, Returned]:
+    """A step between large kernels. Its text is put at each call, and takes the caller's options.
+
+    Any other callee is optimized by itself, with all that it calls, and again in its caller.
+    """
+    return Kernel(function, inline="always")

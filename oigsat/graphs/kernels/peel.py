@@ -4,21 +4,20 @@ import numpy as np
 
 from oigsat.graphs.kernels.build import Links
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import kernel
+from oigsat.support.jit import kernel, lean_kernel
 
 # Incidences that are looked up together.
 _BATCH = 1024
 
 
-@kernel
+@lean_kernel
 def measure_subset(
-    edge_start: Ints, members: Ints, credit: Ints, inside: Bools, list_size: int
-) -> tuple[Ints, int]:
-    """The margins within a vertex set (meaningless outside it), and the set's excess."""
-    margin = -credit
+    edge_start: Ints, members: Ints, margin: Ints, inside: Bools | Ints, list_size: int
+) -> int:
+    """A vertex set's excess. ``margin`` goes from minus the credits to the margins within it."""
     excess = 0
-    for vertex in range(len(credit)):
-        excess -= int(credit[vertex]) * int(inside[vertex])
+    for vertex in range(len(margin)):
+        excess += int(margin[vertex]) * int(inside[vertex])
     for edge in range(len(edge_start) - 1):
         live = 0
         for slot in range(edge_start[edge], edge_start[edge + 1]):
@@ -26,7 +25,7 @@ def measure_subset(
         excess += max(live - list_size, 0)
         for slot in range(edge_start[edge], edge_start[edge + 1]):
             margin[members[slot]] += live > list_size
-    return margin, excess
+    return excess
 
 
 @kernel

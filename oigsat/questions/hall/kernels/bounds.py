@@ -8,7 +8,7 @@ from oigsat.graphs.kernels.build import count_degrees, list_incidences
 from oigsat.graphs.kernels.rebalance import BALANCED, PAUSED, rebalance
 from oigsat.graphs.kernels.shares import smooth, split_evenly
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, inline_kernel, kernel
+from oigsat.support.jit import NO, inline_kernel, kernel, merged_kernel
 
 
 class Goal(NamedTuple):
@@ -42,7 +42,7 @@ def _relieve(edge_start: Ints, members: Ints, share: Ints, load: Ints, goal: Goa
                 load[members[slot]] += moved
 
 
-@kernel
+@merged_kernel
 def fitting_shares(edge_start: Ints, members: Ints, credit: Ints, goal: Goal) -> tuple[bool, Ints]:
     """Whether the goal's α suffices for a graph, and then an orientation. A pair has one head."""
     share, load = np.empty(len(members), np.int32), np.empty(len(credit), np.int64)
@@ -179,10 +179,21 @@ def compressed(
 
 
 @kernel
-def compressed_fits(
-    edge_start: Ints, members: Ints, most: Ints, harper: Ints, inner: Ints, goal: Goal
+def cells_fit(
+    edge_start: Ints,
+    members: Ints,
+    credit: Ints,
+    most: Ints,
+    harper: Ints,
+    inner: Ints,
+    compress: bool,
+    goal: Goal,
 ) -> bool:
-    if compressed_slots(members, most, harper) > goal.largest:
-        return False
-    starts, slots, credit, _ = compressed(edge_start, members, most, harper, inner, goal.heads)
-    return fits(starts, slots, credit, goal)
+    """``fits`` for the graph of the cells as it is, or else for their compressed graph."""
+    if compress:
+        if compressed_slots(members, most, harper) > goal.largest:
+            return False
+        edge_start, members, credit, _ = compressed(
+            edge_start, members, most, harper, inner, goal.heads
+        )
+    return fitting_shares(edge_start, members, credit, goal)[0]

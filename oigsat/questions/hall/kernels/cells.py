@@ -9,7 +9,7 @@ import numpy as np
 
 from oigsat.questions.hall.kernels.path import Path, is_candidate
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import YES, ZERO, inline_kernel, lean_kernel
+from oigsat.support.jit import YES, ZERO, inline_kernel, lean_kernel, merged_kernel
 
 
 class Cells(NamedTuple):
@@ -124,6 +124,14 @@ def split(
 
 
 @inline_kernel
+def edges_at(cells: Cells, level: int) -> tuple[Ints, Ints]:
+    """The ``edge_start`` and ``members`` of a level, without the room that is unused."""
+    edges = cells.sizes[level, 1]
+    edge_start = cells.edge_start[level][: edges + 1]
+    return edge_start, cells.members[level][: edge_start[edges]]
+
+
+@inline_kernel
 def start_cells(cells: Cells, level: int) -> None:
     """One cell of all rows, and no edge."""
     rows = cells.rows[level]
@@ -133,7 +141,7 @@ def start_cells(cells: Cells, level: int) -> None:
     cells.sizes[level, 1] = cells.start[level, 0] = cells.edge_start[level, 0] = 0
 
 
-@inline_kernel
+@merged_kernel
 def whole_cells(
     cells: Cells, columns: Ints, taken: Ints, level: int, spare: int
 ) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import inline_kernel
+from oigsat.support.jit import inline_kernel, lean_kernel
 
 UNIT = 1024
 MAX_POSITIONS = 16  # so that loads fit in 16 bits
@@ -46,7 +46,7 @@ def _even_out(load: Ints, paired: Ints, tilt: Ints, half: int) -> None:
         paired[i] = _side_by_side(low - moved, high + moved)
 
 
-@inline_kernel
+@lean_kernel
 def cube_fits(
     corner: Ints, filled: bool, acyclic: int, allowed: int, load: Ints, tilt: Ints
 ) -> bool:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oigsat.questions.hall.kernels import path as at
-from oigsat.questions.hall.kernels.bounds import Goal, compressed_fits, fits, peel_cells
+from oigsat.questions.hall.kernels.bounds import Goal, cells_fit, peel_cells
 from oigsat.questions.hall.kernels.cells import (
     Cells,
+    edges_at,
     rank_points,
     split,
     start_cells,
@@ -25,7 +26,9 @@ from oigsat.questions.hall.kernels.path import (
     worth_a_bound,
 )
 from oigsat.support.arrays import Ints
-from oigsat.support.jit import NO, ONE, YES, ZERO, inline_kernel, lean_kernel
+from oigsat.support.jit import NO, ONE, YES, ZERO, inline_kernel, lean_kernel, merged_kernel
+
+_FAILED, _PASSED, _ORIENT_CELLS, _ORIENT_COMPRESSED = range(4)
 
 
 class Table(NamedTuple):
@@ -65,7 +68,7 @@ class CubeScratch(NamedTuple):
 
 
 @lean_kernel
-def _passes(
+def _peel(
     table: Table,
     cells: Cells,
     level: int,
@@ -74,17 +77,13 @@ def _passes(
     sparse: bool,
     path: Path,
     goal: Goal,
-) -> bool:
-    """Whether α suffices with up to ``room`` further candidates. If not, ``most`` is filled in.
-
-    If ``sparse``, it starts from that ``most``, and uses what ``rank_points`` has found since.
-    """
-    start, count, edges = cells.start[level], cells.sizes[level, 0], cells.sizes[level, 1]
-    edge_start = cells.edge_start[level][: edges + 1]
-    members = cells.members[level][: edge_start[edges]]
+) -> int:
+    """The part of ``_passes`` that needs no orientation. Returns its verdict, or what to orient."""
+    start, count = cells.start[level], cells.sizes[level, 0]
+    edge_start, members = edges_at(cells, level)
     if room == 0 and not goal.acyclic and len(members) <= goal.largest:
         path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100
-        return fits(edge_start, members, scratch.no_credit[:count], goal)
+        return _ORIENT_CELLS
     most, odd, inner = scratch.most, scratch.odd, scratch.inner
     # The candidates with the most labels limit how far a cell can split.
     patterns, gain, further = 1, 0, 0
@@ -108,14 +107,38 @@ def _passes(
             most[cell] = min(start[cell + 1] - start[cell], patterns)
             inner[cell] = gain * int(most[cell]) // goal.unit
     if not is_sharper:
-        return False
+        return _FAILED
     # A certificate's layers know the gain only through ``inner``.
     gain = gain if goal.acyclic or len(path.trace) == 0 else 32 * goal.unit
     left = peel_cells(edge_start, members, most[:count], table.harper, inner, gain, goal)
     path.state[at.STEPS] -= 10 * (start[count] + len(members)) + 100 * left + 500
-    if left == 0 or goal.acyclic:
-        return left == 0
-    return compressed_fits(edge_start, members, most[:count], table.harper, inner, goal)
+    if left == 0:
+        return _PASSED
+    return _FAILED if goal.acyclic else _ORIENT_COMPRESSED
+
+
+@merged_kernel
+def _passes(
+    table: Table,
+    cells: Cells,
+    level: int,
+    scratch: Scratch,
+    room: int,
+    sparse: bool,
+    path: Path,
+    goal: Goal,
+) -> bool:
+    """Whether α suffices with up to ``room`` further candidates. If not, ``most`` is filled in.
+
+    If ``sparse``, it starts from that ``most``, and uses what ``rank_points`` has found since.
+    """
+    verdict = _peel(table, cells, level, scratch, room, sparse, path, goal)
+    if verdict <= _PASSED:
+        return verdict == _PASSED
+    edge_start, members = edges_at(cells, level)
+    count, compress = cells.sizes[level, 0], verdict == _ORIENT_COMPRESSED
+    credit, most = scratch.no_credit[:count], scratch.most[:count]
+    return cells_fit(edge_start, members, credit, most, table.harper, scratch.inner, compress, goal)
 
 
 @lean_kernel
@@ -158,13 +181,13 @@ def _add_corner(column: Ints, cube: CubeScratch, depth: int, path: Path) -> None
         after[row] = 2 * before[row] + np.uint16(column[row])
 
 
-@lean_kernel
+@merged_kernel
 def _on_cube(cube: CubeScratch, depth: int, filled: bool, goal: Goal) -> bool:
     allowed = goal.allowed * UNIT // goal.unit
     return cube_fits(cube.corner[depth], filled, goal.acyclic, allowed, cube.load, cube.tilt)
 
 
-@inline_kernel
+@merged_kernel
 def _bound(
     table: Table, cells: Cells, level: int, scratch: Scratch, dropped: int, path: Path, goal: Goal
 ) -> bool:
@@ -192,7 +215,7 @@ def _bound(
     return closed
 
 
-@inline_kernel
+@merged_kernel
 def _fill(
     table: Table,
     cells: Cells,
