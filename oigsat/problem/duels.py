@@ -6,7 +6,8 @@ encodings/duels.md proves the formula right.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from math import comb
 
 import numpy as np
 
@@ -40,6 +41,10 @@ class DuelFormula(LoadFormula):
         most = family.most_values
         if most is not None and most > entries.max():
             most = None
+        if family.soft and most is None:
+            # Nearly all entries under one key meet, and each three of them need two clauses.
+            triples = sum(comb(count, 3) for count in self._entries_by_key[1])
+            require_within("max_formula_size", 6 * triples, "the formula")
         self._grid = Grid.of(layout, demands, None if most is None else most - 1)
         demands = [(family.group.representatives(cases), bound) for cases, bound in demands]
         # For each clause: the cap that it justifies, and its number of duels.
@@ -80,13 +85,17 @@ class DuelFormula(LoadFormula):
         self._holds.append(holds[cap[opponents]])
         self._sizes.append(sizes)
 
+    @cached_property
+    def _entries_by_key(self) -> tuple[list[int], list[int]]:
+        """The first entry under each key, and how many follow on. Keys in one orbit share them."""
+        first = np.unique(self._entries.min(axis=1))
+        return first.tolist(), np.diff(first, append=self._entries.max() + 1).tolist()
+
     def _by_key(self, duels: Duels) -> tuple[Ints, _Reader]:
-        """The entries under one key have consecutive numbers, and meet only each other."""
-        first_entry = np.unique(self._entries.min(axis=1))
-        key = first_entry.searchsorted(duels.winner, "right") - 1
-        counts = np.diff(first_entry, append=self._entries.max() + 1).tolist()
+        """An entry meets only those under its own key."""
+        key = np.searchsorted(self._entries_by_key[0], duels.winner, "right") - 1
         won, readers = np.empty(len(key), np.int32), []
-        for number, (first, count) in enumerate(zip(first_entry.tolist(), counts, strict=True)):
+        for number, (first, count) in enumerate(zip(*self._entries_by_key, strict=True)):
             self._deadline.check()
             own = (key == number).nonzero()[0]
             winner, rival, lead = duels.take(own)

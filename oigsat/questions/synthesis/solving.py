@@ -27,6 +27,8 @@ _FIRST_CONFLICTS = 2000
 _HARD = 32_000
 # The steps that the walk gets for the solver's work: about a fifth of the time.
 _STEPS_PER_LITERAL, _STEPS_PER_CONFLICT, _STEPS_PER_POLL = 4, 800, 200_000
+# In a larger formula a conflict takes longer.
+_LITERALS_PER_STEP = 200
 # Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
 _CLASHES_PER_PASS = 20
 # Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
@@ -44,10 +46,11 @@ def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = Non
 
 
 def _solved(prover: Prover, run: Run, cubes: Cubes | None) -> Generator[int, None, Ints | Proof]:
+    steps_per_conflict = _STEPS_PER_CONFLICT + prover.unsent // _LITERALS_PER_STEP
     yield _STEPS_PER_LITERAL * prover.unsent
     conflicts = _FIRST_CONFLICTS
     while (outcome := prover.solve(conflicts)) is None:
-        yield _STEPS_PER_CONFLICT * conflicts
+        yield steps_per_conflict * conflicts
         prover.hand_over(Embedded(DEFAULT_SOLVER, **_CADICAL))
         conflicts = min(2 * conflicts, 2**30)
         if cubes and conflicts >= _HARD:

@@ -31,11 +31,11 @@ from oigsat.support.ragged import lengths, owners, ranges
 
 # Past this many cells, or this many for each that competes, dense tables do not pay.
 _MOST_CELLS, _MOST_WASTE = 20_000_000, 30
-_CELLS_PER_STEP, _CELLS_PER_CALL = 2, 50_000_000
+_CELLS_PER_STEP, _CELLS_PER_CALL, _LEAST_CALLS = 2, 50_000_000, 10
 _LEAST_GRID, _MOST_VALUES = 32, 1000
-_HEAT, _BUMP, _FADING = 0.12, 0.3, 0.005
+_WARM, _COLD, _BUMP, _FADING = 0.5, 0.15, 0.1, 0.003
 # At each stage, the best of this many searches goes on for twice as many rounds as the last stage.
-_RIVALS, _FIRST_ROUNDS = 3, 100
+_RIVALS, _FIRST_ROUNDS = 3, 200
 
 
 def _tables(cases: Cases, rows: Ints, grid: int) -> Tables:
@@ -91,7 +91,7 @@ class _Tournament:
             overload=(load - self._alpha).astype(np.int32),
             weight=np.ones(len(load), np.float32),
         )
-        self._sweep(state, 1, 1000 * _HEAT)
+        self._sweep(state, 1, 1000 * _WARM)
         return state
 
     def _sweep(self, state: State, rounds: int, heat: float) -> int:
@@ -105,14 +105,14 @@ class _Tournament:
         return overloads
 
     def _go_on(self, state: State, stage: int) -> Generator[int, None, tuple[int, State]]:
-        """Returns how badly it did in the second half of its rounds."""
-        cells, half, overloads = self._tables.behind.size, _FIRST_ROUNDS << stage >> 1, 0
-        most = max(_CELLS_PER_CALL // cells, 1)
-        for _ in range(2):
-            overloads = 0
-            for done in range(0, half, most):
-                overloads += self._sweep(state, rounds := min(most, half - done), _HEAT)
-                yield rounds * cells // _CELLS_PER_STEP
+        """It cools in the first half of its rounds. Returns how badly it did in the second."""
+        cells, rounds = self._tables.behind.size, _FIRST_ROUNDS << stage
+        calls = min(max(_LEAST_CALLS, rounds * cells // _CELLS_PER_CALL), rounds)
+        overloads = 0
+        for cooled in np.linspace(0, 2, calls).tolist():
+            heat = max(_WARM + (_COLD - _WARM) * cooled, _COLD)
+            overloads += self._sweep(state, rounds // calls, heat) * (cooled > 1)
+            yield rounds // calls * cells // _CELLS_PER_STEP
         return overloads, state
 
     def _best(
