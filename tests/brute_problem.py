@@ -68,9 +68,9 @@ def by_psi(world, psi, mistake, train, x, truth):
     return np.max([(score[y] == least) * world.cost(y, truth) for y in world.labels], axis=0)
 
 
-def _every_psi(world, n, soft):
+def _every_psi(world, n, soft, count):
     """Whole levels, each with every order of the rows. No gap need exceed the largest loss."""
-    count, most = len(world.rows), (n - 1) * max(map(max, world.loss or [[1]]))
+    most = (n - 1) * max(map(max, world.loss or [[1]]))
     orders = np.array(list(permutations(range(count))))
     levels = [(0,) * count]
     if soft:
@@ -82,7 +82,7 @@ def _every_psi(world, n, soft):
 def _costs(world, kind, n, tests):
     """For tests (case, training, point, truth) under one key: a row of costs for each option."""
     if kind.endswith(("global", "local")):
-        psi, mistake = _every_psi(world, n, kind.startswith("weighted"))
+        psi, mistake = _every_psi(world, n, kind.startswith("weighted"), len(world.rows))
         return np.array([by_psi(world, psi, mistake, *test[1:]) for test in tests]).T
     constants = [label * len(world.rows[0]) for label in world.labels]
     rows = {"optimal": constants, "proper": world.rows}.get(kind) or world.best(tests[0][1])
@@ -167,6 +167,35 @@ def least(world, kind, n):
         parts = [{c: cases[c] for c in cases if tuple(x for x, _ in c) == s} for s in samples]
     answers = (serves(world, kind, n, part, range(100)) for part in parts)
     return max((next(a for a, ok in enumerate(each) if ok) for each in answers), default=0)
+
+
+def least_restricted(world, kind, n, renaming=None, levels=None):
+    """Over the tables that a renaming (points, labels) preserves, with at most that many values."""
+    rows, is_local = world.rows, kind.endswith("local")
+    points, labels = renaming or (range(len(rows[0])), world.labels)
+    renamed = str.maketrans(world.labels, labels)
+
+    def orbit(x, row):
+        seen = set()
+        while (x, row) not in seen:
+            seen.add((x, row))
+            row = "".join(label for _, label in sorted(zip(points, row, strict=True)))
+            x, row = points[x] if is_local else x, row.translate(renamed)
+        return min(seen)
+
+    table = [[orbit(x * is_local, row) for row in rows] for x in range(len(rows[0]))]
+    orbits = sorted({entry for line in table for entry in line})
+    values, mistake = _every_psi(world, n, kind.startswith("weighted"), levels or len(orbits))
+    if levels:
+        taken = np.array(list(product(range(levels), repeat=len(orbits))))
+        values = values[taken.T].reshape(len(orbits), -1)
+    psi = [values[[orbits.index(entry) for entry in line]] for line in table]
+    worst = np.zeros(values.shape[1], int)
+    for case, credit in world.cases(n).items():
+        tests = ((case[:i] + case[i + 1 :], x, y) for i, (x, y) in enumerate(case))
+        paid = sum(by_psi(world, psi[x], mistake, train, x, y) for train, x, y in tests)
+        worst = np.maximum(worst, paid - credit)
+    return worst.min()
 
 
 def error(world, n, chances):

@@ -15,7 +15,7 @@ from oigsat.problem import clashes
 from oigsat.problem.choices import choices_of
 from oigsat.problem.kinds import kind_named
 from oigsat.problem.scoring import Scoring
-from oigsat.questions.synthesis import search, turns
+from oigsat.questions.synthesis import search, solving
 from oigsat.questions.synthesis.question import Questions
 from oigsat.questions.synthesis.walk import Walk
 from oigsat.support.deadline import Deadline, OutOfTime
@@ -285,8 +285,8 @@ def unaided(monkeypatch):
 @pytest.mark.parametrize("kind", ["proper", "erm", "global", "local"])
 def test_the_race_agrees_with_brute_force(kind, kernel_mode, monkeypatch, tmp_path):
     unaided(monkeypatch)
-    monkeypatch.setattr(turns, "_FIRST_CASES", 2)
-    monkeypatch.setattr(turns, "_FIRST_CONFLICTS", 1)
+    monkeypatch.setattr(solving, "_FIRST_CASES", 2)
+    monkeypatch.setattr(solving, "_FIRST_CONFLICTS", 1)
     monkeypatch.setattr(clashes, "_PAIR_STEPS", 0)
     path, sources = tmp_path / "c.json", set()
     for rows, n in product([*map(tiny, range(8)), tuple(map(tuple, NEEDS_PROOF))], (2, 3)):
@@ -309,7 +309,7 @@ def test_the_race_agrees_with_brute_force(kind, kernel_mode, monkeypatch, tmp_pa
 def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch, tmp_path):
     expected = oigsat.synthesize(source, 4, kind, engine="sat").alpha
     unaided(monkeypatch)
-    monkeypatch.setattr(turns, "_FIRST_CASES", 2)
+    monkeypatch.setattr(solving, "_FIRST_CASES", 2)
     result = oigsat.synthesize(source, 4, kind, alpha=expected, certificate=tmp_path / "c.json")
     assert (result.status, result.rows[0].upper_from) == ("holds", "sat")
     assert oigsat.verify(tmp_path / "c.json")
@@ -346,7 +346,7 @@ def test_a_hard_row_leaves_the_others_their_walks(monkeypatch):
             raise OutOfTime
 
     walked = oigsat.synthesize("random:7,2,20,1", 5, "erm", engine="flow")
-    monkeypatch.setattr(turns.Prover, "solve", undecided)
+    monkeypatch.setattr(solving.Prover, "solve", undecided)
     monkeypatch.setattr(search.Search, "_descend", lambda _: None)
     rows = oigsat.synthesize("random:7,2,20,1", "4..5", "erm").rows
     assert (rows[0].status, rows[1].upper) == ("unknown", walked.upper)
