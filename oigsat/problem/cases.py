@@ -19,7 +19,7 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.model.constraints import Groups
 from oigsat.problem.scoring import Scoring
 from oigsat.support.arrays import Bools, Ints, offsets
-from oigsat.support.ragged import lengths, opens
+from oigsat.support.ragged import lengths, opens, stable_order
 
 Key = tuple[int, ...]
 # A sample with its labels if agnostic, and otherwise with the first hypothesis that gives them.
@@ -143,7 +143,7 @@ class Cases:
     @cached_property
     def slots_by_case(self) -> Groups:
         sizes = np.bincount(self.slots.case, minlength=len(self))
-        return Groups(offsets(sizes), self.slots.case.argsort(kind="stable"))
+        return Groups(offsets(sizes), stable_order(self.slots.case))
 
     @cached_property
     def worst_loads(self) -> Ints:

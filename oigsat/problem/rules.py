@@ -13,7 +13,7 @@ import numpy as np
 from oigsat.problem.cases import Cases, Key
 from oigsat.problem.layout import Layout
 from oigsat.support.arrays import Bools, Floats, Ints, offsets
-from oigsat.support.ragged import lengths, owners, pieces, ranges
+from oigsat.support.ragged import lengths, owners, pieces, ranges, stable_order
 
 Table = dict[Key, list[int]]
 # From the key numbers, the members and the training losses of some options, their scores.
@@ -144,7 +144,7 @@ class Preferences(Rule):
         (counts, listed), everyone = self._lists(cases), cases.pools.says.shape[1]
         # The last entry is past all others, so that every search ends on one.
         entries = np.append(owners(counts) * everyone + listed, len(counts) * everyone)
-        places = entries.argsort(kind="stable")
+        places = stable_order(entries)
         entries = entries[places]
 
         def score(key: Ints, member: Ints, loss: Ints) -> Ints:

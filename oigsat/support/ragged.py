@@ -9,6 +9,7 @@ from oigsat.support.arrays import Bools, Ints, lexicographic_keys
 
 # Numbers in the arrays of one step: enough to hide Python's overhead, few enough for the cache.
 PIECE = 1 << 17
+_LONG = 1000
 
 
 def opens(keys: Ints) -> Bools:
@@ -36,12 +37,26 @@ def ranges(first: Ints, sizes: Ints) -> Ints:
     return shifts + np.arange(len(shifts))
 
 
+def stable_order(keys: Ints) -> Ints:
+    """A stable ``argsort``. NumPy's plain sort is several times as quick, so it does long arrays.
+
+    >>> stable_order(np.array([2, 0, 2, 1] * 999))[[0, 1, -1]].tolist()
+    [1, 5, 3994]
+    """
+    bits = len(keys).bit_length()
+    if len(keys) < _LONG or keys.min() < 0 or keys.max() >= 1 << 63 - bits:
+        return keys.argsort(kind="stable")
+    with_places = keys.astype(np.int64) << bits | np.arange(len(keys))
+    with_places.sort()
+    return np.asarray(with_places & (1 << bits) - 1)
+
+
 def distinct(keys: Ints) -> tuple[Ints, Ints]:
     """The first place of each value, by increasing value; and each key's number among those.
 
     This is ``np.unique``, which takes several times as long on a short array.
     """
-    order = keys.argsort(kind="stable")
+    order = stable_order(keys)
     new = opens(keys[order])[:-1]
     numbers = np.empty(len(keys), np.int64)
     numbers[order] = new.cumsum() - 1

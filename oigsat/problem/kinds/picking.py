@@ -35,7 +35,7 @@ class Picking(Kind):
         return against_picks(wishes, deadline)
 
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
-        best = np.lexsort((value, choices.choice))[choices.start[:-1]]
+        best = choices.game.cheapest(value)
         lists = choices.picked[best].tolist()
         if choices.picked.shape[1] > 1:
             lists = [list(dict.fromkeys(each)) for each in lists]

@@ -19,6 +19,7 @@ from oigsat.problem.choices import Choices
 from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import NO, YES, inline_kernel, lean_kernel
+from oigsat.support.ragged import stable_order
 
 # Inner-loop steps between two looks at the clock. Short at first, as most walks end early.
 _FIRST_SLICE, _LONGEST_SLICE = 10_000, 20_000_000
@@ -37,7 +38,7 @@ class _Lists(NamedTuple):
     @classmethod
     def of(cls, owners: Ints, items: Ints, count: int) -> "_Lists":
         start = offsets(np.bincount(owners, minlength=count)).astype(np.uint32)
-        return cls(start, items[np.argsort(owners, kind="stable")].astype(np.uint32))
+        return cls(start, items[stable_order(owners)].astype(np.uint32))
 
 
 class _Index(NamedTuple):

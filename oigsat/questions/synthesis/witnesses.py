@@ -5,15 +5,31 @@ import numpy as np
 from oigsat.problem.cases import Cases
 from oigsat.problem.choices import Choices
 from oigsat.questions.synthesis.evidence import Hollow, Weights
-from oigsat.support.arrays import Floats, offsets
+from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
-from oigsat.support.ragged import lengths, ranges
+from oigsat.support.jit import lean_kernel
 
 _LARGEST_WEIGHT = 1000
 _STEP = 0.3
 _RECENT = 6
 # Intersections that the search for a hollow labelling may try, for each slot.
 _HOLLOW_EFFORT = 50
+
+
+@lean_kernel
+def _reply(
+    start: Ints, first_hit: Ints, case: Ints, cost: Ints, weights: Ints, loads: Ints
+) -> None:
+    """Add to the loads the costs of each choice's cheapest option under the weights."""
+    for choice in range(len(start) - 1):
+        cheapest, least = 0, 1
+        for option in range(start[choice], start[choice + 1]):
+            price = 0
+            for hit in range(first_hit[option], first_hit[option + 1]):
+                price += weights[case[hit]] * cost[hit]
+            cheapest, least = option if price < least else cheapest, min(price, least)
+        for hit in range(first_hit[cheapest], first_hit[cheapest + 1]):
+            loads[case[hit]] += cost[hit]
 
 
 def best_weights(
@@ -23,18 +39,16 @@ def best_weights(
 
     None if they prove no more than ``least`` steps.
     """
-    cases, options = choices.cases, len(choices.choice)
-    case, saving, worst = choices.game.row, -choices.game.cost, cases.worst_loads
-    first_hit = offsets(np.bincount(choices.option, minlength=options))
-    hit_count = lengths(first_hit)
+    cases, game = choices.cases, choices.game
+    first_hit = offsets(np.bincount(choices.option, minlength=len(choices.choice)))
+    hits = first_hit, game.row.astype(np.uint32), game.cost.astype(np.int64)
+    reply = _reply.sized(rounds * len(game.row))
     best, means = None, [-np.inf]
     logs: Floats = np.zeros(len(cases))
     weights = np.ones(len(cases), np.int64)
     for done in range(rounds):
-        worth = np.bincount(choices.option, weights[case] * saving, options)
-        reply = choices.game.cheapest(-worth)
-        hits = ranges(first_hit[reply], hit_count[reply])
-        loads = worst - np.bincount(case[hits], saving[hits], len(cases)).astype(np.int64)
+        loads = cases.worst_loads.astype(np.int64)
+        reply(choices.start, *hits, weights, loads)
         missed, total = int(weights @ loads), int(weights.sum())
         if missed > least * total:
             best, least = Weights(cases, choices, weights), -(-missed // total)
