@@ -78,6 +78,15 @@ class Hypergraph:
         given = self.edge_start, self.members, self.degree * wanted, wanted
         return *given[:2], *build.list_some_incidences.sized(self.size)(*given)
 
+    def induced(self, inside: Bools) -> "tuple[Hypergraph, Ints]":
+        """The graph on these vertices, and where each of its slots is in this one."""
+        edge_start, slots = np.empty_like(self.edge_start), np.empty_like(self.members)
+        given = self.edge_start, self.members, inside, self.list_size, edge_start, slots
+        edges = build.list_induced.sized(self.size)(*given)
+        edge_start, slots = edge_start[: edges + 1], slots[: edge_start[edges]]
+        members = (inside.cumsum(dtype=np.int32) - 1).take(self.members.take(slots))
+        return Hypergraph(self.credit[inside], edge_start, members, list_size=self.list_size), slots
+
     def edge_members(self, edge: int) -> Ints:
         return self.members[self.edge_start[edge] : self.edge_start[edge + 1]]
 

@@ -20,8 +20,38 @@ from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
 
+# Where peeling removes more than this part of the vertices, it pays to do without them.
+_SPARSE = 1 / 8
+
+# A dense set, shares that nearly meet its density, and the top level if that is known.
+_Guess = tuple[DenseSet, Split, Bools | None]
+
+
 def fractional_optimum(graph: On, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
-    dense, split, level = _first_guess(graph, deadline)
+    mean, margin = ceil(Fraction(graph.excess, graph.vertex_count)), graph.degree - graph.credit
+    if graph.is_large and np.count_nonzero(margin <= mean) > _SPARSE * len(margin):
+        peeling = Peeling(graph)
+        peeling.remove_sparse()
+        if peeling.left < (1 - _SPARSE) * len(margin):
+            return _within_core(graph, peeling, deadline)
+    return _optimum(graph, _first_guess(graph, deadline), deadline)
+
+
+def _within_core(
+    graph: On, peeling: Peeling, deadline: Deadline
+) -> tuple[DenseSet, Orientation[On]]:
+    """A peeled vertex can lose all the edges that it has left, which is less than the density."""
+    core, slots = graph.induced(peeling.live)
+    dense, inner = _optimum(core, _smoothed(core, deadline), deadline)
+    share = Orientation.following(graph, peeling.order).share * np.int32(inner.unit)
+    share[slots] = inner.share
+    inside = peeling.live.copy()
+    inside[peeling.live] = dense.inside
+    return DenseSet(graph, inside, fractional=True), Orientation(graph, share, inner.unit)
+
+
+def _optimum(graph: On, guess: _Guess, deadline: Deadline) -> tuple[DenseSet, Orientation[On]]:
+    dense, split, level = guess
     spans = graph.is_large and not (split.balanced or deadline.expired or graph.has_wide_edges)
     tree = SpanningTree(split, level) if spans else None
     while not split.balanced and not deadline.expired:
@@ -68,8 +98,7 @@ def _levelled_inwards(graph: Hypergraph, margin: Ints) -> Split | None:
     return split if split.balanced else None
 
 
-def _first_guess(graph: Hypergraph, deadline: Deadline) -> tuple[DenseSet, Split, Bools | None]:
-    """A dense set, shares that nearly meet its density, and the top level if that is known."""
+def _first_guess(graph: Hypergraph, deadline: Deadline) -> _Guess:
     margin = graph.degree - graph.credit
     # One exact pass levels a cube, with any credits, and an even split a regular graph.
     is_regular = not np.ptp(graph.degree if graph.is_plain else margin)
@@ -80,6 +109,10 @@ def _first_guess(graph: Hypergraph, deadline: Deadline) -> tuple[DenseSet, Split
         split = Split(graph, core.density)
         split.smooth(4)
         return dense, split, None
+    return _smoothed(graph, deadline)
+
+
+def _smoothed(graph: Hypergraph, deadline: Deadline) -> _Guess:
     relaxed = Relaxation(graph, deadline)
     dense = DenseSet(graph, relaxed.top, fractional=True)
     if not relaxed.settled:

@@ -7,7 +7,7 @@ by position, then by their first member; those with one vertex are left out.
 import numpy as np
 
 from oigsat.support.arrays import Bools, Ints
-from oigsat.support.jit import ZERO, inline_kernel, kernel
+from oigsat.support.jit import ZERO, inline_kernel, kernel, lean_kernel
 
 # ``edge_start`` and ``members``; then the edges of each vertex, as ``list_incidences`` has them.
 Links = tuple[Ints, Ints, Ints, Ints]
@@ -245,3 +245,20 @@ def edge_of(edge_start: Ints, members: Ints, slot: int, edge: int) -> int:
     while edge_start[np.uint64(edge + 1)] <= slot:
         edge += 1
     return edge
+
+
+@lean_kernel
+def list_induced(
+    edge_start: Ints, members: Ints, inside: Bools, heads: int, new_start: Ints, slots: Ints
+) -> int:
+    """The slots of a vertex set in the edges that have more than ``heads``. Returns the edges."""
+    edges = used = new_start[0] = 0
+    for edge in range(len(edge_start) - 1):
+        filled = used
+        for slot in range(np.uint32(edge_start[edge]), np.uint32(edge_start[edge + 1])):
+            slots[np.uint32(filled)] = slot
+            filled += int(inside[np.uint32(members[slot])])
+        is_kept = int(filled - used > heads)
+        edges, used = edges + is_kept, used + is_kept * (filled - used)
+        new_start[np.uint32(edges)] = used
+    return edges

@@ -79,6 +79,8 @@ def under_groups(search: Search, alpha: int) -> Generator[int, None, None]:
 def with_few_values(search: Search, alpha: int, run: Run) -> Generator[int, None, None]:
     """The solver, on tables with ever more values."""
     for most in _FEW_VALUES:
+        # For building the formula and checking a refutation, which the solver does not count.
+        yield _LONGEST_TURN
         kind = Restricted(search.kind, Group(), most)
         outcome = yield from by_cases(kind, search, alpha, run)
         if isinstance(outcome, Rule):

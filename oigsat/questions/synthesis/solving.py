@@ -23,6 +23,8 @@ from oigsat.support.run import DEFAULT_SOLVER, Run
 
 _FIRST_CASES, _GROWTH = 96, 3
 _FIRST_CONFLICTS = 2000
+# In literals.
+_SMALL_FORMULA = 1_000_000
 # A formula is split into cubes, if there are workers, in place of a turn of this many conflicts.
 _HARD = 32_000
 # The steps that the walk gets for the solver's work: about a fifth of the time.
@@ -45,12 +47,17 @@ def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = Non
     return by_cases(search.kind, search, alpha, run, cubes)
 
 
-def _solved(prover: Prover, run: Run, cubes: Cubes | None) -> Generator[int, None, Ints | Proof]:
+def _solved(
+    prover: Prover, run: Run, cubes: Cubes | None, briefly: bool = False
+) -> Generator[int, None, Ints | Proof | None]:
+    """None only if it tries ``briefly``."""
     steps_per_conflict = _STEPS_PER_CONFLICT + prover.unsent // _LITERALS_PER_STEP
     yield _STEPS_PER_LITERAL * prover.unsent
     conflicts = _FIRST_CONFLICTS
     while (outcome := prover.solve(conflicts)) is None:
         yield steps_per_conflict * conflicts
+        if briefly:
+            break
         prover.hand_over(Embedded(DEFAULT_SOLVER, **_CADICAL))
         conflicts = min(2 * conflicts, 2**30)
         if cubes and conflicts >= _HARD:
@@ -74,12 +81,15 @@ def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | No
         part = cases.only(kept)
         formula = encoder(kind.layout, [(part, None)], run.deadline)
         with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
-            outcome = yield from _solved(prover, run, cubes)
+            # Cases that only just suffice for a refutation make it far harder than more of them do.
+            may_grow = not kept.all() and prover.unsent < _SMALL_FORMULA
+            outcome = yield from _solved(prover, run, cubes, briefly=may_grow)
         if isinstance(outcome, Proof):
             return Refuted(part, outcome, kind.name)
-        rule = formula.rule(outcome)
-        if kept.all() or not (is_broken := rule.loads(cases) > alpha).any():
-            return rule
+        if outcome is not None:
+            rule = formula.rule(outcome)
+            if kept.all() or not (is_broken := rule.loads(cases) > alpha).any():
+                return rule
         count *= _GROWTH
 
 
@@ -93,6 +103,7 @@ def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Tu
             outcome = yield from _solved(prover, run, cubes)
             if isinstance(outcome, Proof):
                 return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
+            assert outcome is not None
             clashes.append(formula.clashes_in(outcome))
             if not len(clashes[-1]):
                 return formula.rule(outcome)
