@@ -16,7 +16,7 @@ from oigsat.problem.cases import Cases
 from oigsat.problem.family import Family
 from oigsat.problem.formula import Caps, Demands, LoadFormula
 from oigsat.problem.layout import Layout
-from oigsat.problem.levels import Duels, Grid, Levels, fractional_parts, widened
+from oigsat.problem.levels import Duels, Grid, Levels, fractional_parts, rungs, widened
 from oigsat.problem.rules import Rule
 from oigsat.support.arrays import Floats, Ints, offsets
 from oigsat.support.deadline import Deadline
@@ -127,9 +127,7 @@ class DuelFormula(LoadFormula):
         above = model.add_variables(
             "values", count * (most - 1), lambda i: f"{_item(i // (most - 1))} is above a value"
         ).reshape(count, most - 1)
-        model.add_clauses(
-            Groups.of_rows(np.stack((-above[:, 1:], above[:, :-1]), -1).reshape(-1, 2))
-        )
+        model.add_clauses(rungs(above))
         if not len(duels.lead):
             return self._true[:0], lambda _: np.zeros(count)
         duels, number = duels.distinct()
@@ -164,7 +162,7 @@ def _with_levels(
 ) -> tuple[Ints, _Reader]:
     """For distinct duels in increasing order."""
     levels = Levels(model, grid, order.size, _item, "")
-    levels.normalize(duels, before)
+    levels.fix_least(duels, before)
     won = levels.variables_for(duels)
     levels.enforce(won, duels, before)
     levels.enforce(-won, duels.reversed(), -before)

@@ -87,6 +87,11 @@ class Duels(NamedTuple):
         return Duels(self.rival, self.winner, -self.lead)
 
 
+def rungs(ladders: Ints) -> Groups:
+    """Clauses by which each variable in a row implies the one before it."""
+    return Groups.of_rows(np.stack((-ladders[:, 1:], ladders[:, :-1]), -1).reshape(-1, 2))
+
+
 class Levels:
     """The levels of some items. ``before`` says of a duel that its winner has the smaller part."""
 
@@ -100,14 +105,24 @@ class Levels:
 
         self._reached = model.add_variables(f"levels{at}", count * top, meaning).reshape(count, top)
 
-    def normalize(self, duels: Duels, before: Ints) -> None:
+    def fix_one(self, duels: Duels, before: Ints) -> None:
         """Adding a constant to ψ changes nothing, so one ψ may be whole, and the least below 1."""
         model, reached, whole = self._model, self._reached, np.bincount(duels.winner).argmax()
         leading = np.union1d(before[duels.winner == whole], -before[duels.rival == whole])
         model.add_clauses(Groups.of_rows(leading[:, None]))
         model.add_clauses(Groups.of_rows(-reached[None, :, 0]))
-        rungs = np.stack((-reached[:, 1:], reached[:, :-1]), -1).reshape(-1, 2)
-        model.add_clauses(Groups.of_rows(rungs))
+        model.add_clauses(rungs(reached))
+
+    def fix_least(self, duels: Duels, before: Ints) -> None:
+        """In place of ``fix_one``: the least ψ is 0. A solver then needs fewer conflicts."""
+        model, reached = self._model, self._reached
+        least = model.add_variables("least", len(reached), lambda i: f"psi of {self._item(i)} is 0")
+        model.add_clauses(Groups.of_rows(least[None]))
+        first = distinct(before)[0]
+        winner, rival, before = duels.winner[first], duels.rival[first], before[first]
+        for pair in ((least, -reached[:, 0]), (least[winner], before), (least[rival], -before)):
+            model.add_clauses(Groups.of_rows(np.column_stack((-pair[0], pair[1]))))
+        model.add_clauses(rungs(reached))
 
     def variables_for(self, duels: Duels) -> Ints:
         def meaning(i: int) -> str:

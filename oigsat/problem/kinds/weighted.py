@@ -69,7 +69,7 @@ class _PsiFormula(OrderFormula):
         before = self._before(key, duels.winner, duels.rival)
         at = "".join(f" at {cases.hypotheses.points[x]}" for x in key)
         levels = Levels(self.model, self._grid, count, partial(member_text, cases), at)
-        levels.normalize(duels, before)
+        levels.fix_one(duels, before)
         won = levels.variables_for(duels)
         levels.enforce(won, duels, before)
         self._levels[key] = levels
