@@ -182,8 +182,9 @@ def quick_split_off(tree: Tree, cell: Labels) -> list[tuple[int, int]]:
     """Sets of rows are bits."""
     rows, mark, offs = sum(1 << h for h in cell), tree.setting.mark, []
     spend(len(tree.copies) * (4 + len(tree.rows) // 200), briefly=True)
-    giving = tree.once(Bits).giving
-    for x in tree.copies:
+    giving, first = tree.once(Bits).giving, tree.rows[cell[0]]
+    # Where all rows agree with the first, none is split off.
+    for x in [x for x in tree.copies if rows & giving[x][first[x]] != rows]:
         times = [(rows & some).bit_count() for y, some in giving[x].items() if y != mark]
         if off := sum(sorted(times)[: -tree.setting.size]):
             offs.append((off, x))

@@ -19,7 +19,6 @@ from oigsat.graphs.hypergraph import Hypergraph
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 
-
 # Where peeling removes more than this part of the vertices, it pays to do without them.
 _SPARSE = 1 / 8
 
