@@ -168,6 +168,11 @@ class ClashFormula:
         wrong = Groups(cases.slots_by_case.start, -self._right[cases.slots_by_case.literals])
         model.constraints.append(AtMost(wrong, cases.credit, plus_alpha=True, direct=True))
 
+    @property
+    def words(self) -> int:
+        """The size of its table of opponents."""
+        return int(self._opponents.size)
+
     def forbidding(self, clashes: Groups) -> Clauses:
         if not self._all_clash(clashes):
             raise EngineError("slots that were found to clash do not")

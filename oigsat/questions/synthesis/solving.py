@@ -33,6 +33,8 @@ _STEPS_PER_LITERAL, _STEPS_PER_CONFLICT, _STEPS_PER_POLL = 4, 800, 200_000
 _LITERALS_PER_STEP = 200
 # Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
 _CLASHES_PER_PASS = 20
+# It also takes this many for each word of the slots' sets of hypotheses.
+_STEPS_PER_WORD = 20
 # Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
 # do not record that eliminated clauses come back, which would slow their check. Of its two modes of
 # search, the stable one is the quicker here.
@@ -104,6 +106,7 @@ def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Tu
             if isinstance(outcome, Proof):
                 return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
             assert outcome is not None
+            yield _STEPS_PER_WORD * formula.words
             clashes.append(formula.clashes_in(outcome))
             if not len(clashes[-1]):
                 return formula.rule(outcome)

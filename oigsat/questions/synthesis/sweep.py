@@ -33,7 +33,10 @@ from oigsat.support.ragged import lengths, owners, ranges
 _MOST_CELLS, _MOST_WASTE = 20_000_000, 30
 _CELLS_PER_STEP, _CELLS_PER_CALL, _LEAST_CALLS = 2, 50_000_000, 10
 _LEAST_GRID, _MOST_VALUES = 32, 1000
-_WARM, _COLD, _BUMP, _FADING = 0.5, 0.15, 0.1, 0.003
+# The temperatures; the weight that an overloaded case gains in a round while they fall, and after;
+# and the part of a weight that fades in a round.
+_WARM, _COLD = 0.5, 0.15
+_BUMP, _LAST_BUMP, _FADING = 0.1, 0.4, 0.003
 # At each stage, the best of this many searches goes on for twice as many rounds as the last stage.
 _RIVALS, _FIRST_ROUNDS = 3, 200
 
@@ -96,9 +99,10 @@ class _Tournament:
 
     def _sweep(self, state: State, rounds: int, heat: float) -> int:
         noise = self._rng.permutation(self._noise) * np.float32(heat)
+        bump = _BUMP if heat > _COLD else _LAST_BUMP
         # It runs only on slow questions, where it always pays to compile.
         compiled = sweep.sized(_CELLS_PER_CALL)
-        overloads = compiled(self._tables, state, self._scratch, noise, rounds, _BUMP, _FADING)
+        overloads = compiled(self._tables, state, self._scratch, noise, rounds, bump, _FADING)
         if not overloads and self.solution is None:
             psi = np.take_along_axis(state.psi, self._rows.argsort(), axis=1)
             self.solution = (psi + self._cases.pools.says / LABELS) / self._grid
