@@ -82,6 +82,10 @@ NEED_SAT = (
     ("random:9,2,30,1", "erm", 5),
     ("random:7,2,20,1", "local", 4),
 )
+# The rows and seeds of random classes on 8 points, at n = 4.
+TWELVE = ((20, 2), (21, 1), (22, 3), (23, 4), (24, 5), (25, 6))
+TWELVE += ((25, 12), (26, 7), (27, 8), (28, 9), (29, 10), (30, 11))
+SPLIT = ("random:8,2,21,1", "random:8,2,25,6", "random:8,2,30,11")
 CANTOR_SIZES = (2, 3, 4)
 LARGEST = (10, 12, 14)
 
@@ -245,6 +249,30 @@ def reach() -> Table:
     return table
 
 
+def weighted_reach() -> Table:
+    kinds = "weighted-global", "weighted-local"
+    table = Table("Class", *(f"`{kind}`" for kind in kinds), summarized=False)
+    for source in (f"random:8,2,{rows},{seed}" for rows, seed in TWELVE):
+        cells = []
+        for kind in kinds:
+            ours, result = timed(partial(oigsat.synthesize, source, 4, kind, time_limit=CAP), 1)
+            (row,) = result.rows
+            cells.append(f"{row.alpha} in {seconds(ours)}" if row.alpha else row.cell())
+        table.add(f"`{source}`", *cells)
+    return table
+
+
+def cubes() -> Table:
+    table = Table("Class", "One thread", "`--threads 2`", "Ratio")
+    for source in SPLIT:
+        asked = partial(oigsat.synthesize, source, 4, "weighted-global")
+        (one, alone), (two, split) = timed(asked, 1), timed(partial(asked, threads=2), 1)
+        agree(source, alone.alpha, split.alpha)
+        table.add(f"`{source}`", seconds(one), seconds(two), Speedup(one / two))
+    return table
+
+
 def run() -> Iterator[Table]:
     yield from (hard(HARD, "Plain CNF"), hard(WEIGHTED, "Plain CP-SAT"), settings())
-    yield from (by_sat(), first_and_later(), without_sat(), reach(), refutations())
+    yield from (by_sat(), first_and_later(), without_sat(), reach())
+    yield from (weighted_reach(), cubes(), refutations())

@@ -60,7 +60,8 @@ def test_a_time_limit_ends_the_cubes():
     assert (found.status, found.lower) == ("unknown", 2)
 
 
-def test_cubes_on_dask(command, drat_only, tmp_path):
+def test_cubes_on_dask(command, drat_only, monkeypatch, tmp_path):
+    monkeypatch.setattr(solving.Prover, "solve", lambda *_: None)
     options = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": "127.0.0.1:0"}
     path, question = tmp_path / "c.json", ("random:8,2,14,3", "-n", 4, "--learner", "global")
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:

@@ -6,8 +6,9 @@ question chooses.
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from oigsat.engine.workers import Workers, start_workers
 from oigsat.support.deadline import NEVER, Deadline, OutOfTime
@@ -17,8 +18,7 @@ Answer = TypeVar("Answer")
 # Given a cube, when to give up its search, and the deadline for the rest of the work on it.
 Solve = Callable[[str, Deadline, Deadline], Answer]
 
-# A cube that takes longer is split on this many more variables. Deeper cubes get longer.
-_SECONDS = 2.0
+# A cube that takes too long is split on this many more variables.
 _SPLIT = 2
 
 
@@ -32,19 +32,28 @@ def parts_of(cube: str, variables: int) -> list[str]:
     ]
 
 
+@dataclass(frozen=True)
+class Splittable(Generic[Answer]):
+    """A question with this many variables to split on. Deeper cubes get more than ``seconds``."""
+
+    solve: Solve[Answer]
+    variables: int
+    seconds: float = 2.0
+
+
 def _attempt(
-    solve: Solve[Answer], cube: str, variables: int, formula_size: int, deadline: Deadline = NEVER
+    question: Splittable[Answer], cube: str, formula_size: int, deadline: Deadline = NEVER
 ) -> Answer | list[str]:
     """A worker's answer for one cube; or, if that takes long, the cubes to split it into."""
-    patience = (
-        deadline.sooner(_SECONDS * (1 + len(cube) / 8)) if len(cube) < variables else deadline
-    )
+    patience = deadline
+    if len(cube) < question.variables:
+        patience = deadline.sooner(question.seconds * (1 + len(cube) / 8))
     with limits(max_formula_size=formula_size):
         try:
-            return solve(cube, patience, deadline)
+            return question.solve(cube, patience, deadline)
         except OutOfTime:
             deadline.check()
-    return parts_of(cube, variables)
+    return parts_of(cube, question.variables)
 
 
 class Cubes:
@@ -53,8 +62,12 @@ class Cubes:
     def __init__(self, workers: Workers | int) -> None:
         self._workers = workers
 
+    def but_one(self) -> "Cubes":
+        """For a caller who keeps one of this machine's threads busy."""
+        return Cubes(self._workers - 1) if isinstance(self._workers, int) else self
+
     def answers(
-        self, solve: Solve[Answer], first: list[str], variables: int, deadline: Deadline
+        self, question: Splittable[Answer], first: list[str], deadline: Deadline
     ) -> Generator[Answer | list[str] | None, None, None]:
         """Each cube's answer or its parts, and None now and then. ``close`` calls them off."""
         with ExitStack() as stack:
@@ -63,7 +76,7 @@ class Cubes:
             waiting, running, size = first.copy(), list[Any](), limit("max_formula_size")
             while waiting or running:
                 while waiting and len(running) < workers.count():
-                    running.append(workers.submit(_attempt, solve, waiting.pop(0), variables, size))
+                    running.append(workers.submit(_attempt, question, waiting.pop(0), size))
                 deadline.check()
                 future = next((each for each in running if each.done()), running[0])
                 if (outcome := workers.outcome(future)) is not None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oigsat.engine.cubes import Cubes, parts_of
+from oigsat.engine.cubes import Cubes, Splittable, parts_of
 from oigsat.model.constraints import Model
 from oigsat.solvers.backends import Embedded
 from oigsat.solvers.proofs import Proof, Prover
@@ -16,6 +16,10 @@ from oigsat.support.run import DEFAULT_SOLVER, Run
 
 # More variables than any search could be split on.
 _MOST_VARIABLES = 60
+# The formula is known to be hard, and each cube has to learn afresh.
+_SECONDS = 10.0
+# The turn of the solver that keeps to the whole formula.
+CONFLICTS = 5000
 
 
 @dataclass(frozen=True)
@@ -61,18 +65,22 @@ def _busiest(tables: list[Ints], primary: int) -> list[int]:
 def by_cubes(
     prover: Prover, cubes: Cubes, deadline: Deadline
 ) -> Generator[Ints | Proof | None, None, None]:
-    """None while the workers are busy, and then what ``prover.solve`` would give in the end."""
+    """What ``prover.solve`` would give in the end, and before that None after each of its turns.
+
+    Cubes can take far longer than the whole, so the prover goes on beside them.
+    """
     formula = _Formula(prover.tables, prover.primary, _busiest(prover.tables, prover.primary))
-    variables, lemmas = len(formula.splitting), dict[str, str]()
-    answers = cubes.answers(formula.solve, parts_of("", variables), variables, deadline)
-    with closing(answers):
+    whole, lemmas = Splittable(formula.solve, len(formula.splitting), _SECONDS), dict[str, str]()
+    with closing(
+        cubes.but_one().answers(whole, parts_of("", whole.variables), deadline)
+    ) as answers:
         for answer in answers:
-            if isinstance(answer, np.ndarray):
-                yield answer
-                return
             if isinstance(answer, tuple):
                 lemmas[answer[0]] = answer[1]
-            yield None
+            elif answer is None:
+                yield prover.solve(CONFLICTS)
+            elif isinstance(answer, np.ndarray):
+                yield answer
     # The negations of a cube's two halves give its own, down to the empty clause.
     split = sorted({cube[:length] for cube in lemmas for length in range(len(cube))}, reverse=True)
     yield prover.accepted("".join([*lemmas.values(), *map(formula.negation, split)]))
@@ -80,6 +88,8 @@ def by_cubes(
 
 def decided(model: Model, alpha: int, run: Run, cubes: Cubes) -> Ints | Proof:
     """A solution of the model at α, or a checked proof that it has none."""
-    prover = Prover(model, alpha, run, Embedded(DEFAULT_SOLVER))
-    with closing(by_cubes(prover, cubes, run.deadline)) as outcomes:
+    with (
+        closing(Prover(model, alpha, run, Embedded(DEFAULT_SOLVER))) as prover,
+        closing(by_cubes(prover, cubes, run.deadline)) as outcomes,
+    ):
         return next(outcome for outcome in outcomes if outcome is not None)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oigsat.classes.renamings import Renaming
-from oigsat.engine.cubes import Cubes, start_cubes
+from oigsat.engine.cubes import Cubes, Splittable, start_cubes
 from oigsat.errors import EngineError, InputError, LimitError
 from oigsat.model.constraints import Groups
 from oigsat.questions.extremal.clauses import TRUE
@@ -290,8 +290,9 @@ class Decider(ExitStack):
     ) -> Example | Refutation:
         classes, refuted = question.classes, list[Refutation]()
         solve = partial(_decide_cube, question, replace(self._run, deadline=NEVER))
+        whole = Splittable(solve, len(classes.universe.firsts))
         groups, splits = self._groups(classes), 0
-        with closing(cubes.answers(solve, [""], len(classes.universe.firsts), deadline)) as answers:
+        with closing(cubes.answers(whole, [""], deadline)) as answers:
             for answer in answers:
                 if isinstance(answer, Example):
                     return answer

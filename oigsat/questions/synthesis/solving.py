@@ -9,7 +9,7 @@ from contextlib import closing
 import numpy as np
 
 from oigsat.engine.cubes import Cubes
-from oigsat.engine.splitting import by_cubes
+from oigsat.engine.splitting import CONFLICTS, by_cubes
 from oigsat.model.constraints import Groups
 from oigsat.problem.clashes import BY_CLASHES, ClashFormula
 from oigsat.problem.kind import Kind
@@ -26,9 +26,9 @@ _FIRST_CONFLICTS = 2000
 # In literals.
 _SMALL_FORMULA = 1_000_000
 # A formula is split into cubes, if there are workers, in place of a turn of this many conflicts.
-_HARD = 32_000
+_HARD = 8000
 # The steps that the walk gets for the solver's work: about a fifth of the time.
-_STEPS_PER_LITERAL, _STEPS_PER_CONFLICT, _STEPS_PER_POLL = 4, 800, 200_000
+_STEPS_PER_LITERAL, _STEPS_PER_CONFLICT = 4, 800
 # In a larger formula a conflict takes longer.
 _LITERALS_PER_STEP = 200
 # Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
@@ -65,7 +65,7 @@ def _solved(
         if cubes and conflicts >= _HARD:
             with closing(by_cubes(prover, cubes, run.deadline)) as outcomes:
                 while (outcome := next(outcomes)) is None:
-                    yield _STEPS_PER_POLL
+                    yield steps_per_conflict * CONFLICTS
             break
     return outcome
 
