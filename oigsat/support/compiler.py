@@ -3,6 +3,7 @@
 import gc
 import logging
 import pickle
+import sys
 import threading
 from contextlib import ExitStack
 from functools import cache
@@ -62,7 +63,10 @@ def is_switched_off() -> bool:
 
 @cache
 def _say_once(message: str, level: int = logging.INFO) -> None:
-    logging.getLogger("oigsat").log(level, message)
+    (log := logging.getLogger("oigsat")).log(level, message)
+    # Until a program sets up logging, Python shows only warnings. A long wait needs a word too.
+    if level < logging.WARNING and not log.hasHandlers():
+        sys.stderr.write(f"{message}\n")
 
 
 class _Call(threading.local):

@@ -82,7 +82,7 @@ class _EveryChoice(MeasuredRule):
 
 
 class _WorstFormula(PickFormula):
-    def _pick(self, cases: Cases, caps: object, holds: Ints) -> None:
+    def _justify(self, cases: Cases, caps: object, holds: Ints) -> None:
         """Slots of a case that differ have different training sets, so one ERM misses them all."""
         self.model.add_clauses(Groups.of_rows(-holds[:, None]))
 

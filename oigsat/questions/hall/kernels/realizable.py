@@ -68,7 +68,7 @@ class CubeScratch(NamedTuple):
 
 
 @lean_kernel
-def _peel(
+def _peel_level(
     table: Table,
     cells: Cells,
     level: int,
@@ -132,7 +132,7 @@ def _passes(
 
     If ``sparse``, it starts from that ``most``, and uses what ``rank_points`` has found since.
     """
-    verdict = _peel(table, cells, level, scratch, room, sparse, path, goal)
+    verdict = _peel_level(table, cells, level, scratch, room, sparse, path, goal)
     if verdict <= _PASSED:
         return verdict == _PASSED
     edge_start, members = edges_at(cells, level)
