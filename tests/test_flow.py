@@ -12,7 +12,7 @@ from oigsat import load
 from oigsat.errors import EngineError
 from oigsat.graphs import flow, hypergraph
 from oigsat.graphs.evidence import Orientation
-from oigsat.graphs.flow import integer
+from oigsat.graphs.flow import fractional, integer
 from oigsat.graphs.flow.relaxation import even_split
 from oigsat.graphs.flow.split import Split
 from oigsat.graphs.kernels import relax, shares
@@ -131,6 +131,15 @@ def test_the_heuristics_for_large_graphs_change_no_optimum(kernel_mode, monkeypa
             monkeypatch.setattr(hypergraph, "LARGE", large)
             found.append((optimum(graph), optimum(graph, fractional=True)))
         assert found[0] == found[1], seed
+
+
+def test_the_core_alone_has_the_fraction(monkeypatch):
+    sparse = [graph_of(f"random:9,{2 + seed % 2},{3 + 9 * seed},{seed}") for seed in range(16)]
+    graphs = [*sparse, *map(varied_graph, range(48))]
+    expected = [optimum(graph, fractional=True) for graph in graphs]
+    monkeypatch.setattr(hypergraph, "LARGE", 0)
+    monkeypatch.setattr(fractional, "_SPARSE", -1)
+    assert [optimum(graph, fractional=True) for graph in graphs] == expected
 
 
 @pytest.mark.parametrize("searches", [True, False])
