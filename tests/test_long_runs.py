@@ -84,6 +84,21 @@ def test_a_cluster_that_loses_a_worker(expected, command, monkeypatch):
         assert (row["alpha"], tuple(row["sample"])) == (str(expected[0]), expected[1])
 
 
+def test_a_client_that_fails_to_close_loses_no_answer(monkeypatch):
+    close = Client.close
+
+    def close_badly(client, **options):
+        monkeypatch.undo()
+        close(client, **options)
+        raise AssertionError
+
+    with local_cluster(1) as cluster:
+        monkeypatch.setattr(Client, "close", close_badly)
+        table = oigsat.hall("cube:3", 2, scheduler=cluster.scheduler_address)
+        assert Client.close is close
+    assert table.results[0].alpha == 1
+
+
 def test_a_cluster_records_the_tree_that_one_thread_does(tmp_path, monkeypatch):
     paths, submitted = (tmp_path / "cluster.json", tmp_path / "thread.json"), []
     question = {"hypotheses": "random:16,2,100,1", "n": 6, "fractional": True}

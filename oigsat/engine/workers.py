@@ -106,7 +106,8 @@ def start_workers(
         try:
             yield _Cluster(connected)
         finally:
-            with suppress(OSError):
+            # Dask asserts a status that its own thread may be changing at that moment.
+            with suppress(OSError, AssertionError):
                 connected.close(timeout=1)
     elif client is not None:
         yield _Cluster(client)
