@@ -31,7 +31,7 @@ from oigsat.support.limits import require_within
 from oigsat.support.run import Run
 
 # All refutations together may take this many times as long as the search, or this many seconds.
-_TIMES_THE_SEARCH, _LEAST_SECONDS = 5, 3.0
+_TIMES_THE_SEARCH, _LEAST_SECONDS = 5, 6.0
 # About what a hint takes in the file, and of the checker's limit on its work.
 _BYTES_PER_HINT, _CELLS_PER_HINT = 8, 2
 
