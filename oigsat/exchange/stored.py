@@ -11,7 +11,7 @@ from oigsat.engine.question import StoredQuestion
 from oigsat.errors import InputError, LimitError
 from oigsat.graphs.one_inclusion import build_graph
 from oigsat.graphs.setting import Setting
-from oigsat.problem.clashes import BY_CLASHES
+from oigsat.problem.clashes import BY_CLASHES, BY_CLASHES_PER_EDGE
 from oigsat.problem.duels import BY_DUELS
 from oigsat.problem.formula import BY_PICKS
 from oigsat.problem.scoring import Scoring
@@ -23,7 +23,7 @@ from oigsat.questions.synthesis.question import restored_question
 
 _ENCODERS: dict[str, Collection[int]] = {
     "sample": sample.ENCODERS,
-    "learner": (BY_PICKS, BY_CLASHES, BY_DUELS),
+    "learner": (BY_PICKS, BY_CLASHES_PER_EDGE, BY_DUELS, BY_CLASHES),
     "extremal": BY_ENCODER,
     "measure": no_clash.ENCODERS,
 }

@@ -21,12 +21,18 @@ def require_solvable(terms: int) -> None:
     require_within("max_formula_size", 10 * terms, "the LP, at ten literals a term,")
 
 
+def _size(numbers: Ints | Wholes) -> int:
+    return max(int(numbers.max(initial=1)), -int(numbers.min(initial=0)))
+
+
 def exact_product(count: int, targets: Ints, sources: Ints, entries: Ints, by: Wholes) -> Wholes:
     """A sparse matrix of ``count`` rows, with ``entries`` at (target, source), times a vector."""
+    # No sum can be larger. Machine integers are many times as quick.
+    whole = np.int64 if max(len(entries), 1) * _size(entries) * _size(by) < 2**63 else object
     used = (by != 0)[sources]
-    sums = np.zeros(count, object)
-    np.add.at(sums, targets[used], entries[used].astype(object) * by[sources[used]])
-    return sums
+    sums = np.zeros(count, whole)
+    np.add.at(sums, targets[used], entries[used].astype(whole) * by.astype(whole)[sources[used]])
+    return sums.astype(object)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,7 +19,7 @@ from oigsat.classes.core import HypothesisClass
 from oigsat.model.constraints import Groups
 from oigsat.problem.scoring import Scoring
 from oigsat.support.arrays import Bools, Ints, offsets
-from oigsat.support.ragged import lengths, opens, stable_order
+from oigsat.support.ragged import lengths, opens, places_in, stable_order
 
 Key = tuple[int, ...]
 # A sample with its labels if agnostic, and otherwise with the first hypothesis that gives them.
@@ -155,7 +155,7 @@ class Cases:
 
     def places(self, some: "Cases") -> Ints:
         """Where the cases of a part of these are."""
-        return self.number.searchsorted(some.number)
+        return places_in(self.number, some.number)
 
     def only(self, kept: Bools) -> "Cases":
         return replace(self.with_slots(kept[self.slots.case]), whole=False)

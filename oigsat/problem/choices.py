@@ -13,7 +13,7 @@ from oigsat.problem.layout import Layout
 from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.limits import require_within
-from oigsat.support.ragged import distinct, lengths, opens, owners, pieces, ranges
+from oigsat.support.ragged import distinct, lengths, opens, owners, pieces, places_in, ranges
 
 _OPTIONS = "the table of the learner's options"
 
@@ -47,7 +47,7 @@ class Choices:
     @cached_property
     def key(self) -> Ints:
         """By option, the number of its key."""
-        return np.asarray(self.layout.keys(self.cases)[1][self.choice])
+        return np.asarray(self.layout.key_rows(self.cases)[1][self.choice])
 
     @cached_property
     def entries(self) -> tuple[Ints, Ints]:
@@ -133,7 +133,7 @@ class _Edges:
             return start[edge], start[edge + 1] - start[edge]
         wanted = edge * self._radix + said
         low, high = start[edge[0, 0]], start[edge[-1, -1] + 1]
-        first = low + self._answers[low : high - 1].searchsorted(wanted)
+        first = low + places_in(self._answers[low : high - 1], wanted)
         return first, np.where(self._answers[first] == wanted, self._alike[first], 0)
 
 
@@ -192,7 +192,7 @@ def with_ties(choices: Choices, entries: Ints) -> Choices:
     At a choice they become one option, which saves only what all those of least loss save.
     """
     cases, layout = choices.cases, choices.layout
-    keys = np.array([key[0] if key else 0 for key in layout.keys(cases)[0]])
+    keys = np.array([key[0] if key else 0 for key in layout.keys(cases)])
     entry = entries[keys[choices.key], choices.picked[:, 0]]
     first, merged = distinct(choices.choice * (entries.max() + 1) + entry)
     loss = choices.loss[first]

@@ -14,18 +14,19 @@ import numpy as np
 
 from oigsat.errors import EngineError, InputError
 from oigsat.model.constraints import AtMost, Clauses, Groups, Model
-from oigsat.problem.cases import Key
+from oigsat.problem.cases import Cases, Key
 from oigsat.problem.formula import PROOF_KEYS, Demands
 from oigsat.problem.layout import Layout
 from oigsat.problem.rules import Preferences, Rule, Table
-from oigsat.support.arrays import Bools, Ints, offsets
+from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import inline_kernel, lean_kernel
 from oigsat.support.limits import require_within
-from oigsat.support.ragged import lengths, owners, ranges
+from oigsat.support.ragged import distinct, lengths, owners, ranges
 
-# Only ``auto`` uses this encoder, whose formula is not known before it is solved.
-BY_CLASHES = 2
+# Only ``auto`` uses this encoder, whose formula is not known before it is solved. Stored proofs
+# may be for the one before it.
+BY_CLASHES, BY_CLASHES_PER_EDGE = 4, 2
 # Sets of hypotheses are rows of words of this many bits.
 _BITS = 60
 # The clashes that one solution gives at each point.
@@ -113,9 +114,11 @@ def clashing_pairs(slots: Ints, supporters: Ints, opponents: Ints) -> Ints:
     supporters, opponents = supporters[slots], opponents[slots]
     if len(slots) * supporters.size > _PAIR_STEPS:
         return np.empty((0, 2), np.int64)
-    covered = ~(supporters[:, None] & ~opponents).any(axis=2)
-    pairs = slots[np.argwhere(covered & covered.T)]
-    return np.asarray(pairs[pairs[:, 0] < pairs[:, 1]])
+    covered = np.ones((len(slots), len(slots)), np.bool_)
+    for backers, against in zip(supporters.T, opponents.T, strict=True):
+        covered &= backers[:, None] & ~against == 0
+    one, other = np.divmod(np.flatnonzero(covered & covered.T), len(slots))
+    return np.column_stack((slots[one], slots[other]))[one < other]
 
 
 def small_clashes_among(slots: Ints, supporters: Ints, opponents: Ints) -> set[Key]:
@@ -134,10 +137,30 @@ def small_clashes_among(slots: Ints, supporters: Ints, opponents: Ints) -> set[K
     return {tuple(sorted(clash[:size])) for size, *clash in rows}
 
 
+def literals_by_sides(cases: Cases, supporters: Ints, opponents: Ints) -> Ints:
+    """Slots at one point that split one pool alike share a variable, whatever they trained on."""
+    words = [distinct(word)[1] for word in np.vstack((supporters, opponents)).T]
+    sides = distinct(lexicographic_keys(np.array(words)))[1].reshape(2, -1)
+    first, split = distinct(lexicographic_keys(np.vstack((cases.slots.point, np.sort(sides, 0)))))
+    variable = first.argsort().argsort()[split].astype(np.int32) + 1
+    return np.where(sides[0] == sides[0, first[split]], variable, -variable)
+
+
+def literals_by_edge(cases: Cases, supporters: Ints, opponents: Ints) -> Ints:
+    """Only the two slots of an edge with two labels share a variable."""
+    is_second = np.zeros(cases.slot_count, np.bool_)
+    pair = cases.edge_start[:-1][lengths(cases.edge_start) == 2]
+    is_second[pair + 1] = (supporters[pair + 1] == opponents[pair]).all(axis=1)
+    variable = (~is_second).cumsum(dtype=np.int32)
+    return np.where(is_second, -variable, variable)
+
+
 class ClashFormula:
     """Only the last of the ``demands`` counts, so a refutation is one of them all."""
 
-    def __init__(self, layout: Layout, demands: Demands, deadline: Deadline) -> None:
+    def __init__(
+        self, layout: Layout, demands: Demands, deadline: Deadline, encoder: int = BY_CLASHES
+    ) -> None:
         self._cases = cases = demands[-1][0]
         self._layout, self._deadline, slots, pools = layout, deadline, cases.slots, cases.pools
         sizes, width = cases.pool_size[slots.pool], -(-len(cases.hypotheses) // _BITS)
@@ -149,22 +172,19 @@ class ClashFormula:
         cell = np.where(errs, slot + len(sizes), slot) * width + member // _BITS
         np.add.at(sets.reshape(-1), cell, 1 << member % _BITS)
         self._supporters, self._opponents = sets
-        # Slots with few supporters come first, as they start the smallest clashes.
-        order = np.lexsort((np.bincount(slot[~errs], minlength=len(sizes)), slots.point))
-        ends = pairwise(offsets(np.bincount(slots.point)).tolist())
+        literals = literals_by_sides if encoder == BY_CLASHES else literals_by_edge
+        self._right = literals(cases, *sets)
+        # One slot stands for each literal. Those with few supporters start the smallest clashes.
+        own = distinct(self._right + len(sizes))[0]
+        backers = np.bincount(slot[~errs], minlength=len(sizes))
+        order = own[np.lexsort((own, backers[own], slots.point[own]))]
+        ends = pairwise(offsets(np.bincount(slots.point[own])).tolist())
         self._at = {point: order[a:b] for point, (a, b) in enumerate(ends) if a < b}
 
-        # Where an edge has just two labels, one of its slots is right exactly if the other is not.
-        is_second = np.zeros(len(sizes), np.bool_)
-        edge_start = cases.edge_start
-        pair = edge_start[:-1][lengths(edge_start) == 2]
-        is_second[pair + 1] = (sets[0, pair + 1] == sets[1, pair]).all(axis=1)
-        variable = (~is_second).cumsum(dtype=np.int32)
-        self._right = np.where(is_second, -variable, variable)
         self.model = model = Model(
-            encoder=BY_CLASHES, proof_keys=(*PROOF_KEYS, "clashes"), completed=self._completed
+            encoder=encoder, proof_keys=(*PROOF_KEYS, "clashes"), completed=self._completed
         )
-        model.add_variables("right", int((~is_second).sum()), lambda i: f"choice {i + 1}")
+        model.add_variables("right", int(self._right.max(initial=0)), lambda i: f"choice {i + 1}")
         wrong = Groups(cases.slots_by_case.start, -self._right[cases.slots_by_case.literals])
         model.constraints.append(AtMost(wrong, cases.credit, plus_alpha=True, direct=True))
 

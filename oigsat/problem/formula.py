@@ -141,7 +141,7 @@ class PickFormula(LoadFormula):
         """Under each key, all that is picked there."""
         table: dict[tuple[int, ...], dict[int, None]] = {}
         for choices, variables in self._picks:
-            picked, keys = values[variables] != 0, self._layout.keys(choices.cases)[0]
+            picked, keys = values[variables] != 0, self._layout.keys(choices.cases)
             for key, row in zip(
                 choices.key[picked].tolist(), choices.picked[picked].tolist(), strict=True
             ):

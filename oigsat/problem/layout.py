@@ -9,6 +9,11 @@ from oigsat.support.arrays import Ints
 from oigsat.support.ragged import by_first_appearance
 
 
+def as_keys(rows: Ints) -> list[Key]:
+    # By columns, which makes no list for each row.
+    return list(zip(*rows.T.tolist(), strict=True)) if rows.shape[1] else [()] * len(rows)
+
+
 @dataclass(frozen=True)
 class Layout:
     """A *choice* is made for each training set, or for each edge. It looks under one *key*."""
@@ -47,20 +52,23 @@ class Layout:
         by_edge = self.sees_test_point or cases.pools.by_edge
         return cases.edge_start if by_edge else cases.training_start
 
-    def keys(self, cases: Cases) -> tuple[list[Key], Ints]:
-        """The keys as they first appear, and the number of each choice's key."""
-        if self not in cases.derived:
-            rows = self._key_rows(cases, self.choice_start(cases)[:-1])
-            numbers: Ints = np.arange(len(rows))
-            if self.ranks:
-                rows, numbers = by_first_appearance(rows)
-            # By columns, which makes no list for each row.
-            keys = list(zip(*rows.T.tolist(), strict=True)) if rows.shape[1] else [()] * len(rows)
-            cases.derived[self] = keys, numbers
-        found: tuple[list[Key], Ints] = cases.derived[self]
+    def keys(self, cases: Cases) -> list[Key]:
+        """As they first appear."""
+        if (self, "keys") not in cases.derived:
+            cases.derived[self, "keys"] = as_keys(self.key_rows(cases)[0])
+        found: list[Key] = cases.derived[self, "keys"]
         return found
 
-    def _key_rows(self, cases: Cases, slot: Ints) -> Ints:
+    def key_rows(self, cases: Cases) -> tuple[Ints, Ints]:
+        """Those keys as the rows of an array, and the number of each choice's key."""
+        if self not in cases.derived:
+            rows = self._rows_at(cases, self.choice_start(cases)[:-1])
+            numbered = by_first_appearance(rows) if self.ranks else (rows, np.arange(len(rows)))
+            cases.derived[self] = numbered
+        found: tuple[Ints, Ints] = cases.derived[self]
+        return found
+
+    def _rows_at(self, cases: Cases, slot: Ints) -> Ints:
         slots = cases.slots
         if self.by_sample:
             return np.asarray(cases.samples.points[cases.sample[slots.case[slot]]])

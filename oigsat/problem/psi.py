@@ -72,7 +72,7 @@ class Psi(Rule):
         largest = max(map(max, self.table.values())) * of_psi + of_psi
         largest += of_loss * cases.n * (cases.scoring.largest_loss + 1)
         dtype = np.int64 if largest < 2**62 else object
-        psi = np.array([self.table[key] for key in self.layout.keys(cases)[0]], dtype) * of_psi
+        psi = np.array([self.table[key] for key in self.layout.keys(cases)], dtype) * of_psi
 
         def score(key: Ints, member: Ints, loss: Ints) -> Ints:
             return np.asarray(psi[key, member] + loss.astype(dtype) * of_loss)

@@ -1,7 +1,7 @@
 """A learner as a table, and the one replay: who wins each choice, and what each case then pays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oigsat.problem.cases import Cases, Key
-from oigsat.problem.layout import Layout
-from oigsat.support.arrays import Bools, Floats, Ints, offsets
-from oigsat.support.ragged import lengths, owners, pieces, ranges, stable_order
+from oigsat.problem.layout import Layout, as_keys
+from oigsat.support.arrays import Bools, Floats, Ints, lexicographic_keys, offsets
+from oigsat.support.ragged import distinct, lengths, owners, pieces, places_in, ranges, stable_order
 
 Table = dict[Key, list[int]]
 # From the key numbers, the members and the training losses of some options, their scores.
@@ -27,12 +27,41 @@ class Winners(NamedTuple):
     members: Ints
 
 
+class Picks(Mapping[Key, list[int]]):
+    """A table with one member under each key. It has so many that they stay in arrays."""
+
+    def __init__(self, rows: Ints, members: Ints) -> None:
+        self._rows, self._members = rows, members
+
+    @cached_property
+    def _table(self) -> Table:
+        return dict(zip(as_keys(self._rows), self._members[:, None].tolist(), strict=True))
+
+    def __getitem__(self, key: Key) -> list[int]:
+        return self._table[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def under(self, rows: Ints) -> Winners:
+        """What it has under each of these keys."""
+        if rows.shape[1] != self._rows.shape[1] or not len(rows):
+            return Winners(np.zeros(len(rows), np.int64), self._members[:0])
+        first, number = distinct(lexicographic_keys(np.hstack((self._rows.T, rows.T))))
+        place = first[number[len(self) :]]
+        is_listed = place < len(self)
+        return Winners(is_listed.astype(np.int64), self._members[place[is_listed]])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule(ABC):
     """It scores the members of each pool, and the least score wins."""
 
     layout: Layout
-    table: Table
+    table: Mapping[Key, list[int]]
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...
@@ -55,7 +84,7 @@ class Rule(ABC):
     def winners(self, contest: Cases) -> Winners:
         pools, first = contest.pools, self.layout.choice_start(contest)[:-1]
         pool, size = contest.slots.pool[first], contest.scoring.list_size
-        sizes, key = contest.pool_size[pool], self.layout.keys(contest)[1]
+        sizes, key = contest.pool_size[pool], self.layout.key_rows(contest)[1]
         score_of = self._scorer(contest)
         counts, members = [sizes[:0]], [pools.members[:0]]
         for piece in pieces(sizes):
@@ -136,7 +165,9 @@ class Preferences(Rule):
         return [h for own, _, h in scores if own == least or self.layout.ranks]
 
     def _lists(self, cases: Cases) -> Winners:
-        lists = [self.table.get(key, ()) for key in self.layout.keys(cases)[0]]
+        if isinstance(self.table, Picks):
+            return self.table.under(self.layout.key_rows(cases)[0])
+        lists = [self.table.get(key, ()) for key in self.layout.keys(cases)]
         listed = np.fromiter(chain.from_iterable(lists), np.int64)
         return Winners(np.fromiter(map(len, lists), np.int64), listed)
 
@@ -149,7 +180,7 @@ class Preferences(Rule):
 
         def score(key: Ints, member: Ints, loss: Ints) -> Ints:
             wanted = key * everyone + member
-            at = entries.searchsorted(wanted)
+            at = places_in(entries, wanted)
             place = np.where(entries[at] == wanted, places[at], len(listed) + member)
             return np.asarray(place + loss * np.int64(len(listed) + everyone))
 
@@ -187,7 +218,7 @@ class Tiers(Preferences):
         return cls(layout, table, tiers=dict(zip(keys, tiers, strict=True)))
 
     def _scorer(self, cases: Cases) -> Scorer:
-        tiers = np.array([self.tiers[key] for key in self.layout.keys(cases)[0]])
+        tiers = np.array([self.tiers[key] for key in self.layout.keys(cases)])
         count = tiers.max(initial=0) + 1
         return lambda key, member, loss: tiers[key, member] + loss * count
 

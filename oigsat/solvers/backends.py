@@ -26,7 +26,7 @@ _DECIDED = (10, 20)
 class Embedded:
     """One of PySAT's solvers. After any exception, ``close`` it; ``start`` then revives it."""
 
-    def __init__(self, name: str, **options: int) -> None:
+    def __init__(self, name: str, **options: object) -> None:
         self.name, self._options = name, options
         self._solver: PooledSolver | None = None
         self._has_empty_clause = self._has_clause = False

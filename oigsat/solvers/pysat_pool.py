@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from itertools import count
@@ -105,7 +105,7 @@ if sys.platform != "win32":
 class PooledSolver:
     """A new solver in this thread's child. Talk to it inside ``until``, and ``close`` it."""
 
-    def __init__(self, name: str, with_proof: bool, options: dict[str, int]) -> None:
+    def __init__(self, name: str, with_proof: bool, options: Mapping[str, object]) -> None:
         self._name, self._number, self._thread = name, next(_numbers), threading.current_thread()
         self._opening: tuple[object, ...] = (name, with_proof, options, tempfile.gettempdir())
         self._literals, self._seconds = 0, 0.0

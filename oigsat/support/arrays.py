@@ -28,7 +28,7 @@ def lexicographic_keys(columns: Ints) -> Ints:
     keys: Ints = np.zeros(columns.shape[1], np.int64)
     span = 1
     for column in columns:
-        radix = int(column.max()) + 1
+        radix = int(column.max(initial=0)) + 1
         if span * radix >= 2**63:
             distinct, keys = np.unique(keys, return_inverse=True)
             span = len(distinct)

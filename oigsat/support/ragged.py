@@ -5,11 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from oigsat.support.arrays import Bools, Ints, lexicographic_keys
+from oigsat.support.arrays import Bools, Ints, lexicographic_keys, offsets
 
 # Numbers in the arrays of one step: enough to hide Python's overhead, few enough for the cache.
 PIECE = 1 << 17
 _LONG = 1000
+# A table with a cell for each possible key beats sorting, up to this many cells for each key.
+_DENSE = 6
 
 
 def opens(keys: Ints) -> Bools:
@@ -56,11 +58,35 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
 
     This is ``np.unique``, which takes several times as long on a short array.
     """
+    if (
+        len(keys) >= _LONG
+        and keys.min() >= 0
+        and (span := int(keys.max()) + 1) < _DENSE * len(keys)
+    ):
+        first = np.full(span, len(keys))
+        np.minimum.at(first, keys, np.arange(len(keys)))
+        values = (first < len(keys)).nonzero()[0]
+        places, first[values] = first[values], np.arange(len(values))
+        return places, first[keys]
     order = stable_order(keys)
     new = opens(keys[order])[:-1]
     numbers = np.empty(len(keys), np.int64)
     numbers[order] = new.cumsum() - 1
     return order[new], numbers
+
+
+def places_in(increasing: Ints, wanted: Ints) -> Ints:
+    """``increasing.searchsorted(wanted)``, by a table where that is quicker.
+
+    >>> places_in(np.array([3, 3, 5]), np.arange(2000))[2:7].tolist()
+    [0, 0, 2, 2, 3]
+    """
+    if wanted.size >= _LONG and len(increasing):
+        low = int(min(increasing[0], wanted.min()))
+        span = int(max(increasing[-1], wanted.max())) - low + 1
+        if span + len(increasing) < _DENSE * wanted.size:
+            return np.asarray(offsets(np.bincount(increasing - low, minlength=span))[wanted - low])
+    return increasing.searchsorted(wanted)
 
 
 def pieces(costs: Ints) -> Iterator[slice]:

@@ -12,7 +12,7 @@ from oigsat.model.constraints import Groups, Order
 from oigsat.problem import pools
 from oigsat.problem.cases import Cases, Key
 from oigsat.problem.choices import Choices
-from oigsat.problem.clashes import BY_CLASHES, ClashFormula
+from oigsat.problem.clashes import BY_CLASHES, BY_CLASHES_PER_EDGE, ClashFormula
 from oigsat.problem.conflicts import ClashFinder, against_orders
 from oigsat.problem.duels import BY_DUELS, DuelFormula
 from oigsat.problem.family import Family
@@ -72,7 +72,7 @@ class OrderFormula(PickFormula):
         """By key: a pick, its rival's place in the list, the two members, and the rival's lag."""
         duels = defaultdict[Key, list[tuple[Ints, ...]]](list)
         for choices, variables in self._picks:
-            keys, members = self._layout.keys(choices.cases)[0], choices.picked[:, 0]
+            keys, members = self._layout.keys(choices.cases), choices.picked[:, 0]
             rivals, listed = lengths(choices.start)[choices.choice], self._listed[choices]
             ends = np.bincount(choices.key).cumsum()[:-1]
             by_key = np.split(choices.key.argsort(kind="stable"), ends)
@@ -141,7 +141,7 @@ class Ordered(Kind):
         key, member = choices.key[choices.entries[0]], choices.picked[choices.entries[0], 0]
         ranked, start = member[np.lexsort((value, key))], offsets(np.bincount(key))
         lists = (ranked[first:end].tolist() for first, end in pairwise(start.tolist()))
-        keys = self.layout.keys(choices.cases)[0]
+        keys = self.layout.keys(choices.cases)
         return Preferences(self.layout, dict(zip(keys, lists, strict=True)))
 
 
@@ -156,7 +156,8 @@ class Local(Ordered):
     def encoders(self, scoring: Scoring) -> Mapping[int, Encoder]:
         if scoring.list_size > 1 or scoring.costs:
             return super().encoders(scoring)
-        return {BY_PICKS: OrderFormula, BY_CLASHES: ClashFormula}
+        per_edge = partial(ClashFormula, encoder=BY_CLASHES_PER_EDGE)
+        return {BY_PICKS: OrderFormula, BY_CLASHES_PER_EDGE: per_edge, BY_CLASHES: ClashFormula}
 
     def adopted(self, rule: Rule, cases: Cases) -> Rule:
         if rule.layout == self.layout:

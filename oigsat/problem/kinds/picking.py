@@ -16,7 +16,7 @@ from oigsat.problem.conflicts import ClashFinder, against_picks
 from oigsat.problem.formula import BY_PICKS, PickFormula
 from oigsat.problem.kind import Encoder, Kind
 from oigsat.problem.layout import Layout
-from oigsat.problem.rules import MeasuredRule, Preferences, Rule, Table
+from oigsat.problem.rules import MeasuredRule, Picks, Preferences, Rule, Table
 from oigsat.problem.scoring import Scoring
 from oigsat.problem.wishes import Wishes
 from oigsat.support.arrays import Floats, Ints, offsets
@@ -35,11 +35,12 @@ class Picking(Kind):
         return against_picks(wishes, deadline)
 
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
-        best = choices.game.cheapest(value)
-        lists = choices.picked[best].tolist()
-        if choices.picked.shape[1] > 1:
-            lists = [list(dict.fromkeys(each)) for each in lists]
-        keys = self.layout.keys(choices.cases)[0]
+        picked = choices.picked[choices.game.cheapest(value)]
+        if picked.shape[1] == 1:
+            rows = self.layout.key_rows(choices.cases)[0]
+            return Preferences(self.layout, Picks(rows, picked[:, 0]))
+        lists = [list(dict.fromkeys(each)) for each in picked.tolist()]
+        keys = self.layout.keys(choices.cases)
         return Preferences(self.layout, dict(zip(keys, lists, strict=True)))
 
 
@@ -56,7 +57,7 @@ class Erm(Picking):
         contest, size = rule.contest(cases), cases.scoring.list_size
         counts, members = rule.winners(contest)
         lists = (members[a:b][:size].tolist() for a, b in pairwise(offsets(counts).tolist()))
-        keys = self.layout.keys(contest)[0]
+        keys = self.layout.keys(contest)
         return Preferences(self.layout, dict(zip(keys, lists, strict=True)))
 
 

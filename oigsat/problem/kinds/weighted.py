@@ -110,7 +110,7 @@ class _Weighted(Kind):
     def rule_of(self, choices: Choices, value: Floats) -> Rule:
         key, member = choices.key[choices.entries[0]], choices.picked[choices.entries[0], 0]
         psi = _in_row_order(self.layout, choices.cases)
-        for number, each in enumerate(self.layout.keys(choices.cases)[0]):
+        for number, each in enumerate(self.layout.keys(choices.cases)):
             psi[each][member[key == number]] = value[key == number]
         return _psi(self.layout, psi, choices.cases)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -14,7 +15,7 @@ from oigsat.problem.cases import Key
 from oigsat.problem.kind import Kind
 from oigsat.problem.kinds import KINDS
 from oigsat.problem.psi import Psi
-from oigsat.problem.rules import Preferences, Rule
+from oigsat.problem.rules import Preferences, Rule, Table
 from oigsat.problem.tasks import Draws, Losses, VersionSpace, cases_of, for_least_loss
 from oigsat.questions.risk.alike import alike_points
 from oigsat.questions.risk.contests import Ranking, contests_of
@@ -158,11 +159,11 @@ class _Rankings:
             return Preferences(layout, orders)
         values = {key: np.array(own, object) for key, own in table.items()}
         psi = Psi.of_levels(layout, values, Fraction(scoring.step) / max(self._m, 1))
-        for point, (first, names) in self._alike.items():
-            psi.table[point,] = [
-                value for _, value in sorted(zip(names, psi.table[first,], strict=True))
-            ]
-        return psi
+        copies: Table = {
+            (point,): [value for _, value in sorted(zip(names, psi.table[first,], strict=True))]
+            for point, (first, names) in self._alike.items()
+        }
+        return replace(psi, table={**psi.table, **copies})
 
     def found(self) -> Found:
         question, rule, m = self._question, self._rule(), self._m

@@ -67,4 +67,4 @@ class AllGraphs:
         member = cases.truth[cases.slots.case] if cases.scoring.is_plain else cases.slots.label
         heads, ends = member[is_head].tolist(), offsets(is_head)[cases.edge_start].tolist()
         lists = (heads[first:end] for first, end in pairwise(ends))
-        return Preferences(layout, dict(zip(layout.keys(cases)[0], lists, strict=True)))
+        return Preferences(layout, dict(zip(layout.keys(cases), lists, strict=True)))

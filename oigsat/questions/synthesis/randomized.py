@@ -25,7 +25,7 @@ class _MeasuredLotteries(MeasuredRule):
 
 
 def _lotteries(choices: Choices, shares: Wholes, unit: int) -> Lotteries:
-    lots, keys = {}, choices.layout.keys(choices.cases)[0]
+    lots, keys = {}, choices.layout.keys(choices.cases)
     for key, (first, end) in zip(keys, pairwise(choices.start.tolist()), strict=True):
         drawn = first + np.flatnonzero(shares[first:end])
         lists = [list(dict.fromkeys(each)) for each in choices.picked[drawn].tolist()]

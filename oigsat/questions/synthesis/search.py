@@ -24,8 +24,10 @@ from oigsat.support.arrays import Floats, Ints
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import Deadline, OutOfTime
 
-# The walk's steps for each hit: in its first try at an α, and in all.
-_FIRST_STEPS, _STEPS = 100, 20_000
+# The walk's steps for each hit: in a glance, in its first try at an α, and in all. A short first
+# try is made at once, and of a long one only a glance, in case the solver has a quick "no".
+_GLANCE, _FIRST_STEPS, _STEPS = 20, 100, 20_000
+_SHORT_TRY = 300_000
 _LEAST_STEPS, _MOST_STEPS = 2000, 300_000_000
 _STEPS_TO_LIST, _QUICKLY_LISTED = 20, 100_000_000
 _WEIGHT_ROUNDS = 40
@@ -197,9 +199,10 @@ class Search:
     def _try_briefly(self, walk: Walk) -> None:
         """At each α in turn. Only the last learner is measured."""
         reached = []
+        steps = max(_GLANCE * walk.size, min(_FIRST_STEPS * walk.size, _SHORT_TRY))
 
         def attempt(alpha: int) -> int | None:
-            if not walk.reach(alpha, _FIRST_STEPS * walk.size, self.deadline):
+            if not walk.reach(alpha, steps, self.deadline):
                 return None
             reached.append(walk.values.copy())
             return walk.worst_load
@@ -207,6 +210,11 @@ class Search:
         descend(self.upper - 1, self.least, attempt)
         if reached:
             self._offer_walk(walk, reached[-1])
+
+    def first_steps_left(self, alpha: int) -> int:
+        """Of the walks' first try."""
+        size = sum(walk.size for walk in self._made)
+        return max(_FIRST_STEPS * size - _SHORT_TRY - self.walked[alpha], 0)
 
     def steps_left(self, alpha: int) -> int:
         """Of those that the walks get if no solver is at work beside them."""

@@ -3,6 +3,7 @@
 Each generator yields the work that it has done or is about to do, in steps of the walk.
 """
 
+import sys
 from collections.abc import Generator
 from contextlib import closing
 
@@ -21,8 +22,10 @@ from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
 from oigsat.support.run import DEFAULT_SOLVER, Run
 
-_FIRST_CASES, _GROWTH = 96, 3
+_FIRST_CASES, _GROWTH = 200, 3
 _FIRST_CONFLICTS = 2000
+# A small formula of clashes gets a longer first turn: this many conflicts times literals, at most.
+_FIRST_WORK, _MOST_FIRST_CONFLICTS = 600_000_000, 40_000
 # In literals.
 _SMALL_FORMULA = 1_000_000
 # A formula is split into cubes, if there are workers, in place of a turn of this many conflicts.
@@ -35,10 +38,11 @@ _LITERALS_PER_STEP = 200
 _CLASHES_PER_PASS = 20
 # It also takes this many for each word of the slots' sets of hypotheses.
 _STEPS_PER_WORD = 20
-# Glucose is the quicker on easy formulas, and CaDiCaL takes over after the first turn. Its proofs
-# do not record that eliminated clauses come back, which would slow their check. Of its two modes of
-# search, the stable one is the quicker here.
-_SPRINTER, _CADICAL = "glucose4", {"elim": 0, "stabilizeonly": 1, "lucky": 0}
+# MiniSat is the quickest on small formulas, and has the first turn. Ergo is one that writes proofs.
+_MINISAT = {"emulate": "m2.2", "var-decay": 0.99}
+# CaDiCaL then takes over. Its proofs do not record that eliminated clauses come back, which would
+# slow their check. Of its two modes of search, the stable one is the quicker here.
+_CADICAL = {"elim": 0, "stabilizeonly": 1, "lucky": 0}
 
 Turns = Generator[int, None, Rule | Refuted]
 
@@ -49,13 +53,17 @@ def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = Non
     return by_cases(search.kind, search, alpha, run, cubes)
 
 
+def _sprinter() -> Embedded:
+    """PySAT has no Ergo on Windows."""
+    return Embedded("glucose4") if sys.platform == "win32" else Embedded("ergo", **_MINISAT)
+
+
 def _solved(
-    prover: Prover, run: Run, cubes: Cubes | None, briefly: bool = False
+    prover: Prover, run: Run, cubes: Cubes | None, conflicts: int, briefly: bool = False
 ) -> Generator[int, None, Ints | Proof | None]:
-    """None only if it tries ``briefly``."""
+    """The first turn has that many ``conflicts``. None only if it tries ``briefly``."""
     steps_per_conflict = _STEPS_PER_CONFLICT + prover.unsent // _LITERALS_PER_STEP
     yield _STEPS_PER_LITERAL * prover.unsent
-    conflicts = _FIRST_CONFLICTS
     while (outcome := prover.solve(conflicts)) is None:
         yield steps_per_conflict * conflicts
         if briefly:
@@ -82,10 +90,10 @@ def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | No
         kept[hardest[is_broken[hardest]][: -(-count // _GROWTH)]] = True
         part = cases.only(kept)
         formula = encoder(kind.layout, [(part, None)], run.deadline)
-        with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
+        with closing(Prover(formula.model, alpha, run, _sprinter())) as prover:
             # Cases that only just suffice for a refutation make it far harder than more of them do.
             may_grow = not kept.all() and prover.unsent < _SMALL_FORMULA
-            outcome = yield from _solved(prover, run, cubes, briefly=may_grow)
+            outcome = yield from _solved(prover, run, cubes, _FIRST_CONFLICTS, briefly=may_grow)
         if isinstance(outcome, Proof):
             return Refuted(part, outcome, kind.name)
         if outcome is not None:
@@ -99,10 +107,13 @@ def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Tu
     cases = search.cases.binding(alpha)
     formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
     clashes: list[Groups] = [formula.pairs()]
-    with closing(Prover(formula.model, alpha, run, Embedded(_SPRINTER))) as prover:
+    with closing(Prover(formula.model, alpha, run, _sprinter())) as prover:
+        literals = 1
         while True:
             prover.add(formula.forbidding(clashes[-1]))
-            outcome = yield from _solved(prover, run, cubes)
+            literals += prover.unsent
+            conflicts = min(_FIRST_CONFLICTS + _FIRST_WORK // literals, _MOST_FIRST_CONFLICTS)
+            outcome = yield from _solved(prover, run, cubes, conflicts)
             if isinstance(outcome, Proof):
                 return Refuted(cases, outcome, search.kind.name, clashes=tuple(clashes))
             assert outcome is not None

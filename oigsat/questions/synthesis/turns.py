@@ -145,8 +145,10 @@ def _turns(
         return
     with closing(solver_turns(search, alpha, run, cubes)) as solver:
         try:
-            while search.walk_to(alpha, next(solver)) is None:
+            steps = next(solver)
+            while search.walk_to(alpha, steps) is None:
                 yield True
+                steps = max(next(solver), search.first_steps_left(alpha))
         except StopIteration as end:
             if isinstance(end.value, Rule):
                 search.offer("sat", rule=end.value)

@@ -273,19 +273,20 @@ class Walk:
 
     def reach(self, alpha: int, steps: int, deadline: Deadline, only_warm: bool = False) -> bool:
         """Whether every load is down to α within about that many inner-loop steps."""
-        length = _FIRST_SLICE
+        length = max(_FIRST_SLICE, self.size)
         while self.worst_load > alpha and steps > 0 and not deadline.expired:
             length = min(2 * length, steps, _LONGEST_SLICE)
             is_warm = only_warm or self._walked // _LONGEST_SLICE % 4 == 3
             walker = self._best = self._warm if is_warm else self._cold
-            level = np.floor(walker.psi)
-            walker.psi[:] = level + _spread(walker.psi - level)
             overloaded = np.flatnonzero(walker.load > alpha)
-            walker.overloaded[: len(overloaded) + 1] = len(overloaded), *overloaded.tolist()
+            walker.overloaded[: len(overloaded) + 1] = np.append(len(overloaded), overloaded)
             walker.place[overloaded] = np.arange(len(overloaded)) + 1
             given = self.choices.cases.pools.depth, alpha, _WARM if is_warm else _COLD, length
-            taken = length - _repair.sized(length)(self._index, walker, self._sweep, *given)
-            steps, self._walked = steps - taken, self._walked + taken
+            left = _repair.sized(length)(self._index, walker, self._sweep, *given)
+            if left > 0 and walker.overloaded[0]:
+                level = np.floor(walker.psi)
+                walker.psi[:] = level + _spread(walker.psi - level)
+            steps, self._walked = steps - length + left, self._walked + length - left
         return self.worst_load <= alpha
 
 
