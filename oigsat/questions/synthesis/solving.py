@@ -39,7 +39,7 @@ _CLASHES_PER_PASS = 20
 # It also takes this many for each word of the slots' sets of hypotheses.
 _STEPS_PER_WORD = 20
 # MiniSat is the quickest on small formulas, and has the first turn. Ergo is one that writes proofs.
-_MINISAT = {"emulate": "m2.2", "var-decay": 0.99}
+_MINISAT = {"emulate": "m2.2", "glucose-bump": True, "restart-first": 10, "var-decay": 0.98}
 # CaDiCaL then takes over. Its proofs do not record that eliminated clauses come back, which would
 # slow their check. Of its two modes of search, the stable one is the quicker here.
 _CADICAL = {"elim": 0, "stabilizeonly": 1, "lucky": 0}
