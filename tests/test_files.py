@@ -151,7 +151,7 @@ def test_an_undecided_plot_is_saved_beside_but_a_checkpoint_goes_on(command):
 
 
 def test_an_unchecked_certificate_replaces_nothing(monkeypatch):
-    def too_slow(*_):
+    def too_slow(*_, **__):
         raise OutOfTime
 
     Path("c.json").write_bytes(OLDER)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain
@@ -27,6 +28,9 @@ from .shapes import (
     require,
 )
 from .work import quickly, spend
+
+# If oigsat checks on k cores, process i has the share (i, k): the i-th of every k turns of nodes.
+SHARE, TURN = ContextVar("share", default=(0, 1)), 500
 
 
 @OPTIONS.add("trees")
@@ -94,12 +98,13 @@ class Tree:
     def walk(self, nodes: list[Any]) -> None:
         """Nodes come in preorder. ``path`` has each branch above, and whether it took its point."""
         path: list[tuple[int, bool]] = []
+        share, shares = SHARE.get()
         for done, node in enumerate(nodes, 1):
             if type(node) is int:
                 require(node in self.copies, "the tree branches on no point, or on a later twin")
                 path.append((node, True))
                 continue
-            closed = LEAVES.apply(Leaf(self, path), node)
+            closed = done // TURN % shares != share or LEAVES.apply(Leaf(self, path), node)
             require(closed, f"node {done} of the tree does not bound its samples by alpha")
             while path and not path[-1][1]:
                 path.pop()

@@ -8,6 +8,7 @@ from typing import Any
 from .command import class_of, main, sentence
 from .drat import PROOF_CHECKER, NeedsProofChecker, ProofChecker
 from .rules import IS_EXCERPT, OPTIONS
+from .trees import SHARE
 from .work import MAX_CELLS, WORK, Budget
 
 
@@ -61,14 +62,17 @@ def check(
     check_proof: ProofChecker | None = None,
     watch: Callable[[int], object] = lambda spent: None,
     plain: bool = False,
+    share: tuple[int, int] = (0, 1),
 ) -> list[str]:
     """What the certificate proves, a sentence for each statement; otherwise an exception.
 
-    ``watch`` is told the cells so far, and may raise to stop the check.
+    ``watch`` is told the cells so far, and may raise to stop the check. With a ``share`` (i, k) it
+    checks only that part of the leaves of trees, so the certificate must pass for every i < k.
     """
-    token = PROOF_CHECKER.set(check_proof)
+    token, share_token = PROOF_CHECKER.set(check_proof), SHARE.set(share)
     try:
         with Work(max_cells, plain, watch):
             return proved_in_whole(certificate)
     finally:
         PROOF_CHECKER.reset(token)
+        SHARE.reset(share_token)

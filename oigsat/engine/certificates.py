@@ -10,6 +10,7 @@ from typing import IO, Any
 from oigsat import checker
 from oigsat.classes.core import HypothesisClass
 from oigsat.engine.question import StoredQuestion
+from oigsat.engine.shared_check import check_in_shares
 from oigsat.errors import EngineError, LimitError
 from oigsat.model.constraints import Model
 from oigsat.solvers.proofs import check_proof
@@ -17,7 +18,7 @@ from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import OutOfTime
 from oigsat.support.files import atomic_writer, never_replace
 from oigsat.support.finishing import was_interrupted, winding_up
-from oigsat.support.limits import limit, require_within
+from oigsat.support.limits import require_within
 from oigsat.support.run import Run
 from oigsat.version import __version__
 
@@ -60,10 +61,10 @@ def spool_tree(head: dict[str, Any], nodes: Iterable[object]) -> IO[bytes]:
     """A search tree as JSON in a temporary file, a node a line."""
     spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
     try:
-        spool.write(_compact(head)[:-1] + b',"nodes":[')
+        size = spool.write(_compact(head)[:-1] + b',"nodes":[')
         for done, node in enumerate(nodes):
-            spool.write((b",\n" if done else b"\n") + _compact(node))
-            require_within("max_file_size", spool.tell(), "the certificate")
+            size += spool.write((b",\n" if done else b"\n") + _compact(node))
+            require_within("max_file_size", size, "the certificate")
         spool.write(b"\n]}")
     except BaseException:
         spool.close()
@@ -84,10 +85,12 @@ def write_certificate(
     statements: Sequence[Statement],
     model_of: Callable[[Statement, Statement], Model] | None = None,
     trees: Sequence[IO[bytes]] = (),
+    cores: int = 1,
 ) -> None:
     """Write to the run's file, if any. If the time runs out during the check, a warning says so.
 
-    ``model_of`` gives the model that a stored proof of a stored question must refute.
+    ``model_of`` gives the model that a stored proof of a stored question must refute. The leaves of
+    large ``trees`` are checked on that many ``cores``.
     """
     if run.certificate is None:
         return
@@ -114,16 +117,13 @@ def write_certificate(
         assert model_of is not None
         return check_proof(model_of(question, proof), proof, deadline)
 
+    trees_text = (b',"trees":[', b",".join(texts), b"]") if texts else ()
+    text = _compact(certificate)[:-1], *trees_text, b"}\n"
     with atomic_writer(run.certificate) as stream:
-        stream.write(_compact(certificate)[:-1])
-        if texts:
-            stream.writelines((b',"trees":[', b",".join(texts), b"]"))
-        stream.write(b"}\n")
+        stream.writelines(text)
         try:
             whole = certificate | {"trees": list(map(json.loads, texts))}
-            checker.check(
-                whole, limit("max_certificate_size"), proof_checker, lambda _: deadline.check()
-            )
+            check_in_shares(whole, text, cores if texts else 1, proof_checker, deadline)
         except OutOfTime:
             _log.warning(
                 "%s while the certificate was being checked; `oigsat verify` checks it",

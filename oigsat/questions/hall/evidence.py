@@ -44,8 +44,9 @@ def most_leaves(space: Space) -> int:
 class HallEvidence(ExitStack):
     """Has an engine answer the leaves of trees, and keeps those if a certificate is wanted."""
 
-    def __init__(self, ledger: Ledger, engine: Engine) -> None:
+    def __init__(self, ledger: Ledger, engine: Engine, cores: int) -> None:
         super().__init__()
+        self._cores = cores
         self._ledger, self._space, self._engine = ledger, ledger.space, engine
         self._room = limit("max_certificate_size")
         self._spooled: dict[Proved, IO[bytes]] = {}
@@ -128,7 +129,8 @@ class HallEvidence(ExitStack):
             question |= {"up_to": True} if scope == UP_TO else {}
             statements += statements_of(question, Bounds.of("", witness, tree), alpha)
         spooled = [self._spooled[proved] for proved in trees]
-        write_certificate(self._engine.run, space.hypotheses, statements, self._model, spooled)
+        run = self._engine.run
+        write_certificate(run, space.hypotheses, statements, self._model, spooled, self._cores)
         for cause, sizes in lower_only.items():
             _log.warning(
                 "the certificate holds the lower bound only for n = %s: %s",

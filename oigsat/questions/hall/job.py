@@ -10,7 +10,7 @@ from typing import Any, TypeVar, Unpack
 from oigsat.classes.core import HypothesisClass
 from oigsat.classes.load import Source
 from oigsat.engine.choice import Engine
-from oigsat.engine.workers import start_workers
+from oigsat.engine.workers import start_workers, usable_cores
 from oigsat.errors import EngineError, InputError
 from oigsat.graphs.setting import Options, Setting, takes_options
 from oigsat.questions.hall.checkpoint import Checkpoint
@@ -226,7 +226,8 @@ class HallJob:
             unshown = [(self._space.scope, n) for n in self._unshown() if self._by_solver]
             return [(scope, self._space.size(n)) for scope, n in asked()] + unshown
 
-        with Engine(run) as engine, HallEvidence(ledger, engine) as evidence:
+        cores = min(given.threads or usable_cores(), usable_cores())
+        with Engine(run) as engine, HallEvidence(ledger, engine, cores) as evidence:
             self._oriented = evidence.oriented
             if run.certificate is not None:
                 evidence.require_room([n for _, n in asked()])

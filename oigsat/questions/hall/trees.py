@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,14 @@ _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
 _LEAVES = {root_bounds.LABEL_COUNT: "label count", root_bounds.LARGEST_LOSS: "largest loss"}
 
 
+@lru_cache
+def _place_values(unit: int) -> Ints:
+    return 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1]
+
+
 def _in_digits(shares: Ints, unit: int) -> dict[str, Any]:
     if unit >= 36:
-        shares = shares[:, None] // 36 ** np.arange(len(np.base_repr(unit, 36)))[::-1] % 36
+        shares = (shares // _place_values(unit)[:, None] % 36).T
     return {"denominator": unit, "digits": _DIGITS.take(shares).tobytes().decode()}
 
 
