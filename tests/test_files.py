@@ -161,6 +161,27 @@ def test_an_unchecked_certificate_replaces_nothing(monkeypatch):
     assert Path("c.json").read_bytes() == OLDER
 
 
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda **keep: oigsat.solve("cube:2", **keep),
+        lambda **keep: oigsat.hall("cube:3", 2, **keep),
+        lambda **keep: oigsat.synthesize("cube:3", 2, "local", **keep),
+    ],
+)
+def test_a_signal_during_the_check_keeps_the_certificate(ask, monkeypatch, caplog):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    Path("c.json").write_bytes(OLDER)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as stop:
+        patch.setattr(checker, "check", interrupted)
+        ask(certificate="c.json")
+    assert stop.value.result.saved_beside == {"c.json": "new-c.json"}
+    assert Path("c.json").read_bytes() == OLDER and oigsat.verify("new-c.json")
+    assert "a signal came while" in caplog.text
+
+
 def test_an_exact_answer_whose_evidence_came_too_late_replaces_nothing(monkeypatch):
     monkeypatch.setattr(HallEvidence, "_worst_sample", lambda *_: None)
     Path("c.json").write_bytes(OLDER)

@@ -14,9 +14,10 @@ from oigsat.engine.shared_check import check_in_shares
 from oigsat.errors import EngineError, LimitError
 from oigsat.model.constraints import Model
 from oigsat.solvers.proofs import check_proof
+from oigsat.support import backstop
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import OutOfTime
-from oigsat.support.files import atomic_writer, never_replace
+from oigsat.support.files import PathLike, atomic_writer, never_replace
 from oigsat.support.finishing import was_interrupted, winding_up
 from oigsat.support.limits import require_within
 from oigsat.support.run import Run
@@ -79,6 +80,14 @@ def _may_lack_a_bound(statements: Sequence[Statement], run: Run) -> bool:
     return "at least" in claims or (is_one_sided and run.deadline.expired)
 
 
+def _keep_unchecked(path: PathLike, by_signal: bool) -> None:
+    _log.warning(
+        "%s while the certificate was being checked; `oigsat verify` checks it",
+        "a signal came" if by_signal else "the time ran out",
+    )
+    never_replace(path)
+
+
 def write_certificate(
     run: Run,
     hypotheses: HypothesisClass,
@@ -87,7 +96,7 @@ def write_certificate(
     trees: Sequence[IO[bytes]] = (),
     cores: int = 1,
 ) -> None:
-    """Write to the run's file, if any. If the time runs out during the check, a warning says so.
+    """Write to the run's file, if any. If the time or a signal ends the check, a warning says so.
 
     ``model_of`` gives the model that a stored proof of a stored question must refute. The leaves of
     large ``trees`` are checked on that many ``cores``.
@@ -119,21 +128,27 @@ def write_certificate(
 
     trees_text = (b',"trees":[', b",".join(texts), b"]") if texts else ()
     text = _compact(certificate)[:-1], *trees_text, b"}\n"
+    signal = None
     with atomic_writer(run.certificate) as stream:
         stream.writelines(text)
         try:
             whole = certificate | {"trees": list(map(json.loads, texts))}
             check_in_shares(whole, text, cores if texts else 1, proof_checker, deadline)
         except OutOfTime:
-            _log.warning(
-                "%s while the certificate was being checked; `oigsat verify` checks it",
-                "a signal came" if was_interrupted() else "the time ran out",
-            )
-            never_replace(run.certificate)
+            _keep_unchecked(run.certificate, by_signal=was_interrupted())
+        except KeyboardInterrupt as interrupt:
+            if was_interrupted():
+                raise
+            # The first signal ends only the check. The job ends once the file is in its place.
+            backstop.hold_off()
+            _keep_unchecked(run.certificate, by_signal=True)
+            signal = interrupt
         except checker.Refused as refusal:
             raise LimitError(str(refusal)) from None
         except checker.Invalid as complaint:
             raise EngineError(f"the checker rejects our own certificate: {complaint}") from None
+    if signal:
+        raise signal
 
 
 def certify(
