@@ -107,13 +107,14 @@ def rows_of(source: str) -> Rows:
 def _compared(
     case: str, rows: Rows, n: int, kind: str, alpha: object, cap: float = SHORT_CAP
 ) -> tuple[float, float, bool]:
-    """Our time, the peer's, and whether it was stopped. The two take turns for about a second."""
+    """Our time, the peer's, and whether it was stopped. Quick ones take turns for about a second."""
     plain = plain_learner.least_alpha if KINDS[kind].soft else least_alpha
     sides = (partial(oigsat.synthesize, rows, n, kind), partial(plain, rows, n, kind))
-    peer, theirs = capped(sides[1], cap)
+    peer, theirs = capped(sides[1], cap, 3)
     if theirs is not None:
         agree(case, alpha, theirs)
-    ours = timed(sides[0], 1)[0]
+    # The fork for the peer slows the next run here, which faults on every page that it writes.
+    ours = timed(sides[0], 3)[0]
     for _ in range(min(30, int(1 / max(ours, peer)))):
         ours, peer = min(ours, timed(sides[0], 1)[0]), min(peer, timed(sides[1], 1)[0])
     return ours, peer, theirs is None
