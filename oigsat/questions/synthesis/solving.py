@@ -35,11 +35,11 @@ _STEPS_PER_LITERAL, _STEPS_PER_CONFLICT = 4, 800
 # In a larger formula a conflict takes longer.
 _LITERALS_PER_STEP = 200
 # Finding clashes gets dearer as they pile up. For this many, the walk gets one step a slot.
-_CLASHES_PER_PASS = 20
+_CLASHES_PER_PASS = 60
 # It also takes this many for each word of the slots' sets of hypotheses.
-_STEPS_PER_WORD = 20
+_STEPS_PER_WORD = 8
 # MiniSat is the quickest on small formulas, and has the first turn. Ergo is one that writes proofs.
-_MINISAT = {"emulate": "m2.2", "glucose-bump": True, "restart-first": 10, "var-decay": 0.98}
+_MINISAT = {"emulate": "m2.2", "glucose-bump": True, "var-decay": 0.98}
 # CaDiCaL then takes over. Its proofs do not record that eliminated clauses come back, which would
 # slow their check. Of its two modes of search, the stable one is the quicker here.
 _CADICAL = {"elim": 0, "stabilizeonly": 1, "lucky": 0}
