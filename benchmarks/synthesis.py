@@ -107,7 +107,7 @@ def rows_of(source: str) -> Rows:
 def _compared(
     case: str, rows: Rows, n: int, kind: str, alpha: object, cap: float = SHORT_CAP
 ) -> tuple[float, float, bool]:
-    """Our time, the peer's, and whether it was stopped. Quick ones take turns for about a second."""
+    """Our time, the peer's, and whether it was stopped. Quick ones take turns for a second."""
     plain = plain_learner.least_alpha if KINDS[kind].soft else least_alpha
     sides = (partial(oigsat.synthesize, rows, n, kind), partial(plain, rows, n, kind))
     peer, theirs = capped(sides[1], cap, 3)

@@ -52,6 +52,11 @@ def _popular_orders(kind: Kind, columns: Ints) -> Iterator[Rule]:
         yield Preferences(kind.layout, dict.fromkeys(keys, order.tolist()))
 
 
+def _steps_at_once(walk: Walk) -> int:
+    """Of its first try."""
+    return max(_GLANCE * walk.size, min(_FIRST_STEPS * walk.size, _SHORT_TRY))
+
+
 class Search:
     """``cases`` are the ``unposed`` as the kind poses them. Each α here counts steps of the loss.
 
@@ -199,10 +204,9 @@ class Search:
     def _try_briefly(self, walk: Walk) -> None:
         """At each α in turn. Only the last learner is measured."""
         reached = []
-        steps = max(_GLANCE * walk.size, min(_FIRST_STEPS * walk.size, _SHORT_TRY))
 
         def attempt(alpha: int) -> int | None:
-            if not walk.reach(alpha, steps, self.deadline):
+            if not walk.reach(alpha, _steps_at_once(walk), self.deadline):
                 return None
             reached.append(walk.values.copy())
             return walk.worst_load
@@ -211,10 +215,11 @@ class Search:
         if reached:
             self._offer_walk(walk, reached[-1])
 
-    def first_steps_left(self, alpha: int) -> int:
-        """Of the walks' first try."""
-        size = sum(walk.size for walk in self._made)
-        return max(_FIRST_STEPS * size - _SHORT_TRY - self.walked[alpha], 0)
+    def finish_first_try(self, alpha: int) -> None:
+        for walk in self._made:
+            rest = _FIRST_STEPS * walk.size - _steps_at_once(walk)
+            if rest and not self.settles(alpha) and walk.reach(alpha, rest, self.deadline):
+                self._offer_walk(walk, walk.values)
 
     def steps_left(self, alpha: int) -> int:
         """Of those that the walks get if no solver is at work beside them."""

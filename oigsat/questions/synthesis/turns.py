@@ -8,6 +8,7 @@ import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from itertools import count
 
 from oigsat.engine.choice import Engine
 from oigsat.engine.cubes import Cubes
@@ -145,10 +146,13 @@ def _turns(
         return
     with closing(solver_turns(search, alpha, run, cubes)) as solver:
         try:
-            steps = next(solver)
-            while search.walk_to(alpha, steps) is None:
+            for turn in count():
+                steps = next(solver)
+                if turn == 1:
+                    search.finish_first_try(alpha)
+                if search.settles(alpha) or search.walk_to(alpha, steps) is not None:
+                    return
                 yield True
-                steps = max(next(solver), search.first_steps_left(alpha))
         except StopIteration as end:
             if isinstance(end.value, Rule):
                 search.offer("sat", rule=end.value)
