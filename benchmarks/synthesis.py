@@ -77,9 +77,9 @@ NEED_SAT = (
     ("optimal-below-proper.csv", "proper", 2),
     ("random:8,2,14,3", "global", 4),
     ("random:10,2,24,1", "global", 6),
-    ("random:7,2,20,1", "erm", 4),
-    ("random:8,3,40,1", "erm", 4),
-    ("random:9,2,30,1", "erm", 5),
+    ("random:7,2,20,23", "erm", 4),
+    ("random:8,3,40,4", "erm", 4),
+    ("random:8,2,24,16", "erm", 4),
     ("random:7,2,20,1", "local", 4),
 )
 # The rows and seeds of random classes on 8 points, at n = 4.

@@ -315,6 +315,15 @@ def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch
     assert oigsat.verify(tmp_path / "c.json")
 
 
+@pytest.mark.parametrize(("source", "n"), [("random:7,2,20,1", 4), ("random:8,3,40,1", 4)])
+def test_a_narrow_witness_is_found_among_the_hardest_cases(source, n, monkeypatch, tmp_path):
+    (row,) = oigsat.synthesize(source, n, "erm", certificate=tmp_path / "c.json").rows
+    assert row.lower_from == "weights" and oigsat.verify(tmp_path / "c.json")
+    monkeypatch.setattr(search.Search, "_weigh_hardest", lambda _: None)
+    (without,) = oigsat.synthesize(source, n, "erm").rows
+    assert (without.alpha, without.lower_from) == (row.alpha, "sat")
+
+
 def test_a_proof_is_only_as_good_as_its_clashes(tmp_path, drat_only):
     oigsat.synthesize(NEEDS_PROOF, "1..2", "local", certificate=tmp_path / "c.json")
     assert "given alpha <= 1" in oigsat.verify(tmp_path / "c.json").claims[-1]

@@ -12,7 +12,7 @@ from oigsat.support.deadline import OutOfTime
 
 # At α − 1 only the solver says "no".
 NEED_SAT = [
-    ("random:7,2,20,1", 4, "erm", 3),
+    ("random:7,2,20,23", 4, "erm", 3),
     ("random:8,2,14,3", 4, "global", 3),
     (SEPARATIONS / "acyclic-below-local.csv", 2, "local", 2),
     ("random:6,2,12,1", 3, "weighted-global", 3),
@@ -24,6 +24,7 @@ def solved_cubes(monkeypatch):
     """Every formula is hard, and so is each cube of two variables that begins with a 1."""
     monkeypatch.setattr(solving.Prover, "solve", lambda *_: None)
     monkeypatch.setattr(solving, "_HARD", 2)
+    monkeypatch.setattr(solving, "_FIRST_WORK", 0)
     solve, solved = splitting._Formula.solve, []
 
     def impatient(formula, cube, *deadlines):

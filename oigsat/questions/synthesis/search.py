@@ -23,6 +23,7 @@ from oigsat.questions.synthesis.witnesses import best_weights, find_hollow
 from oigsat.support.arrays import Floats, Ints
 from oigsat.support.bounds import Bounds, Evidence
 from oigsat.support.deadline import Deadline, OutOfTime
+from oigsat.support.ragged import stable_order
 
 # The walk's steps for each hit: in a glance, in its first try at an α, and in all. A short first
 # try is made at once, and of a long one only a glance, in case the solver has a quick "no".
@@ -31,6 +32,8 @@ _SHORT_TRY = 300_000
 _LEAST_STEPS, _MOST_STEPS = 2000, 300_000_000
 _STEPS_TO_LIST, _QUICKLY_LISTED = 20, 100_000_000
 _WEIGHT_ROUNDS = 40
+# A witness often lies among the cases that the walk finds hardest, and there rounds are cheap.
+_HARDEST, _ROUNDS_ON_HARDEST = 300, 300
 # With more hits than this, an exact LP would take longer than it is likely to save.
 _MOST_LP_HITS = 200_000
 
@@ -135,6 +138,8 @@ class Search:
         if not kind.soft:
             self._weigh(1)
         self._descend()
+        if not kind.soft:
+            self._weigh_hardest()
         self._weigh(_WEIGHT_ROUNDS)
 
     def _is_at_least(self, name: str) -> bool:
@@ -159,6 +164,15 @@ class Search:
     def _weigh(self, rounds: int) -> None:
         if self.is_open and self._relaxed:
             found = best_weights(self._relaxed, rounds, self.lower, self.upper, self.deadline)
+            self.offer("weights", found)
+
+    def _weigh_hardest(self) -> None:
+        alpha, free = self.upper - 1, self._relaxed if self.is_open else None
+        if free and len(cases := free.cases.binding(alpha)):
+            kept = np.zeros(len(cases), np.bool_)
+            kept[self.hardest_first(cases)[:_HARDEST]] = True
+            choices = choices_of(free.layout, cases.only(kept), self.deadline)
+            found = best_weights(choices, _ROUNDS_ON_HARDEST, alpha, self.upper, self.deadline)
             self.offer("weights", found)
 
     @cached_property
@@ -267,11 +281,11 @@ class Search:
         self.watch()
         return True
 
-    def trouble(self, cases: Cases) -> Ints:
-        """For some of the cases, how often the walks have failed at each; or else its load."""
+    def hardest_first(self, cases: Cases) -> Ints:
+        """An order of some cases: by how often the walks have failed at each, or else by load."""
         if not self._made and self.bounds.learner:
-            return self.bounds.learner.rule.loads(cases)
+            return (-self.bounds.learner.rule.loads(cases)).argsort(kind="stable")
         trouble = np.zeros(len(self.cases), np.int64)
         for walk in self._made[-1:]:
             trouble[self.cases.places(walk.choices.cases)] += walk.trouble
-        return trouble[self.cases.places(cases)]
+        return stable_order(trouble.max(initial=0) - trouble[self.cases.places(cases)])

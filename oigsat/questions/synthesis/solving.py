@@ -85,7 +85,7 @@ def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | No
     encoder = (encoders := kind.encoders(cases.scoring))[max(encoders)]
     kept, is_broken = np.zeros((2, len(cases)), np.bool_)
     while True:
-        hardest = (-search.trouble(cases)).argsort(kind="stable")
+        hardest = search.hardest_first(cases)
         kept[hardest[: count if 2 * count < len(cases) else None]] = True
         kept[hardest[is_broken[hardest]][: -(-count // _GROWTH)]] = True
         part = cases.only(kept)

@@ -1,5 +1,7 @@
 """Lower bounds that span samples. They are counting arguments, which SAT finds very hard."""
 
+from math import sqrt
+
 import numpy as np
 
 from oigsat.problem.cases import Cases
@@ -10,8 +12,10 @@ from oigsat.support.deadline import Deadline
 from oigsat.support.jit import lean_kernel
 
 _LARGEST_WEIGHT = 1000
-_STEP = 0.3
-_RECENT = 6
+_STEP = 0.5
+# The mean weights are tried once in so many rounds. Their pace is that of the last few tries, one
+# for every so many rounds that are allowed.
+_ROUNDS_PER_TRY, _ROUNDS_PER_RECENT_TRY = 4, 50
 # Intersections that the search for a hollow labelling may try, for each slot.
 _HOLLOW_EFFORT = 50
 
@@ -37,29 +41,39 @@ def best_weights(
 ) -> Weights | None:
     """Multiplicative weights (Freund and Schapire, 1999), towards what the best replies miss.
 
-    None if they prove no more than ``least`` steps.
+    They swing about the best ones, so the witness is their mean, in which later rounds count more.
+    None if it proves no more than ``least`` steps.
     """
     cases, game = choices.cases, choices.game
     first_hit = offsets(np.bincount(choices.option, minlength=len(choices.choice)))
     hits = first_hit, game.row.astype(np.uint32), game.cost.astype(np.int64)
-    reply = _reply.sized(rounds * len(game.row))
-    best, means = None, [-np.inf]
-    logs: Floats = np.zeros(len(cases))
-    weights = np.ones(len(cases), np.int64)
-    for done in range(rounds):
+
+    def replied(chances: Floats) -> tuple[Ints, Ints]:
+        """Whole weights in these proportions, and the loads of the best reply to them."""
+        weights = (chances * (_LARGEST_WEIGHT / chances.max())).astype(np.int64)
         loads = cases.worst_loads.astype(np.int64)
-        reply(choices.start, *hits, weights, loads)
-        missed, total = int(weights @ loads), int(weights.sum())
-        if missed > least * total:
-            best, least = Weights(cases, choices, weights), -(-missed // total)
-        means.append(max(means[-1], missed / total))
+        _reply.sized(len(game.row))(choices.start, *hits, weights, loads)
+        return weights, loads
+
+    best, means, recent = None, [-np.inf], max(rounds // _ROUNDS_PER_RECENT_TRY, 2)
+    logs, total = np.zeros((2, len(cases)))
+    for done in range(rounds):
+        chances = np.exp(logs - logs.max())
+        total += chances * ((done + 1) ** 2 / chances.sum())
+        weights, loads = replied(chances)
+        logs += loads * (_STEP / sqrt(done + 1) / cases.scoring.largest_loss)
+        if done % _ROUNDS_PER_TRY:
+            continue
+        weights, loads = replied(total) if done else (weights, loads)
+        missed, weight = int(weights @ loads), int(weights.sum())
+        if missed > least * weight:
+            best, least = Weights(cases, choices, weights), -(-missed // weight)
+        means.append(max(means[-1], missed / weight))
         # The gain slows down, so give up once its recent pace would not be enough.
-        earlier = means[done + 1 - _RECENT] if done >= _RECENT else min(means[1] - 1, 0)
-        pace = (means[-1] - earlier) / _RECENT
+        earlier = means[-1 - recent] if len(means) > recent + 1 else min(means[1] - 1, 0)
+        pace = (means[-1] - earlier) / (recent * _ROUNDS_PER_TRY)
         if least >= enough or means[-1] + pace * (rounds - done) < least or deadline.expired:
             break
-        logs += _STEP / np.sqrt(done + 1) * loads / cases.scoring.largest_loss
-        weights = (_LARGEST_WEIGHT * np.exp(logs - logs.max())).astype(np.int64)
     return best
 
 
