@@ -319,7 +319,7 @@ def test_the_race_finds_what_the_exported_formula_does(source, kind, monkeypatch
 def test_a_narrow_witness_is_found_among_the_hardest_cases(source, n, monkeypatch, tmp_path):
     (row,) = oigsat.synthesize(source, n, "erm", certificate=tmp_path / "c.json").rows
     assert row.lower_from == "weights" and oigsat.verify(tmp_path / "c.json")
-    monkeypatch.setattr(search.Search, "_weigh_hardest", lambda _: None)
+    monkeypatch.setattr(search.Search, "_weigh_hardest", lambda *_: None)
     (without,) = oigsat.synthesize(source, n, "erm").rows
     assert (without.alpha, without.lower_from) == (row.alpha, "sat")
 

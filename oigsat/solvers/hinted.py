@@ -9,13 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from oigsat.solvers import drat, trimming
-from oigsat.solvers.backends import Embedded
+from oigsat.solvers.backends import sprinter
 from oigsat.support.arrays import Ints
 from oigsat.support.deadline import NEVER, Deadline
 
 Clause = Sequence[int]
-# Every clause that it learns follows by propagation, and it is quick to take further clauses.
-_SOLVER = "glucose4"
 _BRIEF_CONFLICTS = 200
 
 
@@ -34,7 +32,7 @@ def refute_lazily(
 ) -> HintedProof | None:
     """None if some solution breaks no further clause."""
     clauses = list(first)
-    with closing(Embedded(_SOLVER)) as solver:
+    with closing(sprinter()) as solver:
         solver.start(with_proof=True)
         solver.attempt(_tables(clauses), variables, deadline, conflicts=1)
         more: list[Clause] = []

@@ -32,8 +32,8 @@ _SHORT_TRY = 300_000
 _LEAST_STEPS, _MOST_STEPS = 2000, 300_000_000
 _STEPS_TO_LIST, _QUICKLY_LISTED = 20, 100_000_000
 _WEIGHT_ROUNDS = 40
-# A witness often lies among the cases that the walk finds hardest, and there rounds are cheap.
-_HARDEST, _ROUNDS_ON_HARDEST = 300, 300
+# A witness often lies among this many cases that the walk finds hardest. So few get a round each.
+_HARDEST = 300
 # With more hits than this, an exact LP would take longer than it is likely to save.
 _MOST_LP_HITS = 200_000
 
@@ -138,9 +138,13 @@ class Search:
         if not kind.soft:
             self._weigh(1)
         self._descend()
-        if not kind.soft:
-            self._weigh_hardest()
-        self._weigh(_WEIGHT_ROUNDS)
+        rounds = _WEIGHT_ROUNDS
+        if not kind.soft and self.is_open and (free := self._relaxed):
+            if len(free.cases) > _HARDEST:
+                self._weigh_hardest(free)
+            else:
+                rounds = max(rounds, len(free.cases))
+        self._weigh(rounds)
 
     def _is_at_least(self, name: str) -> bool:
         return never_worse(KINDS[name], self.kind, self._scoring.one_pick_answers_all)
@@ -166,13 +170,12 @@ class Search:
             found = best_weights(self._relaxed, rounds, self.lower, self.upper, self.deadline)
             self.offer("weights", found)
 
-    def _weigh_hardest(self) -> None:
-        alpha, free = self.upper - 1, self._relaxed if self.is_open else None
-        if free and len(cases := free.cases.binding(alpha)):
+    def _weigh_hardest(self, free: Choices) -> None:
+        if len(cases := free.cases.binding(alpha := self.upper - 1)):
             kept = np.zeros(len(cases), np.bool_)
             kept[self.hardest_first(cases)[:_HARDEST]] = True
             choices = choices_of(free.layout, cases.only(kept), self.deadline)
-            found = best_weights(choices, _ROUNDS_ON_HARDEST, alpha, self.upper, self.deadline)
+            found = best_weights(choices, _HARDEST, alpha, self.upper, self.deadline)
             self.offer("weights", found)
 
     @cached_property

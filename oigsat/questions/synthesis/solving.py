@@ -3,7 +3,6 @@
 Each generator yields the work that it has done or is about to do, in steps of the walk.
 """
 
-import sys
 from collections.abc import Generator
 from contextlib import closing
 
@@ -17,7 +16,7 @@ from oigsat.problem.kind import Kind
 from oigsat.problem.rules import Rule
 from oigsat.questions.synthesis.evidence import Refuted
 from oigsat.questions.synthesis.search import Search
-from oigsat.solvers.backends import Embedded
+from oigsat.solvers.backends import Embedded, sprinter
 from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
 from oigsat.support.run import DEFAULT_SOLVER, Run
@@ -38,10 +37,8 @@ _LITERALS_PER_STEP = 200
 _CLASHES_PER_PASS = 60
 # It also takes this many for each word of the slots' sets of hypotheses.
 _STEPS_PER_WORD = 8
-# MiniSat is the quickest on small formulas, and has the first turn. Ergo is one that writes proofs.
-_MINISAT = {"emulate": "m2.2", "glucose-bump": True, "var-decay": 0.98}
-# CaDiCaL then takes over. Its proofs do not record that eliminated clauses come back, which would
-# slow their check. Of its two modes of search, the stable one is the quicker here.
+# CaDiCaL takes over after the first turn. Its proofs do not record that eliminated clauses come
+# back, which would slow their check. Of its two modes, the stable one is the quicker here.
 _CADICAL = {"elim": 0, "stabilizeonly": 1, "lucky": 0}
 
 Turns = Generator[int, None, Rule | Refuted]
@@ -51,11 +48,6 @@ def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = Non
     if BY_CLASHES in search.kind.encoders(search.cases.scoring):
         return _by_clashes(search, alpha, run, cubes)
     return by_cases(search.kind, search, alpha, run, cubes)
-
-
-def _sprinter() -> Embedded:
-    """PySAT has no Ergo on Windows."""
-    return Embedded("glucose4") if sys.platform == "win32" else Embedded("ergo", **_MINISAT)
 
 
 def _solved(
@@ -90,7 +82,7 @@ def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | No
         kept[hardest[is_broken[hardest]][: -(-count // _GROWTH)]] = True
         part = cases.only(kept)
         formula = encoder(kind.layout, [(part, None)], run.deadline)
-        with closing(Prover(formula.model, alpha, run, _sprinter())) as prover:
+        with closing(Prover(formula.model, alpha, run, sprinter())) as prover:
             # Cases that only just suffice for a refutation make it far harder than more of them do.
             may_grow = not kept.all() and prover.unsent < _SMALL_FORMULA
             outcome = yield from _solved(prover, run, cubes, _FIRST_CONFLICTS, briefly=may_grow)
@@ -107,7 +99,7 @@ def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Tu
     cases = search.cases.binding(alpha)
     formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
     clashes: list[Groups] = [formula.pairs()]
-    with closing(Prover(formula.model, alpha, run, _sprinter())) as prover:
+    with closing(Prover(formula.model, alpha, run, sprinter())) as prover:
         literals = 1
         while True:
             prover.add(formula.forbidding(clashes[-1]))
