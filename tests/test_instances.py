@@ -78,10 +78,12 @@ def test_the_real_table_is_as_the_readme_describes_it():
         ("agnostic-weights", ["2", "1"]),
         ("halfplanes-12", ["2"]),
         ("pad-6", ["1"]),
+        ("random-8-2-27", ["2"]),
     ],
 )
 def test_a_kept_separation_is_certified(name, values):
-    source = "pad:6" if name == "pad-6" else SEPARATIONS / f"{name}.csv"
+    families = {"pad-6": "pad:6", "random-8-2-27": "random:8,2,27,8"}
+    source = families.get(name, SEPARATIONS / f"{name}.csv")
     claims = oigsat.verify(SEPARATIONS / f"{name}.json", source).claims[1:]
     assert [claim.partition("is exactly ")[2][:1] for claim in claims] == values
 
