@@ -47,6 +47,11 @@ def test_other_processes_take_the_other_shares(certificate, checked_here):
     assert checked_here == [(0, 3)]
 
 
+def test_a_share_alone_proves_nothing(certificate):
+    assert checker.check(certificate)
+    assert checker.check(certificate, share=(0, 2)) == []
+
+
 @pytest.mark.parametrize("can_start", [True, False])
 @pytest.mark.parametrize("share", range(3))
 def test_a_false_leaf_is_found_in_every_share(

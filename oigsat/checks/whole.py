@@ -67,12 +67,13 @@ def check(
     """What the certificate proves, a sentence for each statement; otherwise an exception.
 
     ``watch`` is told the cells so far, and may raise to stop the check. With a ``share`` (i, k) it
-    checks only that part of the leaves of trees, so the certificate must pass for every i < k.
+    checks only that part of the leaves of trees, and so has no sentence to give.
     """
     token, share_token = PROOF_CHECKER.set(check_proof), SHARE.set(share)
     try:
         with Work(max_cells, plain, watch):
-            return proved_in_whole(certificate)
+            sentences = proved_in_whole(certificate)
+        return sentences if share == (0, 1) else []
     finally:
         PROOF_CHECKER.reset(token)
         SHARE.reset(share_token)
