@@ -21,8 +21,8 @@ def model_of(clauses, count=9):
     return model
 
 
-def rejection(clauses, text):
-    return proofs.rejection(model_of(clauses), proofs.Proof(0, "seqcounter", text, 1), NEVER)
+def rejection(clauses, text, count=9):
+    return proofs.rejection(model_of(clauses, count), proofs.Proof(0, "seqcounter", text, 1), NEVER)
 
 
 def flat(clauses):

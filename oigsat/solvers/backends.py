@@ -1,7 +1,6 @@
 """The two ways to a SAT solver: PySAT in a child process, and any program that reads DIMACS."""
 
 import shutil
-import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -78,15 +77,6 @@ class Embedded:
         solver, self._solver = self._solver, None
         if solver is not None:
             solver.close()
-
-
-def sprinter() -> Embedded:
-    """The quickest on small formulas. Every clause that it learns follows by propagation.
-
-    MiniSat writes no proofs, so Ergo plays it. PySAT has no Ergo on Windows.
-    """
-    options = {"emulate": "m2.2", "glucose-bump": True, "var-decay": 0.98}
-    return Embedded("glucose4") if sys.platform == "win32" else Embedded("ergo", **options)
 
 
 class Outside:

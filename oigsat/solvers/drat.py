@@ -1,9 +1,10 @@
-"""Reading DRAT, as text or binary. A mistake here cannot make a false proof pass."""
+"""DRAT, as text or binary. A mistake here cannot make a false proof pass."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from oigsat.model.text import choice, integer, records
 from oigsat.support.arrays import Bools, Ints
 from oigsat.support.deadline import Deadline
 from oigsat.support.jit import lean_kernel
@@ -92,6 +93,11 @@ def parse(drat: str, variable_count: int, deadline: Deadline) -> ProofSteps:
     rank = np.unique(np.abs(literals[own]), return_inverse=True)[1]
     literals[own] = np.sign(literals[own]) * (variable_count + 1 + rank)
     return ProofSteps(literals, deleting[:steps])
+
+
+def as_text(lemmas: Ints) -> str:
+    """A line for each of these clauses, which are ended by 0."""
+    return records(integer(lemmas), choice(lemmas == 0, b" ", b"\n")).decode()
 
 
 @lean_kernel

@@ -1,20 +1,21 @@
 """Refuting clauses that are found as they are needed, with a trimmed proof that has hints."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from itertools import chain
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from oigsat.solvers import drat, trimming
-from oigsat.solvers.backends import sprinter
+from oigsat.errors import LimitError
+from oigsat.solvers.sprinter.solver import Sprinter
+from oigsat.solvers.trimming import derivations
 from oigsat.support.arrays import Ints
-from oigsat.support.deadline import NEVER, Deadline
+from oigsat.support.deadline import Deadline
+from oigsat.support.limits import limit
 
 Clause = Sequence[int]
-_BRIEF_CONFLICTS = 200
+# In memory. A stored refutation is smaller than the search for it, but takes more bytes a number.
+_BYTES_PER_NUMBER = 4
 
 
 class HintedProof(NamedTuple):
@@ -31,43 +32,33 @@ def refute_lazily(
     deadline: Deadline,
 ) -> HintedProof | None:
     """None if some solution breaks no further clause."""
-    clauses = list(first)
-    with closing(sprinter()) as solver:
-        solver.start(with_proof=True)
-        solver.attempt(_tables(clauses), variables, deadline, conflicts=1)
-        more: list[Clause] = []
-        while True:
-            deadline.check()
-            # Most rounds are over sooner than a thread to watch the clock could be started.
-            decided, values = solver.attempt(_tables(more), variables, NEVER, _BRIEF_CONFLICTS)
-            if not decided:
-                values = solver.attempt([], variables, deadline)[1]
-            if values is None:
-                lemmas = drat.parse(solver.proof(deadline), variables, deadline)
-                return _trimmed(clauses, lemmas, deadline)
-            if not (more := list(broken_by(values))):
-                return None
-            clauses += more
+    clauses = sorted(first, key=len)
+    solver, most_size = Sprinter(variables, deadline), limit("max_file_size") // _BYTES_PER_NUMBER
+    solver.add(_tables(clauses))
+    while is_satisfiable := solver.solve(None, most_size):
+        if not (more := sorted(broken_by(solver.solution()), key=len)):
+            return None
+        solver.add(_tables(more))
+        clauses += more
+    if is_satisfiable is None:
+        raise LimitError("the refutation would be too large to store")
+    return _trimmed(clauses, *solver.refutation())
 
 
 def _tables(clauses: list[Clause]) -> list[Ints]:
-    by_length = defaultdict[int, list[Clause]](list)
-    for clause in clauses:
-        by_length[len(clause)].append(clause)
-    return [np.array(rows, np.int32) for rows in by_length.values()]
+    """In their own order, by which the solver numbers them."""
+    return [np.array(list(rows), np.int32) for _, rows in groupby(clauses, len)]
 
 
-def _trimmed(clauses: list[Clause], lemmas: drat.ProofSteps, deadline: Deadline) -> HintedProof:
-    formula = np.fromiter(chain.from_iterable((*clause, 0) for clause in clauses), np.int32)
-    formula.flags.writeable = False
-    derived = dict(trimming.derivations(trimming.hinted(formula, lemmas, deadline)))
+def _trimmed(clauses: list[Clause], lemmas: Ints, records: Ints) -> HintedProof:
+    derived = dict(derivations([records]))
     used = np.unique(np.concatenate([list(derived), *derived.values()]))
     renumbered = np.zeros(used[-1] + 1, np.int64)
     renumbered[used] = np.arange(len(used))
-    ends = np.concatenate(([-1], np.flatnonzero(lemmas.literals == 0))).tolist()
+    ends = np.concatenate(([-1], np.flatnonzero(lemmas == 0))).tolist()
     steps: list[tuple[Clause, list[int]]] = []
     for number, hints in derived.items():
         lemma = number - len(clauses)
-        literals = lemmas.literals[ends[lemma - 1] + 1 : ends[lemma]].tolist()
+        literals = lemmas[ends[lemma - 1] + 1 : ends[lemma]].tolist()
         steps.append((literals, renumbered[hints].tolist()))
     return HintedProof([clauses[number - 1] for number in used[used <= len(clauses)]], steps)

@@ -16,6 +16,7 @@ from oigsat.model.constraints import Clauses, Model
 from oigsat.model.formats import dimacs
 from oigsat.solvers import drat, lrat, other_proofs, trimming
 from oigsat.solvers.backends import Embedded, backend
+from oigsat.solvers.sprinter.solver import Sprinter
 from oigsat.support.arrays import Ints
 from oigsat.support.compression import plain_text, read_content, write_pieces
 from oigsat.support.deadline import NEVER, Deadline
@@ -25,6 +26,8 @@ from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
 
 _KEYS = ("type", "alpha", "encoder", "cardinality", "drat")
+# The literals and hints of a sprint, at four bytes each.
+_MOST_NUMBERS = 300_000_000
 
 
 @dataclass(frozen=True)
@@ -85,10 +88,8 @@ def variables_used(model: Model, proof: Proof, deadline: Deadline) -> Ints:
     return np.unique(np.abs(np.concatenate(used)))
 
 
-def _checked(
-    tables: Iterable[Ints], variables: int, text: str, deadline: Deadline
-) -> tuple[Ints, list[Ints]]:
-    """The lemmas and their records, which ``lrat`` has accepted. Or ``BadProof``."""
+def _flat(tables: Iterable[Ints]) -> Ints:
+    """With a 0 after each clause."""
     ended = [np.empty(0, np.int32)]
     for table in tables:
         padded = np.zeros((len(table), table.shape[1] + 1), np.int32)
@@ -96,6 +97,14 @@ def _checked(
         ended.append(padded.ravel())
     formula = np.concatenate(ended)
     formula.flags.writeable = False
+    return formula
+
+
+def _checked(
+    tables: Iterable[Ints], variables: int, text: str, deadline: Deadline
+) -> tuple[Ints, list[Ints]]:
+    """The lemmas and their records, which ``lrat`` has accepted. Or ``BadProof``."""
+    formula = _flat(tables)
 
     def replayed(text: str) -> tuple[Ints, list[Ints]]:
         steps = drat.parse(text, variables, deadline)
@@ -116,13 +125,20 @@ def _checked(
 
 
 class Prover:
-    """One search that ends in a solution of the model at α, or in a checked proof. ``close`` it."""
+    """One search that ends in a solution of the model at α, or in a checked proof. ``close`` it.
 
-    def __init__(self, model: Model, alpha: int, run: Run, solver: Embedded) -> None:
+    With ``sprint``, a ``Sprinter`` searches first. If its proof outgrows the memory that it may
+    have, the ``solver`` starts afresh on the clauses so far.
+    """
+
+    def __init__(
+        self, model: Model, alpha: int, run: Run, solver: Embedded, sprint: bool = False
+    ) -> None:
         self._model, self._alpha, self._run, self._solver = model, alpha, run, solver
         self._unsent = [Cnf.of(model, alpha, run.cardinality, run.deadline)]
         self._variables = self._unsent[0].variable_count
         self._sent: list[Ints] = []
+        self._sprinter = Sprinter(self._variables, run.deadline) if sprint else None
         self._started = False
 
     @property
@@ -144,16 +160,17 @@ class Prover:
         run = self._run
         self._unsent.append(Cnf([clauses], self._variables, 0, run.cardinality, run.deadline))
 
-    def hand_over(self, solver: Embedded) -> None:
-        """Unless it is the one at work, that solver starts afresh on the clauses so far."""
-        if solver.name != self._solver.name:
-            self.close()
-            self._solver, self._started = solver, False
-
     def solve(self, conflicts: int | None = None) -> Ints | Proof | None:
         """None if that many more conflicts did not decide it."""
         solver, deadline = self._solver, self._run.deadline
         known, self._sent, self._unsent = len(self._sent), self.tables, []
+        if self._sprinter:
+            self._sprinter.add(self._sent[known:])
+            if (is_satisfiable := self._sprinter.solve(conflicts, _MOST_NUMBERS)) is not None:
+                return self._sprinted(self._sprinter, is_satisfiable)
+            if self._sprinter.size < _MOST_NUMBERS:
+                return None
+            self._sprinter = None
         if not self._started:
             solver.start(with_proof=True)
             self._started, known = True, 0
@@ -164,6 +181,17 @@ class Prover:
         self.close()
         return self.accepted(text)
 
+    def _sprinted(self, sprinter: Sprinter, is_satisfiable: bool) -> Ints | Proof:
+        if is_satisfiable:
+            return sprinter.solution()[: self.primary + 1]
+        lemmas, records = sprinter.refutation()
+        if not lrat.refutes(_flat(self._sent), lemmas, [records], self._run.deadline):
+            raise EngineError("the hints of a proof are wrong, which is a bug in oigsat")
+        return self._proof(drat.as_text(lemmas))
+
+    def _proof(self, text: str) -> Proof:
+        return Proof(self._alpha, self._run.cardinality, text, self._model.encoder)
+
     def accepted(self, text: str) -> Proof:
         """A DRAT refutation of the clauses so far, once it has been checked."""
         try:
@@ -171,9 +199,10 @@ class Prover:
         except drat.BadProof as why:
             name = self._solver.name
             raise EngineError(f"the solver {name} wrote a proof that fails: {why}") from None
-        return Proof(self._alpha, self._run.cardinality, text, self._model.encoder)
+        return self._proof(text)
 
     def close(self) -> None:
+        self._sprinter = None
         self._solver.close()
 
 

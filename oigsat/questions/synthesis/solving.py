@@ -10,13 +10,13 @@ import numpy as np
 
 from oigsat.engine.cubes import Cubes
 from oigsat.engine.splitting import CONFLICTS, by_cubes
-from oigsat.model.constraints import Groups
+from oigsat.model.constraints import Groups, Model
 from oigsat.problem.clashes import BY_CLASHES, ClashFormula
 from oigsat.problem.kind import Kind
 from oigsat.problem.rules import Rule
 from oigsat.questions.synthesis.evidence import Refuted
 from oigsat.questions.synthesis.search import Search
-from oigsat.solvers.backends import Embedded, sprinter
+from oigsat.solvers.backends import Embedded
 from oigsat.solvers.proofs import Proof, Prover
 from oigsat.support.arrays import Ints
 from oigsat.support.run import DEFAULT_SOLVER, Run
@@ -50,6 +50,10 @@ def solver_turns(search: Search, alpha: int, run: Run, cubes: Cubes | None = Non
     return by_cases(search.kind, search, alpha, run, cubes)
 
 
+def _prover(model: Model, alpha: int, run: Run) -> Prover:
+    return Prover(model, alpha, run, Embedded(DEFAULT_SOLVER, **_CADICAL), sprint=True)
+
+
 def _solved(
     prover: Prover, run: Run, cubes: Cubes | None, conflicts: int, briefly: bool = False
 ) -> Generator[int, None, Ints | Proof | None]:
@@ -60,7 +64,6 @@ def _solved(
         yield steps_per_conflict * conflicts
         if briefly:
             break
-        prover.hand_over(Embedded(DEFAULT_SOLVER, **_CADICAL))
         conflicts = min(2 * conflicts, 2**30)
         if cubes and conflicts >= _HARD:
             with closing(by_cubes(prover, cubes, run.deadline)) as outcomes:
@@ -82,7 +85,7 @@ def by_cases(kind: Kind, search: Search, alpha: int, run: Run, cubes: Cubes | No
         kept[hardest[is_broken[hardest]][: -(-count // _GROWTH)]] = True
         part = cases.only(kept)
         formula = encoder(kind.layout, [(part, None)], run.deadline)
-        with closing(Prover(formula.model, alpha, run, sprinter())) as prover:
+        with closing(_prover(formula.model, alpha, run)) as prover:
             # Cases that only just suffice for a refutation make it far harder than more of them do.
             may_grow = not kept.all() and prover.unsent < _SMALL_FORMULA
             outcome = yield from _solved(prover, run, cubes, _FIRST_CONFLICTS, briefly=may_grow)
@@ -99,7 +102,7 @@ def _by_clashes(search: Search, alpha: int, run: Run, cubes: Cubes | None) -> Tu
     cases = search.cases.binding(alpha)
     formula = ClashFormula(search.kind.layout, [(cases, None)], run.deadline)
     clashes: list[Groups] = [formula.pairs()]
-    with closing(Prover(formula.model, alpha, run, sprinter())) as prover:
+    with closing(_prover(formula.model, alpha, run)) as prover:
         literals = 1
         while True:
             prover.add(formula.forbidding(clashes[-1]))
