@@ -18,7 +18,7 @@ from benchmarks.report import Cost, Speedup, Table, seconds
 from oigsat import checker
 from oigsat.problem.kinds import KINDS
 from oigsat.questions.synthesis.board import Board
-from oigsat.solvers.backends import Embedded
+from oigsat.solvers.proofs import Prover
 
 CAP, MIDDLE_CAP, SHORT_CAP = 60, 15, 8
 SEPARATIONS = Path(__file__).parents[1] / "instances/separations"
@@ -158,13 +158,12 @@ def settings() -> Table:
 
 def by_sat() -> Table:
     table = Table("Class", "Kind", "n", "α", "SAT says", "oigsat", "Plain CNF", "Ratio")
-    # This starts the solver's process, and is enough work to have the kernels compiled.
+    # This is enough work to have the kernels compiled.
     for source, kind, n in reversed(NEED_SAT):
         oigsat.synthesize(rows_of(source), n, kind)
     for source, kind, n in NEED_SAT:
         rows, case = rows_of(source), f"{source}, {kind}"
-        attempt = Embedded.attempt
-        with patch.object(Embedded, "attempt", autospec=True, side_effect=attempt) as solver:
+        with patch.object(Prover, "solve", autospec=True, side_effect=Prover.solve) as solver:
             result = oigsat.synthesize(rows, n, kind)
         (row,) = result.rows
         sources = {"no": row.lower_from, "yes": row.upper_from}
@@ -231,7 +230,7 @@ def without_sat() -> Table:
     table = Table("`cantor:8`, n = 2..4", "α", "oigsat, with no SAT call", "Plain CNF", "Ratio")
     rows = rows_of("cantor:8")
     for kind in (name for name, each in KINDS.items() if not each.soft):
-        with patch.object(Embedded, "attempt", side_effect=SystemExit(f"{kind} needed SAT")):
+        with patch.object(Prover, "solve", side_effect=SystemExit(f"{kind} needed SAT")):
             found = oigsat.synthesize(rows, CANTOR_SIZES, kind, size_based=True).rows
         runs = [_compared(f"cantor:8, {kind}", rows, row.n, kind, row.alpha) for row in found]
         ours, peer, stopped = map(sum, zip(*runs, strict=True))

@@ -26,8 +26,8 @@ from oigsat.support.run import CARDINALITY_ENCODINGS, DEFAULT_SOLVER, Run
 _PROOF_LOGGERS = ("cadical195", "cadical300", "glucose3", "glucose4", "glucose42", "lingeling")
 
 _KEYS = ("type", "alpha", "encoder", "cardinality", "drat")
-# The literals and hints of a sprint, at four bytes each.
-_MOST_NUMBERS = 300_000_000
+# The literals and hints of a sprint. Past this, CaDiCaL's care for its lemmas begins to pay.
+_MOST_NUMBERS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -127,8 +127,8 @@ def _checked(
 class Prover:
     """One search that ends in a solution of the model at α, or in a checked proof. ``close`` it.
 
-    With ``sprint``, a ``Sprinter`` searches first. If its proof outgrows the memory that it may
-    have, the ``solver`` starts afresh on the clauses so far.
+    With ``sprint``, a ``Sprinter`` searches first. If its proof grows long, the ``solver`` starts
+    afresh on the clauses so far.
     """
 
     def __init__(
@@ -138,7 +138,8 @@ class Prover:
         self._unsent = [Cnf.of(model, alpha, run.cardinality, run.deadline)]
         self._variables = self._unsent[0].variable_count
         self._sent: list[Ints] = []
-        self._sprinter = Sprinter(self._variables, run.deadline) if sprint else None
+        sprints = sprint and self.unsent < _MOST_NUMBERS
+        self._sprinter = Sprinter(self._variables, run.deadline) if sprints else None
         self._started = False
 
     @property

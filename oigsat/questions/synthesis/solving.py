@@ -37,7 +37,7 @@ _LITERALS_PER_STEP = 200
 _CLASHES_PER_PASS = 60
 # It also takes this many for each word of the slots' sets of hypotheses.
 _STEPS_PER_WORD = 8
-# CaDiCaL takes over after the first turn. Its proofs do not record that eliminated clauses come
+# CaDiCaL takes over from a long sprint. Its proofs do not record that eliminated clauses come
 # back, which would slow their check. Of its two modes, the stable one is the quicker here.
 _CADICAL = {"elim": 0, "stabilizeonly": 1, "lucky": 0}
 
